@@ -1,0 +1,16 @@
+"""Where the shipped schemas, catalogue, specs, templates and adapters are."""
+
+from pathlib import Path
+
+PREFIX = "builtin:"
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries them inside the package; a checkout has them beside it.
+ROOT = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent
+
+
+def locate(name: str, relative_to: Path) -> Path:
+    """The file that a user's `name` means: a shipped one, or a path."""
+    if name.startswith(PREFIX):
+        return ROOT / name.removeprefix(PREFIX)
+    return relative_to / Path(name).expanduser() if name.startswith("~/") else relative_to / name

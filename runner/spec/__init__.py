@@ -1,0 +1,1 @@
+"""The resolved spec: frozen types that every later stage reads."""

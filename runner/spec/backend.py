@@ -1,0 +1,123 @@
+"""A backend: how one tool is installed, started and asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from runner.spec.text import JsonTemplate, Place, Template
+
+Transport = Literal["command", "stdio", "http"]
+
+
+@dataclass(frozen=True)
+class Install:
+    pypi: tuple[str, ...] = ()
+    npm: tuple[str, ...] = ()
+    conda: tuple[str, ...] = ()
+    scripts: bool = False  # Whether npm packages may run their install scripts.
+    optional: bool = False  # A package that the registry lacks is n/a, not a failure.
+
+
+@dataclass(frozen=True)
+class VersionProbe:
+    run: tuple[Template, ...]
+    match: str | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something more that a backend needs for some repos, such as a language server."""
+
+    name: str
+    when: Template | None = None
+    install: Install | None = None
+    version: VersionProbe | None = None
+    env: Mapping[str, Template] = field(default_factory=dict)
+    files: Mapping[str, Template] = field(default_factory=dict)
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Artifact:
+    path: Template  # A file, folder or glob; a relative one is in the repo copy.
+    compare: bool = True  # Whether two builds are expected to give the same bytes.
+
+
+@dataclass(frozen=True)
+class Ready:
+    call: str
+    args: JsonTemplate = JsonTemplate()
+    match: Template | None = None
+
+
+@dataclass(frozen=True)
+class Server:
+    run: tuple[Template, ...] = ()
+    url: Template | None = None
+    protocol: str | None = None
+    ready: Ready | None = None
+
+    @property
+    def transport(self) -> Transport:
+        return "http" if self.url else "stdio"
+
+
+@dataclass(frozen=True)
+class ReplyRules:
+    """What is taken out of a raw reply before it is graded and counted."""
+
+    block: int | None = None
+    drop: tuple[Template, ...] = ()
+
+
+@dataclass(frozen=True)
+class Action:
+    """One backend's way to do one task: exactly one of `run`, `call` and `na`."""
+
+    run: tuple[Template, ...] = ()
+    call: str | None = None
+    args: JsonTemplate = JsonTemplate()
+    na: str | None = None
+    ok_exit: tuple[int, ...] = (0,)
+    error_if: str | None = None
+    empty_if: str | None = None
+    capped_if: str | None = None
+    reply: ReplyRules = ReplyRules()
+    metrics: Mapping[str, str] = field(default_factory=dict)
+    traits: Mapping[str, str] = field(default_factory=dict)
+    caveat: str = ""
+    place: Place = Place()
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    family: str
+    version: VersionProbe
+    tasks: Mapping[str, Action]
+    install: Install | None = None
+    parts: tuple[Part, ...] = ()
+    programs: Mapping[str, Template] = field(default_factory=dict)
+    vars: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, Template] = field(default_factory=dict)
+    files: Mapping[str, Template] = field(default_factory=dict)
+    artifacts: tuple[Artifact, ...] = ()
+    server: Server | None = None
+    about: str = ""
+    caveat: str = ""
+    place: Place = Place()
+
+    def action(self, task: str) -> Action | None:
+        """How the backend does `task`; None if it leaves the task out or declares it n/a."""
+        action = self.tasks.get(task)
+        return action if action and action.na is None else None
+
+    def na_reason(self, task: str) -> str | None:
+        action = self.tasks.get(task)
+        return action.na if action else f'{self.name} does not declare the task "{task}"'
+
+    def transport(self, task: str) -> Transport | None:
+        action = self.action(task)
+        if action is None:
+            return None
+        return self.server.transport if action.call and self.server else "command"

@@ -1,0 +1,73 @@
+"""Tasks (what is asked) and scenarios (how it is measured)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from runner.spec.case import Case, CaseFile, Generator
+from runner.spec.text import Place, Template
+
+Grade = Literal["exact", "extra", "partial", "wrong", "empty"]
+RESERVED_STEPS = ("reset", "touch", "start", "stop")
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The right answer is every file that holds the text of one of the case's inputs."""
+
+    input: str
+    ignore_case: bool = False
+    word: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    accept: tuple[Grade, ...] = ("exact", "extra")
+    min_precision: float = 0.0
+    min_recall: float = 0.0
+    scan: Scan | None = None
+    about: str = ""
+    place: Place = Place()
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # A task, or one of RESERVED_STEPS.
+    inputs: Mapping[str, Template] = field(default_factory=dict)  # They stand in for the case's.
+
+
+@dataclass(frozen=True)
+class SlowRule:
+    """Fewer runs for a backend whose warm-up took more than `over` seconds."""
+
+    over: float
+    runs: int
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    measure: tuple[Step, ...]
+    setup: tuple[Step, ...] = ()
+    before_each: tuple[Step, ...] = ()
+    verify: tuple[Step, ...] = ()
+    cases: tuple[Case, ...] = ()
+    # Cases that can be known only once a repo is on disk.
+    case_files: tuple[CaseFile, ...] = ()
+    generators: tuple[Generator, ...] = ()
+    warmup: int = 1
+    runs: int = 5
+    sessions: int = 1
+    timeout: float = 600.0
+    slow: SlowRule | None = None
+    about: str = ""
+    place: Place = Place()
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.setup + self.before_each + self.measure + self.verify
+
+    @property
+    def has_cases(self) -> bool:
+        return bool(self.cases or self.case_files or self.generators)

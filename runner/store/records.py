@@ -1,0 +1,151 @@
+"""What a result folder holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from runner.spec.case import Case, Expect
+from runner.spec.scenario import Grade
+from runner.spec.text import Json
+
+Status = Literal["ok", "error", "timeout", "na"]
+# A cell is `running` until its last session is saved, so an interrupted one stays so.
+CellState = Literal["running", "done", "failed", "na"]
+
+
+@dataclass(frozen=True)
+class Machine:
+    id: str  # A digest of the rest and of the host's name.
+    system: str
+    cpu: str
+    cores: int
+    memory_bytes: int
+    python: str
+
+
+@dataclass(frozen=True)
+class Floor:
+    """What bench-run reads for a tool that does nothing, over one transport."""
+
+    median_ms: float
+    # The machine's noise: how far the medians of blocks of such calls lie apart, as a share of the median.
+    noise: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """One invocation of bench-run on a result folder."""
+
+    id: int
+    started: str  # ISO 8601, UTC.
+    command: tuple[str, ...]
+    runner_version: str
+    machine: Machine
+    floors: Mapping[str, Floor] = field(default_factory=dict)  # By transport.
+    seconds: Mapping[str, float] = field(default_factory=dict)  # Where its time went, by activity.
+
+
+@dataclass(frozen=True)
+class RepoFacts:
+    source: str
+    digest: str  # Of the names and contents of its files.
+    files: int
+    bytes: int
+    language: str
+    commit: str | None = None
+    dirty: bool = False  # A local folder that differs from its commit.
+
+
+@dataclass(frozen=True)
+class Cell:
+    scenario: str
+    repo: str
+    backend: str
+    state: CellState
+    run: int  # The Run that last worked on it.
+    definition: str = ""  # A digest of what the spec says about it, prose apart.
+    key: str = ""  # The resume key: the definition, flags, cases, tool version, repo content and machine.
+    reason: str | None = None  # Why it failed or is n/a.
+    na_tasks: Mapping[str, str] = field(default_factory=dict)  # Measured tasks that are n/a, and why.
+    version: str | None = None
+    part_versions: Mapping[str, str] = field(default_factory=dict)
+    install_bytes: int | None = None
+    repo_facts: RepoFacts | None = None
+    repo_dir: str | None = None  # Where the backend's copy was, which absolute paths in replies start with.
+    cases: tuple[Case, ...] = ()
+    runs: int = 0
+    sessions: int = 0
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> tuple[str, str, str]:
+        return (self.scenario, self.repo, self.backend)
+
+
+@dataclass(frozen=True)
+class Session:
+    """One finished session of one cell."""
+
+    number: int
+    batch: str  # Sessions that share it were interleaved with each other.
+    protocol: str | None = None  # The MCP revision that was negotiated.
+    tools: str | None = None  # The server's tool list, as compact JSON.
+    tools_problem: str | None = None
+    idle_cpu_ms: float | None = None  # What the backend's processes used while rivals were measured.
+    idle_ms: float | None = None  # How long that was.
+    foreign_load: float | None = None  # The mean number of cores that other programs kept busy.
+    stderr: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """An untimed `verify` step behind a sample's grade."""
+
+    task: str
+    command: str
+    reply: str
+    expect: Expect | None
+    status: Status
+    grade: Grade | None
+    accepted: bool
+    repo_paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    task: str
+    case: str | None
+    session: int  # From 1.
+    run: int  # From 1; warm-ups are numbered apart.
+    warmup: bool
+    status: Status
+    seq: int = 0
+    round: int = 0
+    batch: str = ""
+    first: bool = False  # The first time in its session that this question was asked.
+    reason: str | None = None
+    grade: Grade | None = None
+    accepted: bool = False  # Status `ok`, and a grade that the task accepts or no expectation.
+    capped: bool = False
+    precision: float | None = None
+    recall: float | None = None
+    hit_rank: int | None = None  # The place, from 1, of the first expected file among those named.
+    found: int | None = None  # How many of the repo's files the reply names.
+    wall_ms: float | None = None
+    cpu_ms: float | None = None
+    peak_rss_bytes: int | None = None
+    reply_bytes: int | None = None
+    artifact_bytes: int | None = None
+    metrics: Mapping[str, float] = field(default_factory=dict)  # Self-reported by the tool.
+    # The store keeps each distinct one of these once.
+    command: str | None = None  # A shell-quoted argument list, or `TOOL {json arguments}`.
+    raw_reply: bytes | None = None  # As the tool sent it: stdout, or the JSON of the MCP result.
+    reply: str | None = None  # The text that was graded and counted.
+    stderr: str | None = None
+    expect: Expect | None = None
+    paths: tuple[str, ...] | None = None  # The repo's files that the reply names, in its order.
+    digests: Mapping[str, str] | None = None  # Of each artifact file that builds should agree on.
+    checks: tuple[Check, ...] = ()
+
+
+ExportRow = Mapping[str, Json]
