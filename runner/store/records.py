@@ -6,8 +6,8 @@ from typing import Literal
 
 from runner.spec.case import Case, Expect
 from runner.spec.scenario import Grade
-from runner.spec.text import Json
 
+CellName = tuple[str, str, str]  # Scenario, repo, backend.
 Status = Literal["ok", "error", "timeout", "na"]
 # A cell is `running` until its last session is saved, so an interrupted one stays so.
 CellState = Literal["running", "done", "failed", "na"]
@@ -78,7 +78,7 @@ class Cell:
     warnings: tuple[str, ...] = ()
 
     @property
-    def name(self) -> tuple[str, str, str]:
+    def name(self) -> CellName:
         return (self.scenario, self.repo, self.backend)
 
 
@@ -146,6 +146,3 @@ class Sample:
     paths: tuple[str, ...] | None = None  # The repo's files that the reply names, in its order.
     digests: Mapping[str, str] | None = None  # Of each artifact file that builds should agree on.
     checks: tuple[Check, ...] = ()
-
-
-ExportRow = Mapping[str, Json]

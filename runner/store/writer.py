@@ -1,0 +1,162 @@
+"""Writes results so that a run killed at any moment loses no finished work and half counts none.
+
+A sample's row is written at once but counts only when `saved` is set: with its whole session, in one
+transaction, or on its own if it was too slow to repeat.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from runner.errors import BenchRunError, UsageError
+from runner.spec.benchmark import Spec
+from runner.store.database import TEXT_COLUMNS, VALUE_COLUMNS, connect, from_json, to_json
+from runner.store.records import Cell, CellName, Check, Run, Sample, Session
+
+SampleName = tuple[str, str | None, int]  # Task, case, run.
+
+# An open transaction would lock out `export` and `report` while a long session runs.
+_COMMIT_EVERY_SECONDS = 2.0
+_CELL = "(SELECT id FROM cells WHERE scenario = ? AND repo = ? AND backend = ?)"
+_COLUMNS = ("saved", *VALUE_COLUMNS, "metrics", *TEXT_COLUMNS)
+_INSERT_SAMPLE = "INSERT INTO samples (cell, {}) VALUES ({}, {})".format(
+    ", ".join(f'"{name}"' for name in _COLUMNS), _CELL, ", ".join("?" * len(_COLUMNS))
+)
+
+
+class StoreError(BenchRunError):
+    """The results could not be written."""
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator["Store"]:
+    """The folder's store, for one run at a time."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot hold results ({error.strerror}); choose another --out") from None
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with closing(connect(folder, create=True)) as connection:
+            yield Store(connection)
+    except BlockingIOError:
+        message = f"{folder}: another bench-run is writing here; wait for it, or choose another --out"
+        raise UsageError(message) from None
+    except sqlite3.DatabaseError as error:
+        advice = "what was finished is kept: free some space or fix the cause, then run the same command"
+        raise StoreError(f"{folder}: the results could not be written ({error}); {advice}") from None
+    finally:
+        os.close(lock)
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self._committed = time.monotonic()
+        self._dropped_samples = False
+
+    def next_run_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0])
+
+    def save_run(self, run: Run) -> None:
+        self._db.execute("REPLACE INTO runs VALUES (?, ?)", (run.id, to_json(run)))
+        self._commit()
+
+    def save_spec(self, spec: Spec, current: Iterable[CellName]) -> None:
+        """Cells that are not `current` stay in the file, out of reports, until the spec has them again."""
+        self._db.execute("REPLACE INTO spec VALUES (1, ?)", (to_json(spec),))
+        self._db.execute("UPDATE cells SET shown = 0")
+        self._db.executemany(f"UPDATE cells SET shown = 1 WHERE id = {_CELL}", current)
+        self._delete_samples("NOT saved")
+        self._commit()
+
+    def save_repo_files(self, digest: str, files: Sequence[str]) -> None:
+        if not self._db.execute("SELECT 1 FROM repo_files WHERE digest = ?", (digest,)).fetchone():
+            names = zlib.compress(json.dumps(files).encode())
+            self._db.execute("INSERT INTO repo_files VALUES (?, ?)", (digest, names))
+
+    def cells(self) -> dict[CellName, Cell]:
+        cells = (from_json(Cell, record) for (record,) in self._db.execute("SELECT record FROM cells"))
+        return {cell.name: cell for cell in cells}
+
+    def save_cell(self, cell: Cell, *, afresh: bool = False) -> None:
+        """With `afresh`, drops what the cell held before."""
+        if afresh:
+            self._delete_samples(f"cell = {_CELL}", *cell.name)
+            self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
+        self._put_cell(cell)
+        self._commit()
+
+    def finished_sessions(self, cell: CellName) -> set[int]:
+        return {row[0] for row in self._db.execute(f"SELECT number FROM sessions WHERE cell = {_CELL}", cell)}
+
+    def resume_session(self, cell: CellName, session: int) -> set[SampleName]:
+        """The measured samples that an interrupted session saved. Its warm-ups go: new processes need their own."""
+        where = f"cell = {_CELL} AND session = ?"
+        self._delete_samples(f"{where} AND (warmup OR NOT saved OR status != 'ok')", *cell, session)
+        return set(self._db.execute(f'SELECT task, "case", run FROM samples WHERE {where}', (*cell, session)))
+
+    def add_sample(self, cell: CellName, sample: Sample, *, save_now: bool) -> None:
+        texts = (
+            sample.command,
+            sample.raw_reply,
+            sample.reply,
+            sample.stderr,
+            to_json(sample.expect) if sample.expect else None,
+            json.dumps(sample.paths) if sample.paths is not None else None,
+            json.dumps(sample.digests) if sample.digests is not None else None,
+            to_json(sample.checks, tuple[Check, ...]) if sample.checks else None,
+        )
+        values = [getattr(sample, name) for name in VALUE_COLUMNS]
+        metrics = json.dumps(sample.metrics) if sample.metrics else None
+        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, metrics, *map(self._text_id, texts)))
+        if save_now or time.monotonic() - self._committed > _COMMIT_EVERY_SECONDS:
+            self._commit()
+
+    def finish_session(self, sessions: Mapping[CellName, Session], cells: Iterable[Cell]) -> None:
+        """Makes one session of a group count, for all its cells or for none."""
+        for name, session in sessions.items():
+            key = (*name, session.number)
+            self._db.execute(f"UPDATE samples SET saved = 1 WHERE cell = {_CELL} AND session = ?", key)
+            self._db.execute(f"INSERT INTO sessions VALUES ({_CELL}, ?, ?)", (*key, to_json(session)))
+        for cell in cells:
+            self._put_cell(cell)
+        self._commit()
+
+    def drop_unused_texts(self) -> None:
+        if self._dropped_samples:
+            used = " UNION ".join(f"SELECT {name} FROM samples WHERE {name} NOTNULL" for name in TEXT_COLUMNS)
+            self._db.execute(f"DELETE FROM texts WHERE id NOT IN ({used})")
+            self._commit()
+
+    def _put_cell(self, cell: Cell) -> None:
+        self._db.execute(
+            "INSERT INTO cells (scenario, repo, backend, shown, record) VALUES (?, ?, ?, 1, ?)"
+            " ON CONFLICT (scenario, repo, backend) DO UPDATE SET shown = 1, record = excluded.record",
+            (*cell.name, to_json(cell)),
+        )
+
+    def _delete_samples(self, where: str, *values: object) -> None:
+        self._dropped_samples |= self._db.execute(f"DELETE FROM samples WHERE {where}", values).rowcount > 0
+
+    def _text_id(self, text: str | bytes | None) -> int | None:
+        if text is None:
+            return None
+        body = text.encode(errors="replace") if isinstance(text, str) else text
+        digest = hashlib.sha256(body).digest()
+        if row := self._db.execute("SELECT id FROM texts WHERE digest = ?", (digest,)).fetchone():
+            return int(row[0])
+        insert = "INSERT INTO texts (digest, body) VALUES (?, ?)"
+        return self._db.execute(insert, (digest, zlib.compress(body, 1))).lastrowid
+
+    def _commit(self) -> None:
+        self._db.commit()
+        self._committed = time.monotonic()
