@@ -1,12 +1,108 @@
-"""A report's layout: a list of sections."""
+"""A report's layout: a list of sections, and the words that their tables may use."""
 
-from dataclasses import dataclass
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
 from runner.spec.text import Place
+
+Calls = Literal["measured", "first", "repeats"]
+Format = Literal["ms", "s", "bytes", "integer", "number", "percent", "times"]
+
+ANY = "*"
+INPUT_PREFIX = "case."
+FILTERS = ("scenario", "repo", "backend", "task", "case")
+DIMENSIONS = (*FILTERS, "rival")
+
+SUMMARIES = ("median", "min", "mean", "max", "p50", "p95", "p99")
+COMPARISONS = ("ratio", "rank", "geomean")
+
+# Stands for every metric that a backend reads from its own replies.
+SELF_REPORTED = "self_reported"
+# One number a sample; less is better. Self-reported metrics are of this kind too.
+COSTS = ("wall_ms", "cpu_ms", "peak_rss_bytes", "artifact_bytes", "reply_bytes", "tokens", SELF_REPORTED)
+# One number a sample, from its grading. `hit@K` is of this kind too.
+SCORES = ("precision", "recall", "found", "mrr")
+HIT_AT = re.compile(r"hit@([1-9][0-9]{0,5})")
+# What became of a case, from best to worst.
+OUTCOMES = ("ungraded", "exact", "extra", "capped", "partial", "empty", "wrong", "failed")
+# The rest take no statistic.
+TALLIES = ("asked", "answered", "grade", *OUTCOMES, "tokens_per_answer", "jaccard", "determinism")
+FACTS = ("tool_list_tokens", "install_bytes", "repo_files", "version", "transport", "traits")
+METRICS = (*COSTS, *SCORES, *TALLIES, *FACTS)
+TOKEN_METRICS = ("tokens", "tokens_per_answer", "tool_list_tokens")
+TEXT_METRICS = ("grade", "determinism", "version", "transport", "traits")
+
+MAX_FORMULA_LENGTH = 200
+_ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.USub, ast.Name, ast.Load)
+
+
+@dataclass(frozen=True)
+class Value:
+    """What one column, or one family of columns, shows. It has taken over its table's settings."""
+
+    metric: str = "wall_ms"
+    statistic: str | None = None
+    name: str = ""
+    label: str = ""
+    formula: str = ""
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    columns: tuple[str, ...] = ()
+    calls: Calls = "measured"
+    per_session: bool = False
+    interval: bool = False
+    baseline: str | None = None
+    tokenizer: str | None = None  # A model's name, or the absolute path of a tokenizer.json.
+    format: Format | None = None
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    values: tuple[Value, ...] = (Value(),)
+    rows: tuple[str, ...] = ("repo",)
+    each: tuple[str, ...] = ()
+    max_rows: int | None = None
 
 
 @dataclass(frozen=True)
 class Section:
     title: str = ""
     text: str = ""
+    table: Table | None = None
     place: Place = Place()
+
+
+def is_score(metric: str) -> bool:
+    return metric in SCORES or HIT_AT.fullmatch(metric) is not None
+
+
+def statistics_of(metric: str) -> tuple[str, ...]:
+    """The statistics that a metric takes, with its default first."""
+    if metric in TALLIES or metric in FACTS:
+        return ()
+    if metric == "found":
+        return SUMMARIES
+    return ("mean", "min", "median", "max") if is_score(metric) else SUMMARIES + COMPARISONS
+
+
+def parse_formula(formula: str) -> ast.expr:
+    """Raises ValueError, saying why, for anything but arithmetic over names and numbers."""
+    if len(formula) > MAX_FORMULA_LENGTH:
+        raise ValueError(f"is longer than {MAX_FORMULA_LENGTH} characters")
+    try:
+        tree = ast.parse(" ".join(formula.split()), mode="eval").body
+    except (SyntaxError, ValueError):
+        raise ValueError("cannot be read") from None
+    for node in ast.walk(tree):
+        is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
+        if not is_number and not isinstance(node, _ARITHMETIC):
+            raise ValueError("is more than arithmetic")
+    return tree
+
+
+def operands(formula: str) -> list[str]:
+    names = (node for node in ast.walk(parse_formula(formula)) if isinstance(node, ast.Name))
+    return list(dict.fromkeys(node.id for node in sorted(names, key=lambda node: node.col_offset)))

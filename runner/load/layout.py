@@ -1,0 +1,175 @@
+"""Checks one section of a layout against the spec's names, and builds it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from runner.load.names import check_names
+from runner.load.nodes import Map, Text, descend, scalars
+from runner.shipped import locate
+from runner.spec import layout
+from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value
+from runner.spec.text import Fault, unknown
+
+_TEXT_KEYS = ("metric", "statistic", "name", "label", "formula", "calls", "baseline", "format")
+_SWITCHES = ("per_session", "interval", "optional")
+# A value takes these from its table only if its metric has a use for them.
+_STATISTIC_KEYS = ("statistic", "calls", "per_session", "interval")
+
+
+@dataclass(frozen=True)
+class LayoutNames:
+    scenarios: frozenset[str]
+    repos: frozenset[str]
+    backends: frozenset[str]
+    tasks: frozenset[str]
+    metrics: frozenset[str]  # Self-reported ones that some backend declares.
+    inputs: frozenset[str] | None  # Of cases; None when not all are known.
+
+
+def build_section(node: Map) -> Section:
+    table = _build_table(node["table"]) if "table" in node else None
+    return Section(str(node.get("title", "")), str(node.get("text", "")), table, node.place)
+
+
+def _build_table(table: Map) -> Table:
+    return Table(
+        values=tuple(_build_value(table, value) for value in _values(table)),
+        rows=_names(table["rows"]) if "rows" in table else Table.rows,
+        each=_names(table.get("each")),
+        max_rows=int(table["max_rows"]) if "max_rows" in table else None,
+    )
+
+
+def _build_value(table: Map, value: Map) -> Value:
+    settings = _settings(table, value)
+    fields: dict[str, Any] = {key: str(settings[key]) for key in _TEXT_KEYS if key in settings}
+    fields |= {key: settings[key] == "true" for key in _SWITCHES if key in settings}
+    if name := settings.get("tokenizer"):
+        is_file = name.endswith(".json")
+        fields["tokenizer"] = str(locate(str(name), name.origin.path.parent) if is_file else name)
+    where = {**table.get("where", {}), **value.get("where", {})}
+    return Value(
+        where={str(key): _names(names) for key, names in where.items()},
+        columns=_names(settings.get("columns")),
+        **fields,
+    )
+
+
+def _names(node: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, scalars(node))))
+
+
+def _values(table: Map) -> list[Map]:
+    return [value for value in descend(table, "values", "*") if isinstance(value, Map)] or [table]
+
+
+def _settings(table: Map, value: Map) -> dict[str, Any]:
+    metric = str(value.get("metric", table.get("metric", Value.metric)))
+    unused = () if layout.statistics_of(metric) else _STATISTIC_KEYS
+    return {key: node for key, node in table.items() if key not in unused} | value
+
+
+def check_section(node: Map, names: LayoutNames) -> list[Fault]:
+    table = node.get("table")
+    if not isinstance(table, Map):
+        return []
+    faults = list(_check_formulas(table))
+    for part in (table, *_values(table)):
+        faults += _check_filters(part, names)
+        faults += check_names("backend", scalars(part.get("baseline")), names.backends)
+    for value in _values(table):
+        settings = _settings(table, value)
+        if "formula" not in value:
+            faults += _check_dimensions(settings, names)
+            faults += _check_metric(settings, names)
+    return sorted(set(faults))
+
+
+def _check_filters(part: Map, names: LayoutNames) -> Iterator[Fault]:
+    where = part.get("where")
+    known = {"scenario": names.scenarios, "repo": names.repos, "backend": names.backends, "task": names.tasks}
+    for key, node in where.items() if isinstance(where, Map) else ():
+        if key in known:
+            yield from check_names(str(key), [name for name in scalars(node) if name != ANY], known[key])
+        elif key.startswith(INPUT_PREFIX):
+            yield from _check_input(key, names)
+
+
+def _check_input(name: Text, names: LayoutNames) -> list[Fault]:
+    if names.inputs is None:
+        return []
+    return check_names("case input", [name], [INPUT_PREFIX + known for known in names.inputs])
+
+
+def _check_dimensions(settings: dict[str, Any], names: LayoutNames) -> Iterator[Fault]:
+    seen: set[str] = set()
+    for name in (name for key in ("each", "rows", "columns") for name in scalars(settings.get(key))):
+        if name.startswith(INPUT_PREFIX):
+            yield from _check_input(name, names)
+        elif name not in layout.DIMENSIONS:
+            inputs = [INPUT_PREFIX + known for known in names.inputs or ("INPUT",)]
+            yield Fault(name.place, unknown("dimension", name, [*layout.DIMENSIONS, *inputs]))
+        if name in seen:
+            yield Fault(name.place, f'"{name}" is used twice; keep it in one of each, rows and columns')
+        seen.add(name)
+
+
+def _check_metric(settings: dict[str, Any], names: LayoutNames) -> Iterator[Fault]:
+    metric = settings.get("metric", Value.metric)
+    if not isinstance(metric, str):
+        return
+    if isinstance(metric, Text):
+        if not layout.is_score(metric) and metric not in (*layout.METRICS, *names.metrics):
+            yield Fault(metric.place, unknown("metric", metric, [*layout.METRICS, "hit@5", *names.metrics]))
+            return
+        if metric in layout.METRICS and metric in names.metrics:
+            yield Fault(metric.place, f'"{metric}" is also a self-reported metric; rename the backend\'s')
+    dimensions = [name for key in ("each", "rows", "columns") for name in scalars(settings.get(key))]
+    if metric == "jaccard" and "rival" not in dimensions and "baseline" not in settings:
+        advice = 'put "rival" in rows or columns, or name a baseline'
+        yield Fault(settings["metric"].place, f'"jaccard" compares two backends; {advice}')
+    yield from _check_statistic(metric, settings)
+
+
+def _check_statistic(metric: str, settings: dict[str, Any]) -> Iterator[Fault]:
+    allowed = layout.statistics_of(metric)
+    statistic = settings.get("statistic")
+    if not allowed:
+        for key in _STATISTIC_KEYS:
+            for node in scalars(settings.get(key)):
+                yield Fault(node.place, f'the metric "{metric}" takes no "{key}"; remove it')
+    elif isinstance(statistic, Text) and statistic not in allowed:
+        yield Fault(statistic.place, unknown(f"{metric} statistic", statistic, allowed))
+
+
+def _check_formulas(table: Map) -> Iterator[Fault]:
+    metrics: dict[str, str] = {}  # Of the values so far, by name.
+    for value in _values(table):
+        formula, name = value.get("formula"), value.get("name")
+        if isinstance(formula, Text):
+            yield from _check_formula(formula, metrics)
+            for key in value.keys() - {"formula", "name", "label", "format", "optional"}:
+                yield Fault(key.place, f'a value with a formula takes no "{key}"; set it on the operands')
+        if isinstance(name, Text):
+            if name in metrics:
+                yield Fault(name.place, f'two values are named "{name}"; rename one')
+            if not name.isidentifier():
+                yield Fault(name.place, f'a formula cannot use the name "{name}"; use letters, digits and _')
+            metrics[name] = "" if formula else str(_settings(table, value).get("metric", ""))
+
+
+def _check_formula(formula: Text, metrics: dict[str, str]) -> Iterator[Fault]:
+    try:
+        operands = layout.operands(formula)
+    except ValueError as error:
+        advice = "use the names of earlier values, numbers, + - * / and parentheses"
+        yield Fault(formula.place, f"the formula {error}; {advice}")
+        return
+    if not operands:
+        yield Fault(formula.place, "the formula names no value; give an earlier value a name, and use it")
+    for name in operands:
+        if name not in metrics:
+            yield Fault(formula.place, unknown("earlier value", name, metrics))
+        elif metrics[name] in (*layout.TEXT_METRICS, layout.SELF_REPORTED):
+            yield Fault(formula.place, f'"{name}" is not one number; give it another metric')
