@@ -1,0 +1,28 @@
+"""Rules that can be stated only once every file is loaded: names that must exist, fields that must be there."""
+
+from collections.abc import Iterable
+
+from cerberus import Validator
+
+from runner.load.nodes import Text
+from runner.spec.text import Fault, unknown
+
+
+def check_names(kind: str, nodes: Iterable[Text], known: Iterable[str]) -> list[Fault]:
+    """A fault for each node that is not among the `known` names of this `kind`."""
+    used = [node for node in nodes if isinstance(node, Text)]
+    if not used:
+        return []
+    allowed = {str(name) for name in known}
+    validator = Validator({"names": {"allowed": allowed}})
+    if validator.validate({"names": list({str(node) for node in used})}, normalize=False):
+        return []
+    (error,) = validator.document_error_tree["names"].errors
+    messages = {name: unknown(kind, name, allowed) for name in error.info[0]}
+    return [Fault(node.place, messages[node]) for node in used if node in messages]
+
+
+def missing_fields(needed: Iterable[str], present: Iterable[str]) -> list[str]:
+    validator = Validator({name: {"required": True} for name in needed}, allow_unknown=True)
+    validator.validate(dict.fromkeys(present, ""), normalize=False)
+    return sorted(validator.errors)
