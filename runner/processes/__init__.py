@@ -1,0 +1,1 @@
+"""Starts, times, measures and ends the processes of one backend."""

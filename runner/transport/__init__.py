@@ -1,0 +1,1 @@
+"""Timed MCP calls, over stdio and Streamable HTTP."""

@@ -1,0 +1,50 @@
+"""What the MCP client needs from a way of reaching a server."""
+
+from collections.abc import Mapping
+from typing import Literal, Protocol, TypeVar
+
+from runner.processes.tree import OUTPUT_CAP_TEXT
+from runner.spec.text import Json
+
+Request = TypeVar("Request")
+
+# When the clock started and stopped, and the reply: a JSON-RPC message that is not parsed yet.
+Trip = tuple[int, int, bytes]
+
+OVERFLOW = f"The server wrote more than {OUTPUT_CAP_TEXT}, the cap on a reply."
+SILENCE_SECONDS = 0.25  # After this long without a byte, a channel checks that its server still runs.
+
+
+class NoReplyError(Exception):
+    def __init__(self, outcome: Literal["timeout", "broken"], problem: str, started_ns: int, ended_ns: int):
+        super().__init__(problem)
+        self.outcome = outcome
+        self.started_ns = started_ns
+        self.ended_ns = ended_ns
+
+
+class Channel(Protocol[Request]):
+    started_ns: int
+
+    def prepare(self, number: int, method: str, params: Mapping[str, Json]) -> Request:
+        """Does all the work that can be done before the clock starts."""
+
+    def round_trip(self, request: Request, timeout: float) -> Trip:
+        """Answers the server's own requests meanwhile. Raises NoReplyError."""
+
+    def notify(self, method: str) -> None: ...
+
+    def use_revision(self, revision: str) -> None: ...
+
+    def use_tools(self, tools: tuple[Mapping[str, Json], ...]) -> None: ...
+
+    def catch_up(self) -> None:
+        """Deals with what the server sent while nobody was asking."""
+
+    def is_open(self) -> bool: ...
+
+    def stderr_tail(self) -> str: ...
+
+    def last_words(self) -> str: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,90 @@
+"""The least time that a transport can report on this machine, and how much that varies."""
+
+import os
+import shutil
+import socket
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from runner.errors import CellError
+from runner.processes.link import interpreter_env
+from runner.processes.tree import ProcessTree
+from runner.transport.session import Call, open_session
+
+ECHO_SERVER = (sys.executable, "-S", "-I", str(Path(__file__).with_name("echo.py")))
+_BLOCKS = 8
+_BLOCK_SECONDS = 0.015
+_CALLS = [Call("echo", {"size": 100})] * 250
+_TIMEOUT = 30
+
+
+def measure_floor(
+    tree: ProcessTree, transport: Literal["command", "stdio", "http"], cwd: Path
+) -> tuple[float, float]:
+    """The median ms of a tool that does nothing, and the noise.
+
+    The noise is the interquartile range of the blocks' medians, as a share of that median.
+    Give it a tree of its own: it ends the tree's processes.
+    """
+    try:
+        if transport == "command":
+            return _summarise(lambda: _command_block(tree, cwd))
+        return _measure_calls(tree, _free_port() if transport == "http" else None, cwd)
+    finally:
+        tree.end_all()
+
+
+def _summarise(block: Callable[[], list[float]]) -> tuple[float, float]:
+    block()  # A warm-up.
+    blocks = [block() for _ in range(_BLOCKS)]
+    median = statistics.median(time_ms for times in blocks for time_ms in times)
+    low, _, high = statistics.quantiles(map(statistics.median, blocks), n=4, method="inclusive")
+    return median, (high - low) / median
+
+
+def _command_block(tree: ProcessTree, cwd: Path) -> list[float]:
+    program = shutil.which("true", path=os.defpath) or shutil.which("true")
+    if program is None:
+        raise CellError("Cannot measure the floor of commands: the program `true` is not on PATH.")
+    deadline = time.monotonic() + _BLOCK_SECONDS
+    times: list[float] = []
+    while not times or time.monotonic() < deadline:
+        finished = tree.run([program], cwd=cwd, env={}, timeout=_TIMEOUT)
+        if finished.ending != "exit":
+            raise CellError(f"Cannot measure the floor of commands. {finished.problem}")
+        times.append(finished.wall_ms)
+    return times
+
+
+def _measure_calls(tree: ProcessTree, port: int | None, cwd: Path) -> tuple[float, float]:
+    session = open_session(
+        tree,
+        argv=(*ECHO_SERVER, str(port)) if port else ECHO_SERVER,
+        url=f"http://127.0.0.1:{port}/mcp" if port else None,
+        cwd=cwd,
+        env=interpreter_env(),
+        protocol=None,
+        timeout=_TIMEOUT,
+    )
+
+    def block() -> list[float]:
+        session.wake()
+        answers = session.call_block(_CALLS, timeout=_TIMEOUT, budget=_BLOCK_SECONDS)
+        if problem := next((answer.problem for answer in answers if answer.outcome != "ok"), None):
+            raise CellError(f"Cannot measure the floor of MCP calls. {problem}")
+        return [answer.wall_ms for answer in answers]
+
+    try:
+        return _summarise(block)
+    finally:
+        session.close()
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

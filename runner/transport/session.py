@@ -1,0 +1,77 @@
+"""Opens a session with an MCP server."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from runner.errors import CellError
+from runner.processes.tree import ProcessTree
+from runner.spec.text import Json
+from runner.transport.calls import Answer, Call, SessionError, ToolList
+from runner.transport.channel import Channel
+from runner.transport.client import Client
+from runner.transport.revisions import REVISIONS
+from runner.transport.stdio import StdioChannel
+
+__all__ = ["REVISIONS", "Answer", "Call", "Session", "SessionError", "ToolList", "open_session"]
+
+
+class Session(Protocol):
+    started_ns: int  # time.perf_counter_ns() just before the server was spawned, or first contacted.
+    protocol: str
+    server_info: Mapping[str, Json]
+
+    @property
+    def alive(self) -> bool:
+        """False once the session cannot be used."""
+
+    def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
+        """Makes calls back to back, until `budget` seconds are spent or one ends the session."""
+
+    def wake(self) -> None:
+        """Rouses an idle server without asking it anything that it could cache.
+
+        If the server dies of it, `alive` turns false, and its later sessions are not woken.
+        """
+
+    def list_tools(self, timeout: float) -> ToolList:
+        """Never raises, and waits a few seconds at most. A server that dies of it is no longer `alive`."""
+
+    def stderr_tail(self) -> str: ...
+
+    def close(self) -> None:
+        """Gives the server a moment to exit. Ending its processes is the tree's job."""
+
+
+def open_session(
+    tree: ProcessTree,
+    *,
+    argv: Sequence[str],
+    url: str | None,
+    cwd: Path,
+    env: Mapping[str, str],
+    protocol: str | None,
+    timeout: float,
+) -> Session:
+    """Speaks Streamable HTTP if there is a `url`, and stdio otherwise. A `protocol` forces that revision."""
+    if protocol is not None and protocol not in REVISIONS:
+        raise SessionError(f'Unknown MCP revision "{protocol}"; use one of {", ".join(REVISIONS)}.')
+    channel: Channel[Any]
+    try:
+        if url is None:
+            channel = StdioChannel(tree, argv, cwd, env)
+        else:
+            from runner.transport.http import HttpChannel
+
+            channel = HttpChannel(tree, argv, url, cwd, env, timeout)
+    except SessionError:
+        raise
+    except CellError as error:
+        raise SessionError(str(error)) from None
+    client = Client(channel, root=cwd, identity=(tuple(argv), url))
+    try:
+        client.negotiate(protocol, timeout)
+    except BaseException:
+        client.close()
+        raise
+    return client

@@ -1,0 +1,193 @@
+"""The timed round trip over a server's stdin and stdout.
+
+It is written by hand because the SDK's client takes many times as long as a fast tool's whole answer.
+"""
+
+import os
+import select
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from time import perf_counter_ns
+
+from runner.processes.tree import OUTPUT_CAP, ProcessTree, describe_exit
+from runner.spec.text import Json
+from runner.transport import framing
+from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, NoReplyError, Trip
+from runner.transport.replies import ending, respond
+
+_CHUNK = 1 << 16
+_EXIT_SECONDS = 0.5
+_CATCH_UP_READS = 64
+
+Request = tuple[int, bytes]
+
+
+class StdioChannel:
+    def __init__(self, tree: ProcessTree, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        self._tree = tree
+        self._root = cwd
+        their_stdin, self._stdin = os.pipe()
+        self._stdout, their_stdout = os.pipe()
+        try:
+            self._server = tree.start(argv, cwd=cwd, env=env, pipes=(their_stdin, their_stdout))
+        except BaseException:
+            os.close(self._stdin)
+            os.close(self._stdout)
+            raise
+        finally:
+            os.close(their_stdin)
+            os.close(their_stdout)
+        self.started_ns = self._server.started_ns
+        os.set_blocking(self._stdin, False)
+        self._readable = select.poll()
+        self._readable.register(self._stdout, select.POLLIN)
+        self._either = select.poll()
+        self._either.register(self._stdout, select.POLLIN)
+        self._either.register(self._stdin, select.POLLOUT)
+        self._lines = framing.LineBuffer()
+        self._unsent = bytearray()
+        self._at_end = False
+        self._closed = False
+
+    def prepare(self, number: int, method: str, params: Mapping[str, Json]) -> Request:
+        return number, framing.encode({"id": number, "method": method, "params": params})
+
+    def round_trip(self, request: Request, timeout: float) -> Trip:
+        number, data = request
+        if self._unsent or self._lines.unfinished:
+            self._unsent += data
+            return self._converse(number, perf_counter_ns(), timeout, [], 0)
+        # The usual case, with nothing in the clock that it can do without: a write, then reads up to a newline.
+        write, read, poll, now = os.write, os.read, self._readable.poll, perf_counter_ns
+        stdin, stdout, size = self._stdin, self._stdout, len(data)
+        wait_ms = int(min(timeout, SILENCE_SECONDS) * 1000)
+        chunks: list[bytes] = []
+        ended = 0
+        started = now()
+        try:
+            sent = write(stdin, data)
+        except OSError:
+            sent = 0
+        while sent == size and poll(wait_ms):
+            chunk = read(stdout, _CHUNK)
+            ended = now()
+            chunks.append(chunk)
+            if len(chunk) < _CHUNK or b"\n" in chunk or len(chunks) * _CHUNK > OUTPUT_CAP:
+                break
+        if chunks and chunks[-1].find(b"\n") == len(chunks[-1]) - 1 >= 0:
+            line = b"".join(chunks)
+            if framing.is_plain_result(line, number):
+                return started, ended, line
+        self._unsent += data[sent:]
+        return self._converse(number, started, timeout, chunks, ended)
+
+    def _converse(self, number: int, started: int, timeout: float, chunks: list[bytes], ended: int) -> Trip:
+        """Writes and reads by turns, so that neither side can block the other, until the reply is in."""
+        received = sum(map(len, self._lines.unfinished))
+        while True:
+            for chunk in chunks:
+                received += len(chunk)
+                if received > OUTPUT_CAP:
+                    raise NoReplyError("broken", OVERFLOW, started, ended)
+                if reply := self._take(chunk, number):
+                    return started, ended, reply
+            if self._at_end:
+                raise self._gone(started, ended or perf_counter_ns())
+            now = perf_counter_ns()
+            left = timeout - (now - started) / 1e9
+            if left <= 0:
+                raise NoReplyError(
+                    "timeout", f"The server did not answer within {timeout:g} s.", started, now
+                )
+            self._flush()
+            ready = (self._either if self._unsent else self._readable).poll(min(left, SILENCE_SECONDS) * 1000)
+            chunks = []
+            if any(descriptor == self._stdout for descriptor, _ in ready):
+                chunks = [os.read(self._stdout, _CHUNK)]
+                ended = perf_counter_ns()
+            elif not ready and self._has_exited() and not self._readable.poll(0):
+                raise self._gone(started, perf_counter_ns())
+
+    def _take(self, chunk: bytes, number: int | None) -> bytes | None:
+        """Handles every message that a chunk completes, and returns the reply to `number` if it is one."""
+        self._at_end = not chunk
+        reply = None
+        for line in self._lines.feed(chunk or b"\n"):
+            if number is not None and framing.is_plain_result(line, number):
+                reply = reply or line
+                continue
+            for message in framing.parse(line):
+                if message.is_request:
+                    self._queue_response(message)
+                elif number is not None and message.answers(number):
+                    reply = reply or framing.as_sent(message.source)
+        return reply
+
+    def _queue_response(self, request: framing.Message) -> None:
+        if isinstance(request.fields["id"], str | int) and len(self._unsent) < OUTPUT_CAP:
+            response = respond(request.fields["method"], self._root)
+            self._unsent += framing.encode({"id": request.fields["id"], **response})
+
+    def _flush(self) -> None:
+        if not self._unsent:
+            return
+        try:
+            del self._unsent[: os.write(self._stdin, self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:  # It has closed its stdin. What it still writes may say why.
+            self._unsent.clear()
+
+    def _has_exited(self) -> bool:
+        """A child of a dead server may keep stdout open, so the end of the stream is not the only sign."""
+        code = self._tree.status(self._server).exit_code
+        # A wrapper may exit and leave the real server on its pipes.
+        nobody_reads = any(
+            descriptor == self._stdin and events & (select.POLLERR | select.POLLHUP)
+            for descriptor, events in self._either.poll(0)
+        )
+        return nobody_reads if code == 0 else code is not None
+
+    def _gone(self, started: int, ended: int) -> NoReplyError:
+        code = self._tree.status(self._server, patience=_EXIT_SECONDS).exit_code
+        what = "closed its stdout" if code is None else describe_exit(code)
+        return NoReplyError("broken", f"The server {what} without answering.", started, ended)
+
+    def notify(self, method: str) -> None:
+        self._unsent += framing.encode({"method": method})
+        self._flush()
+
+    def use_revision(self, revision: str) -> None:
+        """Stdio frames every revision alike."""
+
+    def use_tools(self, tools: tuple[Mapping[str, Json], ...]) -> None:
+        """Stdio sends every tool's arguments alike."""
+
+    def catch_up(self) -> None:
+        for _ in range(_CATCH_UP_READS):
+            self._flush()
+            if self._at_end or not self._readable.poll(0):
+                return
+            self._take(os.read(self._stdout, _CHUNK), None)
+
+    def is_open(self) -> bool:
+        if self._closed or self._at_end:
+            return False
+        hung_up = any(events & select.POLLHUP for _, events in self._readable.poll(0))
+        return not hung_up
+
+    def stderr_tail(self) -> str:
+        return self._tree.status(self._server).stderr
+
+    def last_words(self) -> str:
+        return ending(self.stderr_tail()) or ending(self._lines.last_noise())
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        os.close(self._stdin)
+        try:
+            self._tree.status(self._server, patience=_EXIT_SECONDS)
+        finally:
+            os.close(self._stdout)
