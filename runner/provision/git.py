@@ -1,0 +1,117 @@
+"""Asking git: for one commit of a remote, and for the files of a local folder."""
+
+import os
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from runner.errors import CellError
+from runner.provision.clients import Outcome, run_client
+from runner.provision.copies import remove_tree
+
+# A git hook that starts bench-run sets these, and they would point every command at its repository.
+_REPOSITORY_VARIABLES = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|(ALTERNATE_)?OBJECT_DIRECTOR\w+|NAMESPACE|PREFIX|SHALLOW_FILE)"
+)
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LC_ALL": "C",
+}
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    f"core.excludesFile={os.devnull}",
+    "core.fsmonitor=false",
+    "filter.lfs.process=",
+    "filter.lfs.clean=",
+    "filter.lfs.required=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "protocol.ext.allow=never",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=120",
+)
+_NOT_SERVED_ALONE = re.compile("couldn't find remote ref|not our ref|unadvertised object|support shallow")
+
+
+@dataclass(frozen=True)
+class Listing:
+    tracked: tuple[str, ...]
+    untracked: tuple[str, ...]
+    commit: str | None = None
+    changed: bool = False  # Whether a tracked file differs from the commit.
+
+
+def _git(*arguments: str | Path, cwd: Path | None = None) -> Outcome:
+    if not shutil.which("git"):
+        raise CellError("git is not on PATH; install it")
+    env = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    return run_client(["git", *settings, *arguments], env=env | _VARIABLES, cwd=cwd)
+
+
+def fetch_commit(location: str, commit: str, tree: Path) -> str:
+    """Write the commit's files into `tree`, byte for byte as committed. Returns its full id."""
+    if location.startswith("-"):
+        raise CellError('a git location cannot start with "-"')
+    if not re.fullmatch(r"\w[\w./@+-]*", commit):
+        raise CellError(f'"{commit}" is not a commit id')
+    store = tree.with_name("git")
+    hash_name = "sha256" if re.fullmatch("[0-9a-fA-F]{64}", commit) else "sha1"
+    _git("init", "-q", "--bare", "--template=", f"--object-format={hash_name}", store).output("git init")
+    in_store = f"--git-dir={store}"
+    fetch = (in_store, "fetch", "-q", "--no-tags", "--no-recurse-submodules")
+    fetched, wanted = _git(*fetch, "--depth=1", "--", location, commit), "FETCH_HEAD"
+    if fetched.code and _NOT_SERVED_ALONE.search(fetched.stderr) and re.fullmatch("[0-9a-fA-F]{7,}", commit):
+        # A short id, or a server that gives out only the tips of its branches.
+        everything = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+        fetched, wanted = _git(*fetch, "--", location, *everything), commit
+    fetched.output("git fetch")
+    found = _git(in_store, "rev-parse", "-q", "--verify", f"{wanted}^{{commit}}").stdout.strip()
+    if not found:
+        raise CellError(f"it has no commit {commit}")
+    (store / "info").mkdir(exist_ok=True)
+    (store / "info" / "attributes").write_text("* -text -eol -filter -ident -working-tree-encoding\n")
+    tree.mkdir()
+    checkout = ("-c", "core.symlinks=true", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u")
+    _git(in_store, f"--work-tree={tree}", *checkout, "--no-recurse-submodules", found).output("git read-tree")
+    remove_tree(store)
+    return found
+
+
+def list_folder(folder: Path) -> Listing:
+    """What git would not ignore. A repository inside the folder is one name, not its files."""
+    asked = _git("rev-parse", "--is-inside-work-tree", "--show-prefix", cwd=folder)
+    if asked.code and (folder / ".git").is_dir() and "not a git repository" not in asked.stderr:
+        asked.output("git rev-parse")
+    inside, _, prefix = asked.stdout.partition("\n")
+    if inside != "true":
+        return Listing((), list_unignored(folder))
+    tracked = _names(_git("ls-files", "-z", "--cached", cwd=folder))
+    untracked = _names(_git("ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+    if prefix.strip() and not tracked and set(untracked) <= {"."}:  # An outer repository ignores the folder.
+        return Listing((), list_unignored(folder))
+    commit = _git("rev-parse", "-q", "--verify", "HEAD", cwd=folder).stdout.strip()
+    status = _git("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".", cwd=folder)
+    return Listing(tracked, untracked, commit or None, bool(status.output("git status")))
+
+
+def list_unignored(folder: Path) -> tuple[str, ...]:
+    """Apply the folder's own .gitignore files, through an empty repository that lies elsewhere."""
+    with tempfile.TemporaryDirectory() as store:
+        for name in ("objects", "refs"):
+            Path(store, name).mkdir()
+        Path(store, "HEAD").write_text("ref: refs/heads/none\n")
+        place = (f"--git-dir={store}", f"--work-tree={folder}", "-c", "core.ignoreCase=false")
+        return _names(_git(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+
+
+def _names(listed: Outcome) -> tuple[str, ...]:
+    # A file with a merge conflict is listed once for each side.
+    return tuple({name.rstrip("/"): None for name in listed.output("git ls-files").split("\0") if name})

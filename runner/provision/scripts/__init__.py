@@ -1,0 +1,1 @@
+"""Programs that run in a process of their own, by path. They import nothing from the runner."""
