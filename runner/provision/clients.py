@@ -19,7 +19,9 @@ _SHOWN_LINES = 8
 _SHOWN_CHARACTERS = 1500
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NOISE = re.compile(
-    r"npm (warn|notice)|npm (error|ERR!)\s*(404\s*)?($|A complete log|Note that|tarball, folder)", re.I
+    r"npm (warn|notice)|npm (error|ERR!)\s*(404\s*)?($|A complete log|Note that|tarball, folder|at |gyp info"
+    r"|gyp ERR! (System|command|cwd|node -v|node-gyp -v|not ok|stack\s+at ))",
+    re.I,
 )
 _SECRETS = re.compile(
     r"(?<=://)[^/\s]+(?=@)|(?<=[?&])([\w-]*(?:token|key|secret|password|sig|credential)[\w-]*=)[^&\s'\"]+",

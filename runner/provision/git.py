@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,7 @@ _SETTINGS = (
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=120",
 )
+_LOCAL_SECONDS = 300
 _NOT_SERVED_ALONE = re.compile("couldn't find remote ref|not our ref|unadvertised object|support shallow")
 
 
@@ -48,12 +50,35 @@ class Listing:
     changed: bool = False  # Whether a tracked file differs from the commit.
 
 
-def _git(*arguments: str | Path, cwd: Path | None = None) -> Outcome:
+def _command(arguments: tuple[str | Path, ...]) -> list[str | Path]:
     if not shutil.which("git"):
         raise CellError("git is not on PATH; install it")
-    env = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    return run_client(["git", *settings, *arguments], env=env | _VARIABLES, cwd=cwd)
+    return ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+
+
+def _environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
+    return kept | _VARIABLES
+
+
+def _git(*arguments: str | Path) -> Outcome:
+    return run_client(_command(arguments), env=_environment())
+
+
+def _ask(*arguments: str | Path, cwd: Path) -> Outcome:
+    """A local question. It writes nothing and ends by itself, so it needs no guard."""
+    try:
+        done = subprocess.run(
+            _command(arguments),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=_environment(),
+            cwd=cwd,
+            timeout=_LOCAL_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise CellError(f"git did not list {cwd} within {_LOCAL_SECONDS} seconds") from None
+    return Outcome(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
 def fetch_commit(location: str, commit: str, tree: Path) -> str:
@@ -87,18 +112,18 @@ def fetch_commit(location: str, commit: str, tree: Path) -> str:
 
 def list_folder(folder: Path) -> Listing:
     """What git would not ignore. A repository inside the folder is one name, not its files."""
-    asked = _git("rev-parse", "--is-inside-work-tree", "--show-prefix", cwd=folder)
+    asked = _ask("rev-parse", "--is-inside-work-tree", "--show-prefix", cwd=folder)
     if asked.code and (folder / ".git").is_dir() and "not a git repository" not in asked.stderr:
         asked.output("git rev-parse")
     inside, _, prefix = asked.stdout.partition("\n")
     if inside != "true":
         return Listing((), list_unignored(folder))
-    tracked = _names(_git("ls-files", "-z", "--cached", cwd=folder))
-    untracked = _names(_git("ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+    tracked = _names(_ask("ls-files", "-z", "--cached", cwd=folder))
+    untracked = _names(_ask("ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
     if prefix.strip() and not tracked and set(untracked) <= {"."}:  # An outer repository ignores the folder.
         return Listing((), list_unignored(folder))
-    commit = _git("rev-parse", "-q", "--verify", "HEAD", cwd=folder).stdout.strip()
-    status = _git("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".", cwd=folder)
+    commit = _ask("rev-parse", "-q", "--verify", "HEAD", cwd=folder).stdout.strip()
+    status = _ask("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".", cwd=folder)
     return Listing(tracked, untracked, commit or None, bool(status.output("git status")))
 
 
@@ -109,7 +134,7 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
             Path(store, name).mkdir()
         Path(store, "HEAD").write_text("ref: refs/heads/none\n")
         place = (f"--git-dir={store}", f"--work-tree={folder}", "-c", "core.ignoreCase=false")
-        return _names(_git(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+        return _names(_ask(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
 
 
 def _names(listed: Outcome) -> tuple[str, ...]:

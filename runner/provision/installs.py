@@ -73,7 +73,8 @@ def _load(wanted: Install, entry: Path) -> Installed:
         stored = json.loads((entry / "installed.json").read_text())
     except (OSError, ValueError) as error:
         raise CellError(f"a cached install is damaged; delete {entry} to install it again") from error
-    bin_dirs, places = [], {}
+    bin_dirs: list[Path] = []
+    places: dict[str, str] = {}
     if wanted.pypi:
         bin_dirs.append(entry / "pypi" / "bin")
         places |= {"pypi": str(entry / "pypi"), "site_packages": str(_site_packages(entry / "pypi"))}

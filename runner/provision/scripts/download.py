@@ -8,13 +8,14 @@ import ssl
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from packaging.requirements import Requirement
 from unearth import Link, PackageFinder
 from unearth.auth import MultiDomainBasicAuth
-from unearth.fetchers import PyPIClient
+from unearth.fetchers import Fetcher, PyPIClient
 
 _SILENCE_SECONDS = 120
 
@@ -67,7 +68,7 @@ def _download_release(client: PyPIClient, request: Request) -> None:
     client.auth = MultiDomainBasicAuth(prompting=False, index_urls=indexes)
     links: list[Link] = []
     for index in indexes:
-        finder = PackageFinder(client, index_urls=[index], ignore_compatibility=True)
+        finder = PackageFinder(cast(Fetcher, client), index_urls=[index], ignore_compatibility=True)
         try:
             links += [found.link for found in finder.find_matches(wanted, allow_yanked=True)]
         except Exception as error:  # Another index may still have it.
