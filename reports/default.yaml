@@ -1,0 +1,90 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+# The layout of a spec that has no `reports`. Include it as builtin:reports/default.yaml to add sections to it.
+reports:
+  - title: Time
+    text: A time counts only when the answer was right.
+    table:
+      each: [scenario, task]
+      rows: [repo, backend]
+      metric: wall_ms
+      values:
+        - {statistic: median, interval: true}
+        - {statistic: rank, label: rank, optional: true}
+        - {statistic: ratio, label: ratio to the fastest, optional: true}
+
+  - title: Answers
+    text: >-
+      A reply is exact if it names the expected files and no other, extra if it names others too, partial if it
+      names only some, wrong if it names only others, and empty if it names none. A case has the grade of its
+      worst run.
+    table:
+      where: {case: "*"}
+      each: [scenario, task]
+      rows: [repo, backend]
+      optional: true
+      values:
+        - {metric: answered}
+        - {metric: grade, label: grades}
+        - {metric: precision}
+        - {metric: recall}
+
+  - title: Answers by case
+    table:
+      where: {case: "*"}
+      each: [scenario, task]
+      rows: [repo, case]
+      columns: [backend]
+      metric: grade
+      optional: true
+      max_rows: 25
+
+  - title: Time by case
+    table:
+      where: {case: "*"}
+      each: [scenario, task]
+      rows: [repo, case]
+      columns: [backend]
+      metric: wall_ms
+      max_rows: 25
+
+  - title: Tokens
+    text: What a model would have to read. Wrong answers cost tokens too.
+    table:
+      where: {case: "*"}
+      each: [scenario, task]
+      rows: [repo, backend]
+      optional: true
+      values:
+        - {metric: tokens, statistic: mean}
+        - {metric: tokens_per_answer}
+        - {metric: tool_list_tokens}
+
+  - title: First calls and slow calls
+    text: A first call is the first time in a session that a question is asked, before any cache can hold it.
+    table:
+      where: {case: "*"}
+      each: [scenario, task]
+      rows: [repo, backend]
+      optional: true
+      values:
+        - {calls: first}
+        - {calls: repeats}
+        - {calls: repeats, statistic: p95}
+        - {metric: self_reported}
+
+  - title: Memory, CPU and disk
+    table:
+      each: [scenario, task]
+      rows: [repo, backend]
+      optional: true
+      values:
+        - {metric: peak_rss_bytes, label: peak memory}
+        - {metric: cpu_ms, statistic: mean}
+        - {metric: artifact_bytes, label: index size}
+        - {metric: determinism, label: repeated builds}
+
+  - title: Install size
+    table:
+      rows: [backend]
+      metric: install_bytes
+      optional: true

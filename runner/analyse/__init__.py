@@ -1,0 +1,1 @@
+"""Stored results to tables. `report.analyse` is the way in; `tables` holds what it returns."""

@@ -1,0 +1,165 @@
+"""Fills the tables that one section of a layout describes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from runner.analyse import metrics, notes, states
+from runner.analyse.agreement import jaccard
+from runner.analyse.contest import Contest
+from runner.analyse.facts import fact
+from runner.analyse.formula import derive
+from runner.analyse.placement import Placed, Position, place_values
+from runner.analyse.samples import Samples, Series
+from runner.analyse.selection import Key
+from runner.analyse.summaries import summary
+from runner.analyse.tables import Column, Entry, Grid, Row
+from runner.spec.layout import COMPARISONS, FACTS, INPUT_PREFIX, Table, operands
+
+_Slot = tuple[Placed, Key]  # A column: its value, and its names in the value's column dimensions.
+_Order = Callable[[Sequence[str], Iterable[Key]], list[Key]]
+
+
+def build_grids(samples: Samples, table: Table) -> Iterator[Grid]:
+    placed = place_values(samples, table)
+    in_order = _ordering(placed)
+    split, body = len(table.each), len(table.each) + len(table.rows)
+    rows: dict[Key, set[Key]] = defaultdict(set)
+    columns: dict[tuple[Key, Placed], set[Key]] = defaultdict(set)
+    for item in placed:
+        for key in item.slices:
+            rows[key[:split]].add(key[split:body])
+            columns[key[:split], item].add(key[body:])
+    for each in in_order(table.each, rows):
+        if table.max_rows is not None and len(rows[each]) > table.max_rows:
+            continue
+        slots: list[_Slot] = []
+        for dimensions, group in groupby(placed, key=lambda item: item.columns):
+            items = list(group)
+            for key in in_order(dimensions, {key for item in items for key in columns[each, item]}):
+                slots += [(item, key) for item in items if key in columns[each, item]]
+        if grid := _Sheet(samples, table, placed, each, in_order(table.rows, rows[each]), slots).grid():
+            yield grid
+
+
+def _ordering(placed: Sequence[Placed]) -> _Order:
+    """Sorts keys by where each name first appears in the spec's matrix."""
+    places: dict[tuple[str, str], int] = {}
+    for item in placed:
+        for key in item.slices:
+            for pair in zip(item.dimensions, key, strict=True):
+                places.setdefault(pair, len(places))
+    return lambda names, keys: sorted(keys, key=lambda key: [places[p] for p in zip(names, key, strict=True)])
+
+
+class _Sheet:
+    """One table while it is filled."""
+
+    def __init__(
+        self,
+        samples: Samples,
+        table: Table,
+        placed: list[Placed],
+        each: Key,
+        rows: list[Key],
+        slots: list[_Slot],
+    ) -> None:
+        self._samples, self._table, self._each, self._rows, self._slots = samples, table, each, rows, slots
+        self._named = {item.value.name: item for item in placed}
+        self._several_values = len(placed) > 1
+        self._contests: dict[object, Contest] = {}
+        self._comparisons = self._count_comparisons()
+
+    def grid(self) -> Grid | None:
+        filled = [(slot, [self._entry(*place) for place in self._places(slot)]) for slot in self._slots]
+        filled = [
+            (slot, entries)
+            for slot, entries in filled
+            if not slot[0].value.optional or any(entry.state == "value" for entry in entries)
+        ]
+        if not filled:
+            return None
+        slots, by_column = zip(*filled, strict=True)
+        rows = tuple(map(Row, self._rows, zip(*by_column, strict=True)))
+        marks = (mark.note for row in rows for entry in row.entries for mark in entry.marks if mark.note)
+        caption = [", ".join(self._each)]
+        if not self._several_values and slots[0][1]:
+            caption.append(metrics.label_of(slots[0][0].value))
+        return Grid(
+            ": ".join(filter(None, caption)),
+            tuple(name.removeprefix(INPUT_PREFIX) for name in self._table.rows),
+            tuple(map(self._column, slots)),
+            rows,
+            tuple(dict.fromkeys((*self._notes(slots), *marks))),
+        )
+
+    def _places(self, slot: _Slot) -> Iterator[tuple[Placed, Position]]:
+        item, column = slot
+        for row in self._rows:
+            yield item, dict(zip(item.dimensions, (*self._each, *row, *column), strict=True))
+
+    def _column(self, slot: _Slot) -> Column:
+        item, key = slot
+        value = item.value
+        label = [metrics.label_of(value)] if self._several_values or not key else []
+        heading = ": ".join(filter(None, [", ".join(key), *label]))
+        names = tuple(zip(item.columns, key, strict=True))
+        return Column(heading, names, "" if value.formula else value.metric, metrics.statistic_of(value))
+
+    def _contest(self, item: Placed, position: Position) -> Contest:
+        value, peers = item.value, item.peers[item.peer_key(position)]
+        # Values that differ only in their statistic share one, and so one count of comparisons.
+        entrants = tuple((part.series, part.picks.tobytes()) for parts in peers.values() for part in parts)
+        key = (value.metric, value.calls, value.tokenizer, entrants)
+        if key not in self._contests:
+            self._contests[key] = Contest(self._samples, peers, value)
+        return self._contests[key]
+
+    def _count_comparisons(self) -> int:
+        counts: dict[Contest, dict[str | None, int]] = defaultdict(dict)
+        for slot in self._slots:
+            value = slot[0].value
+            if value.statistic in COMPARISONS and not value.formula:
+                for item, position in self._places(slot):
+                    if item.at(position):
+                        contest = self._contest(item, position)
+                        number = contest.comparisons(value, pairwise="rival" in position)
+                        counts[contest][value.baseline] = max(number, counts[contest].get(value.baseline, 0))
+        return sum(min(sum(numbers.values()), contest.pairs) for contest, numbers in counts.items())
+
+    def _entry(self, item: Placed, position: Position) -> Entry:
+        samples, value, slices = self._samples, item.value, item.at(position)
+        if value.formula:
+            names = operands(value.formula)
+            return derive(value, {name: self._entry(self._named[name], position) for name in names})
+        if value.metric in FACTS:
+            return fact(samples, slices, value)
+        if missing := states.absence(samples, slices):
+            return missing
+        rival = position.get("rival", value.baseline)
+        if value.metric == "jaccard":
+            return jaccard(samples, slices, item.peers[item.peer_key(position)].get(rival or "", ()), value)
+        if value.statistic in COMPARISONS:
+            backend = slices[0].series.cell.backend
+            return self._contest(item, position).entry(backend, rival, value, max(self._comparisons, 1))
+        return summary(samples, slices, value)
+
+    def _notes(self, slots: Sequence[_Slot]) -> Iterator[str]:
+        touched: dict[Series, None] = {}
+        timed: dict[Series, None] = {}
+        for slot in slots:
+            value = slot[0].value
+            if value.formula and metrics.label_of(value) != value.formula:
+                yield f'"{metrics.label_of(value)}" is {value.formula}.'
+            if value.formula or value.metric in FACTS:
+                continue
+            for item, position in self._places(slot):
+                slices = list(item.at(position))
+                if slices and value.baseline and item.peers:
+                    slices += item.peers[item.peer_key(position)].get(value.baseline, ())
+                every = dict.fromkeys(part.series for part in slices)
+                touched |= every
+                timed |= every if metrics.is_time(value.metric) else {}
+        yield from notes.transports(series for series in timed if series.has_samples)
+        yield from notes.unequal_traits([series for series in touched if series.has_samples])
+        yield from notes.caveats(list(touched))

@@ -1,0 +1,118 @@
+"""What each metric is: its number for a sample, which samples count, its format and its name in a heading."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from runner.analyse import tokens
+from runner.analyse.samples import CAPPED, REPORTED, Array, Samples
+from runner.analyse.selection import Slice, replies
+from runner.analyse.statistics import Observations
+from runner.spec.layout import HIT_AT, METRICS, TOKEN_METRICS, Format, Value, is_score, statistics_of
+
+_NAMES = {
+    "wall_ms": "time",
+    "cpu_ms": "CPU",
+    "peak_rss_bytes": "peak memory",
+    "artifact_bytes": "index size",
+    "reply_bytes": "reply size",
+    "install_bytes": "install size",
+    "tokens_per_answer": "tokens per right answer",
+    "tool_list_tokens": "tool list tokens",
+    "repo_files": "files",
+    "found": "files named",
+    "mrr": "MRR",
+    "jaccard": "Jaccard",
+}
+
+
+def is_self_reported(metric: str) -> bool:
+    return metric not in METRICS and not is_score(metric)
+
+
+def is_time(metric: str) -> bool:
+    """A time counts only where the answer was right. Any figure that a tool reports may be one."""
+    return metric in ("wall_ms", "cpu_ms") or is_self_reported(metric)
+
+
+def statistic_of(value: Value) -> str | None:
+    return None if value.formula else value.statistic or next(iter(statistics_of(value.metric)), None)
+
+
+def format_of(value: Value) -> Format:
+    metric = value.metric
+    if value.format or value.formula:
+        return value.format or "number"
+    if value.statistic == "ratio":
+        return "times"
+    if metric.endswith(("_ms", "_bytes")):
+        return "ms" if metric.endswith("_ms") else "bytes"
+    if metric in ("precision", "recall") or HIT_AT.fullmatch(metric):
+        return "percent"
+    return "number" if metric in ("mrr", "jaccard") or is_self_reported(metric) else "integer"
+
+
+def label_of(value: Value) -> str:
+    """No label can hide which counter a token figure comes from, or that a tool reported it."""
+    if value.formula:
+        return value.label or value.name or value.formula
+    words = [_NAMES.get(value.metric, value.metric)]
+    statistic = statistic_of(value)
+    if statistic in ("ratio", "rank"):
+        words.append(statistic)
+    elif statistic and not (statistic == "mean" and is_score(value.metric)):
+        words.insert(0, statistic)
+    if value.baseline and (statistic == "ratio" or value.metric == "jaccard"):
+        words.append(f"to {value.baseline}")
+    if value.calls != "measured":
+        words[-1] += ", first call" if value.calls == "first" else ", repeats"
+    label = value.label or " ".join(words)
+    if value.metric in TOKEN_METRICS:
+        return f"{label} ({tokens.counter_name(value.tokenizer)})"
+    return f"{label} (self-reported)" if is_self_reported(value.metric) else label
+
+
+def counted(samples: Samples, slices: Sequence[Slice], value: Value) -> tuple[Array, Array]:
+    """The rows that count towards `value`, and the number that each gives."""
+    columns = samples.columns
+    rows = replies(columns, slices, value.calls)
+    if is_time(value.metric):
+        rows = rows[columns["accepted"][rows]]
+    elif value.metric == "recall":
+        rows = rows[columns["outcome"][rows] != CAPPED]
+    numbers = _numbers(samples, rows, value)
+    known = ~np.isnan(numbers)
+    return rows[known], numbers[known]
+
+
+def observe(samples: Samples, part: Slice, value: Value) -> tuple[Array, Observations]:
+    """The rows that count, and their numbers with how they were taken."""
+    rows, numbers = counted(samples, [part], value)
+    codes = [samples.columns[name][rows] for name in ("question", "batch", "session", "round")]
+    return rows, Observations(numbers, codes[0], codes[1], codes[2], codes[3], part.series.shares_process)
+
+
+def _numbers(samples: Samples, rows: Array, value: Value) -> Array:
+    columns, metric = samples.columns, value.metric
+    if metric == "tokens":
+        return _tokens(samples, rows, value.tokenizer)
+    hit_at = HIT_AT.fullmatch(metric)
+    if hit_at or metric == "mrr":
+        places = columns["hit_rank"][rows]
+        scores = places <= int(hit_at[1]) if hit_at else np.nan_to_num(1 / places)
+        # A reply with no hit is a miss only if there was a file to hit.
+        return np.where(np.isnan(places) & (columns["recall"][rows] != 0), np.nan, scores)
+    column = columns.get(REPORTED + metric if is_self_reported(metric) else metric)
+    return np.full(len(rows), np.nan) if column is None else np.asarray(column[rows])
+
+
+def _tokens(samples: Samples, rows: Array, tokenizer: str | None) -> Array:
+    if tokenizer is None:
+        return np.asarray(samples.columns["reply_bytes"][rows] / tokens.BYTES_PER_TOKEN)
+    texts, places = np.unique(samples.columns["reply"][rows], return_inverse=True)
+    count = tokens.counter(tokenizer)
+    known = samples.token_counts.setdefault(tokenizer, {})
+    for text in texts[~np.isnan(texts)]:
+        if text not in known:
+            known[text] = count(samples.results.text(int(text)).decode(errors="replace"))
+    return np.asarray(np.array([known.get(text, np.nan) for text in texts], float)[places])

@@ -1,0 +1,159 @@
+"""Entries that sum up one backend's samples: a statistic, a tally of grades, or determinism."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from runner.analyse import formats, metrics, states, statistics
+from runner.analyse.samples import CAPPED, UNGRADED, Array, Samples
+from runner.analyse.selection import Slice, replies
+from runner.analyse.tables import Entry, Mark, not_applicable
+from runner.spec.layout import OUTCOMES, Value, is_score
+
+TOO_FEW_MEANING = (
+    f"too few: an interval needs {statistics.MIN_UNITS} sessions of a server, whose repeats share one"
+    f" process, or {statistics.MIN_UNITS} rounds of a command. Raise --sessions or --runs."
+)
+_INTERVAL_MEANING = "Brackets hold a 95% interval, over sessions (for a command, rounds) and cases."
+_PER_SESSION_NOTE = "is the median, over sessions, of each session's own figure."
+
+
+def summary(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
+    """Of slices that hold at least one reply."""
+    if metrics.statistic_of(value):
+        return _statistic(samples, slices, value)
+    rows = replies(samples.columns, slices)
+    run = [part for part in slices if part.was_run]
+    if value.metric == "determinism":
+        entry = _determinism(samples, rows)
+    elif value.metric == "tokens_per_answer":
+        entry = _tokens_per_answer(samples, run, value)
+    else:
+        entry = _tally(run, value)
+    marks = dict.fromkeys((*entry.marks, *states.gaps(samples, slices)))
+    return states.resting_on(replace(entry, marks=tuple(marks)), samples, slices, rows)
+
+
+def unmeasured(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
+    """The entry for replies of which none gives the metric a number."""
+    rows = replies(samples.columns, slices, value.calls)
+    outcomes = samples.columns["outcome"][rows]
+    refused = len(rows) and not samples.columns["accepted"][rows].any()
+    if value.metric == "recall" and len(rows) and (outcomes == CAPPED).all():
+        return states.unanswered(samples, slices, rows)
+    if refused and (metrics.is_time(value.metric) or is_score(value.metric)):
+        return states.unanswered(samples, slices, rows)
+    if not len(rows):
+        reason = "no first call" if value.calls == "first" else "no repeats"
+    elif is_score(value.metric):
+        reason = "ungraded" if (outcomes == UNGRADED).all() else "no files to score"
+    elif metrics.is_self_reported(value.metric):
+        reason = "not reported"
+    elif value.metric == "artifact_bytes" and not any(part.series.backend.artifacts for part in slices):
+        reason = "keeps no index"
+    else:
+        reason = "not measured"
+    return states.resting_on(not_applicable(reason), samples, slices, rows)
+
+
+def _statistic(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
+    rows, numbers = metrics.counted(samples, slices, value)
+    if not len(rows):
+        return unmeasured(samples, slices, value)
+    statistic, style = metrics.statistic_of(value) or "", metrics.format_of(value)
+    marks: list[Mark] = []
+    behind = len(rows)
+    if value.per_session:
+        sessions = samples.columns["session"][rows]
+        figure = statistics.median_over_sessions(numbers, sessions, statistic)
+        behind //= len(np.unique(sessions))
+        marks.append(Mark("", note=f'"{metrics.label_of(value)}" {_PER_SESSION_NOTE}'))
+    else:
+        figure = statistics.summarise(numbers, statistic)
+    thin = behind < (needed := statistics.SAMPLES_NEEDED.get(statistic, 0))
+    if thin:
+        marks.append(Mark("few samples", f"few samples: a steady {statistic} needs {needed}. Raise --runs."))
+    interval = None
+    if value.interval and statistics.has_interval(statistic):
+        parts = [metrics.observe(samples, part, value)[1] for part in slices]
+        parts = [part for part in parts if len(part.values)]
+        if not thin and (ends := statistics.summary_interval(parts, statistic, figure)):
+            interval = formats.interval(*ends, figure, style)
+            marks.append(Mark("", _INTERVAL_MEANING))
+        elif not thin:
+            marks.append(Mark("too few", TOO_FEW_MEANING))
+    marks = [*_qualifications(samples, slices, value, figure), *marks]
+    entry = Entry("value", formats.write(figure, style), figure, "", interval, None, (*dict.fromkeys(marks),))
+    return states.resting_on(entry, samples, slices, rows)
+
+
+def _qualifications(samples: Samples, slices: Sequence[Slice], value: Value, figure: float) -> Iterator[Mark]:
+    if is_score(value.metric):
+        yield from states.capped(samples, replies(samples.columns, slices, value.calls))
+    else:
+        yield from states.answer_marks(samples, slices, precision=metrics.is_time(value.metric))
+        yield from states.fewer_runs(samples, slices)
+    yield from states.gaps(samples, slices)
+    if value.metric == "wall_ms":
+        yield from states.near_floor(slices, figure)
+
+
+def _tally(slices: Sequence[Slice], value: Value) -> Entry:
+    outcomes = np.concatenate([part.outcomes for part in slices])
+    counts = dict(zip(OUTCOMES, np.bincount(outcomes, minlength=len(OUTCOMES)).tolist(), strict=True))
+    asked = len(outcomes)
+    marks = tuple(states.ungraded(slices))
+    if value.metric == "asked":
+        return Entry("value", f"{asked:,}", asked)
+    if counts["ungraded"] == asked and value.metric not in ("answered", "ungraded", "failed"):
+        return not_applicable("ungraded")
+    answered = sum(int(part.answered.sum()) for part in slices)
+    if value.metric == "grade":
+        words = [f"{number} {name}" if asked > 1 else name for name, number in counts.items() if number]
+        refused = asked == 1 and not answered and (counts["exact"] or counts["extra"])
+        return Entry("value", ", ".join(words), marks=(Mark("not accepted"),) if refused else marks)
+    number = answered if value.metric == "answered" else counts[value.metric]
+    if value.format == "percent":
+        return Entry("value", formats.write(number / asked, "percent"), number / asked, marks=marks)
+    text = f"{number:,}/{asked:,}" if value.metric == "answered" else f"{number:,}"
+    return Entry("value", text, number, marks=marks)
+
+
+def _tokens_per_answer(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
+    """Wrong answers' tokens are paid for too."""
+    rows, numbers = metrics.counted(samples, slices, replace(value, metric="tokens"))
+    if not len(rows):
+        return not_applicable("not measured")
+    right = np.count_nonzero(samples.columns["accepted"][rows])
+    if not right:
+        return states.unanswered(samples, slices, rows)
+    figure = float(numbers.sum() / right)
+    marks = (*states.capped(samples, rows), *states.ungraded(slices))
+    return Entry("value", formats.write(figure, metrics.format_of(value)), figure, marks=marks)
+
+
+def _determinism(samples: Samples, rows: Array) -> Entry:
+    columns = samples.columns
+    rows = rows[~np.isnan(columns["digests"][rows])]
+    builds, compared = 0, False
+    differing: set[str] = set()
+    for group in np.split(rows, np.flatnonzero(np.diff(columns["question"][rows])) + 1):
+        texts = np.unique(columns["digests"][group])
+        digests = [json.loads(samples.results.text(int(text))) for text in texts]
+        files = {name for build in digests for name in build}
+        compared |= bool(files)
+        if files and len(group) > 1:
+            builds += len(group)
+            differing |= {name for name in files if len({build.get(name) for build in digests}) > 1}
+    if not builds:
+        return not_applicable("only one build" if compared else "no artifact to compare")
+    marks = [Mark(formats.count(builds, "build"))]
+    if differing:
+        marks.append(
+            Mark(formats.count(len(differing), "file"), reason=formats.listing(sorted(differing), 10))
+        )
+    if not columns["accepted"][rows].all():
+        marks.append(Mark("wrong answer"))
+    return Entry("value", "different" if differing else "identical", marks=tuple(marks))

@@ -1,0 +1,89 @@
+"""An analysed report. Every string in it is plain text, which a renderer must escape."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runner.store.records import CellName
+
+State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
+Verdict = Literal["win", "loss", "tie", "inconclusive", "too few", "not interleaved"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A qualification of a figure."""
+
+    text: str  # A few words that stand beside it; may be empty.
+    meaning: str = ""  # The same wherever the mark appears, so a report gives it once.
+    note: str = ""  # A sentence for under its table.
+    reason: str = ""  # Any length, and maybe a tool's own words.
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float
+    high: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One cell of a table. (A `Cell` is a scenario, a repo and a backend.)"""
+
+    state: State
+    text: str  # The figure with its unit, or the state in words.
+    value: float | None = None
+    reason: str = ""  # Why there is no figure. Any length, and maybe a tool's own words.
+    interval: Interval | None = None
+    verdict: Verdict | None = None
+    marks: tuple[Mark, ...] = ()
+    cells: tuple[CellName, ...] = ()
+    # The `seq` of each sample behind the figure, or behind the lack of one.
+    samples: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    key: tuple[tuple[str, str], ...] = ()  # Dimensions and their names.
+    metric: str = ""  # Empty for a derived column, and for a fact about the run.
+    statistic: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    key: tuple[str, ...]
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    caption: str
+    dimensions: tuple[str, ...]  # What the parts of a row's key are.
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    paragraphs: tuple[str, ...] = ()
+    points: tuple[str, ...] = ()
+    grids: tuple[Grid, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    paragraphs: tuple[str, ...]
+    warnings: tuple[str, ...]
+    chapters: tuple[Chapter, ...]  # The layout's sections.
+    appendix: tuple[Chapter, ...]  # What every report states, whatever its layout.
+
+
+def not_applicable(reason: str) -> Entry:
+    return Entry("na", "n/a", reason=reason)

@@ -1,0 +1,1 @@
+"""Draws analysed tables, and exports samples. Nothing here computes a result."""
