@@ -1,6 +1,5 @@
 """A syntactic census of what a source file declares."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -9,11 +8,12 @@ from typing import Literal
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
+from runner.keys.contents import words
 from runner.keys.grammars import GRAMMARS, Grammar
 from runner.keys.languages import language_of
+from runner.keys.scip import Point
 
-Kind = Literal["function", "type", "method", "variable", "other"]
-Point = tuple[int, int]  # Line and column, from 0.
+Kind = Literal["function", "type", "method", "constant", "variable", "other"]
 
 # A name that several patterns capture takes the first of these.
 _CAPTURES: tuple[tuple[str, Kind], ...] = (
@@ -21,19 +21,16 @@ _CAPTURES: tuple[tuple[str, Kind], ...] = (
     ("function", "function"),
     ("type", "type"),
     ("method", "method"),
+    ("constant", "constant"),
     ("variable", "variable"),
     ("other", "other"),
 )
-_GENERATED = re.compile(rb"@generated|do not edit|auto-?generated|generated (?:by|from|code)", re.IGNORECASE)
-_CONDITIONAL = re.compile(rb"^//\s*(?:go:build|\+build) |^#!\[cfg\(", re.MULTILINE)
-_MINIFIED_LINE_BYTES = 300
 
 
 @dataclass(frozen=True)
 class Declaration:
     name: str
     kind: Kind  # "other" is what tools may fairly leave out: locals, fields, aliases, object keys.
-    line: int  # From 0.
     top_level: bool
 
 
@@ -42,6 +39,7 @@ class Census:
     declarations: tuple[Declaration, ...] = ()  # In the file's order.
     imports: tuple[tuple[Point, Point], ...] = ()  # Where statements that only pass names on start and end.
     clean: bool = False  # It parsed without an error.
+    prose_words: frozenset[bytes] = frozenset()  # Those found only in comments and strings.
 
 
 def take_census(file: str, source: bytes) -> Census:
@@ -61,13 +59,19 @@ def take_census(file: str, source: bytes) -> Census:
                 found[node.start_byte] = _declaration(name, kind, node, grammar)
     spans = ((node.start_point, node.end_point) for node in captures.get("import", ()))
     imports = sorted(((start[0], start[1]), (end[0], end[1])) for start, end in spans)
-    return Census(tuple(found[at] for at in sorted(found)), tuple(imports), not tree.root_node.has_error)
+    return Census(
+        declarations=tuple(found[at] for at in sorted(found)),
+        imports=tuple(imports),
+        clean=not tree.root_node.has_error,
+        prose_words=_prose_words(source, captures.get("prose", [])),
+    )
 
 
-def is_plain(source: bytes) -> bool:
-    """False for what indexers may skip: generated or minified text, or a file that only some builds use."""
-    minified = len(source) > _MINIFIED_LINE_BYTES * (source.count(b"\n") + 1)
-    return not (minified or _GENERATED.search(source, 0, 1000) or _CONDITIONAL.search(source, 0, 2000))
+def _prose_words(source: bytes, prose: list[Node]) -> frozenset[bytes]:
+    code = bytearray(source)
+    for node in prose:
+        code[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
+    return frozenset(words(source)).difference(words(bytes(code)))
 
 
 @cache
@@ -77,15 +81,14 @@ def _load(grammar: Grammar) -> tuple[Parser, Query]:
 
 
 def _declaration(name: str, kind: Kind, node: Node, grammar: Grammar) -> Declaration:
-    line = node.start_point[0]
     if kind == "other":
-        return Declaration(name, kind, line, top_level=False)
+        return Declaration(name, kind, top_level=False)
     top_level = kind != "method"
     outer = node.parent.parent if node.parent else None
     while outer is not None and (parent := outer.parent) is not None:
         if outer.type in grammar.containers and kind in ("function", "method"):
             kind, top_level = "method", False
         elif outer.type not in grammar.top_level:
-            return Declaration(name, "other", line, top_level=False)
+            return Declaration(name, "other", top_level=False)
         outer = parent
-    return Declaration(name, kind, line, top_level)
+    return Declaration(name, kind, top_level)

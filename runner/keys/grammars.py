@@ -8,8 +8,9 @@ from dataclasses import dataclass
 class Grammar:
     """In `query`, a name is captured as its kind:
 
-    @function, @type, @method and @variable (top-level only) are what any symbol tool should know.
-    @other is any further way to declare the name; @import marks a statement that only passes names on.
+    @function, @type, @method, @constant or @variable; the census makes a nested one @other, which is any
+    further way to declare a name. @alias overrules them all.
+    @import marks a statement that only passes names on, and @prose a comment or a string.
     """
 
     module: str
@@ -31,8 +32,8 @@ _PYTHON = Grammar(
     """
     (function_definition name: (identifier) @function)
     (class_definition name: (identifier) @type)
-    (module (expression_statement (assignment left: (identifier) @variable)))
-    (assignment left: [(identifier) @other (attribute attribute: (identifier) @other)])
+    (assignment left: (identifier) @constant (#match? @constant "^[A-Z][A-Z0-9_]+$"))
+    (assignment left: [(identifier) @variable (attribute attribute: (identifier) @other)])
     (pattern_list [(identifier) @other (attribute attribute: (identifier) @other)])
     (tuple_pattern (identifier) @other)
     (for_statement left: (identifier) @other)
@@ -41,6 +42,7 @@ _PYTHON = Grammar(
     (type_alias_statement left: (type [(identifier) @other (generic_type (identifier) @other)]))
     (aliased_import alias: (identifier) @other)
     [(import_statement) (import_from_statement)] @import
+    [(comment) (string_content)] @prose
     """,
     _nodes("decorated_definition expression_statement"),
     _nodes("class_definition block"),
@@ -54,13 +56,14 @@ _GO = Grammar(
     (method_declaration name: (field_identifier) @method)
     (type_spec name: (type_identifier) @type)
     (type_alias name: (type_identifier) @type)
-    (const_spec (identifier) @variable)
+    (const_spec (identifier) @constant)
     (var_spec (identifier) @variable)
     (method_elem name: (field_identifier) @other)
     (field_declaration (field_identifier) @other)
     (short_var_declaration left: (expression_list (identifier) @other))
     (package_clause (package_identifier) @other)
     (import_spec name: (package_identifier) @other)
+    [(comment) (interpreted_string_literal) (raw_string_literal)] @prose
     """,
     _nodes("type_declaration const_declaration var_declaration var_spec_list"),
     _nodes(""),
@@ -76,7 +79,7 @@ _RUST = Grammar(
     (union_item name: (type_identifier) @type)
     (trait_item name: (type_identifier) @type)
     (type_item name: (type_identifier) @type)
-    (const_item name: (identifier) @variable)
+    (const_item name: (identifier) @constant)
     (static_item name: (identifier) @variable)
     (function_signature_item name: (identifier) @other)
     (associated_type name: (type_identifier) @other)
@@ -88,6 +91,7 @@ _RUST = Grammar(
     (use_as_clause alias: (identifier) @other)
     (token_tree ["fn" "struct" "enum" "trait" "type" "const" "static"] . (identifier) @other)
     (use_declaration) @import
+    [(line_comment) (block_comment) (string_literal) (raw_string_literal)] @prose
     """,
     _nodes(""),
     _nodes("impl_item trait_item declaration_list"),
@@ -99,6 +103,7 @@ _SCRIPT_QUERY = """
     (class_declaration name: (_) @type)
     (method_definition name: (property_identifier) @method)
     (variable_declarator name: (identifier) @variable)
+    (lexical_declaration "const" (variable_declarator name: (identifier) @constant))
     (variable_declarator
       name: (identifier) @function value: [(arrow_function) (function_expression)])
     (variable_declarator
@@ -117,6 +122,7 @@ _SCRIPT_QUERY = """
     (export_specifier alias: (identifier) @other)
     (namespace_import (identifier) @other)
     [(import_statement) (export_clause)] @import
+    [(comment) (string_fragment)] @prose
 """
 _SCRIPT_TOP_LEVEL = _nodes("export_statement lexical_declaration variable_declaration")
 _SCRIPT_CONTAINERS = _nodes("class_declaration abstract_class_declaration class_body")
@@ -166,6 +172,7 @@ _C = Grammar(
     (enumerator name: (identifier) @other)
     (preproc_def name: (identifier) @other)
     (preproc_function_def name: (identifier) @other)
+    [(comment) (string_literal)] @prose
     """,
     _nodes("function_definition pointer_declarator declaration type_definition"),
     _nodes(""),
@@ -186,6 +193,7 @@ _JAVA = Grammar(
     (annotation_type_element_declaration name: (identifier) @other)
     (record_declaration parameters: (formal_parameters (formal_parameter name: (identifier) @other)))
     (import_declaration) @import
+    [(line_comment) (block_comment) (string_literal)] @prose
     """,
     _nodes(""),
     _nodes(

@@ -12,17 +12,49 @@ class Language:
     name: str
     suffixes: tuple[str, ...]  # The first is that of a plain source file.
     declaration: str  # A top-level declaration of NAME.
+    keywords: str  # Common ones, which make search queries with very many hits.
 
 
 LANGUAGES = (
-    Language("python", (".py", ".pyi"), "\ndef NAME():\n    return 1"),
-    Language("go", (".go",), "func NAME() int {\n\treturn 1\n}"),
-    Language("rust", (".rs",), "pub fn NAME() -> i32 {\n    1\n}"),
-    Language("typescript", (".ts", ".tsx", ".mts", ".cts"), "export function NAME() {\n  return 1;\n}"),
+    Language(
+        "python",
+        (".py", ".pyi"),
+        "\ndef NAME():\n    return 1",
+        "def return import class from raise yield lambda except",
+    ),
+    Language(
+        "go",
+        (".go",),
+        "func NAME() int {\n\treturn 1\n}",
+        "func return package import struct range defer interface var",
+    ),
+    Language(
+        "rust", (".rs",), "pub fn NAME() -> i32 {\n    1\n}", "impl struct match return enum trait pub let"
+    ),
+    Language(
+        "typescript",
+        (".ts", ".tsx", ".mts", ".cts"),
+        "export function NAME() {\n  return 1;\n}",
+        "function return const import export class await async throw interface",
+    ),
     # `export` would be an error in a CommonJS file.
-    Language("javascript", (".js", ".jsx", ".mjs", ".cjs"), "function NAME() {\n  return 1;\n}"),
-    Language("c", (".c", ".h"), "int NAME(void) {\n    return 1;\n}"),
-    Language("java", (".java",), "class NAME {\n}"),
+    Language(
+        "javascript",
+        (".js", ".jsx", ".mjs", ".cjs"),
+        "function NAME() {\n  return 1;\n}",
+        "function return const import export class await async throw",
+    ),
+    Language(
+        "c",
+        (".c", ".h"),
+        "int NAME(void) {\n    return 1;\n}",
+        "return struct static void const typedef sizeof while",
+    ),
+    Language("java", (".java",), "class NAME {\n}", "public return class import static private void final"),
+)
+# In any language, the word after one of these is likely a name that is being declared.
+DECLARING_WORDS = frozenset(
+    b"class const def enum fn func function interface let struct trait type var".split()
 )
 _BY_SUFFIX: Mapping[str, Language] = {suffix: each for each in LANGUAGES for suffix in each.suffixes}
 

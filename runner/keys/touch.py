@@ -6,8 +6,8 @@ from pathlib import Path
 from posixpath import basename, splitext
 
 from runner.errors import CellError
-from runner.keys.census import is_plain, take_census
-from runner.keys.contents import read_source, unreadable
+from runner.keys.census import take_census
+from runner.keys.contents import is_plain, read_source, unreadable
 from runner.keys.languages import LANGUAGES, files_in, is_peripheral, language_of
 
 _MOST_CANDIDATES = 40

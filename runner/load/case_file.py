@@ -1,5 +1,6 @@
 """Reads a file of cases: YAML, JSON, JSON Lines, CSV or TSV."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from runner.load import case_table, case_tree
@@ -29,6 +30,9 @@ def read_cases(source: CaseFile, path: Path) -> tuple[Case, ...]:
         message = f'cannot tell the format of "{source.file}"; save it as one of {", ".join(_READERS)}'
         raise SpecError([Fault(source.place, message)])
     origin, data = _read(source, path)
+    if data.removeprefix(BOM_UTF8).lstrip().startswith(b"```"):
+        message = "the file is wrapped in a Markdown code fence; remove its first and last line"
+        raise SpecError([Fault(Place(origin.shown), message)])
     faults: list[Fault] = []
     try:
         rows = read_rows(data, origin, source, faults)

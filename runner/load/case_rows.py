@@ -25,6 +25,7 @@ def to_cases(rows: Sequence[Row], source: CaseFile, faults: list[Fault]) -> tupl
     faults.extend(unused_fields(rows, source))
     defaults = [{"id": str(number), "repo": source.repo} for number in range(1, len(rows) + 1)]
     drafts = [_with(default, mapped(row, source)) for default, row in zip(defaults, rows, strict=True)]
+    _normalise(drafts)
     patterns = _patterns(source, drafts, faults)
     checker = _Checker(faults)
     cases = []
@@ -53,6 +54,20 @@ def _with(defaults: Mapping[str, str | None], draft: dict[str, Any]) -> dict[str
         value = draft.get(key, "")
         draft[key] = (value.strip() or default) if isinstance(value, str) else value
     return draft
+
+
+def _normalise(drafts: Sequence[dict[str, Any]]) -> None:
+    """All rows go in one document, since cerberus copies its schema for each one that it normalises."""
+    for names, coerce in ((("files", "optional"), _as_paths), (("contains",), _as_list)):
+        values = {
+            (number, key): value
+            for number, draft in enumerate(drafts)
+            for key, value in draft.items()
+            if key.rpartition(".")[2] in names and _rules(key) in (_PATHS, _TEXTS)
+        }
+        normaliser = Validator({}, allow_unknown={"coerce": coerce})
+        for (number, key), value in normaliser.normalized(values).items():
+            drafts[number][key] = value
 
 
 def _patterns(
@@ -138,12 +153,9 @@ def _check_group(field: str, value: object, report: Report) -> None:
 
 _NAME = {"nullable": True, "check_with": _check_name}
 _GROUP = {"nullable": True, "check_with": _check_group}
-_PATHS = {"nullable": True, "coerce": _as_paths, "check_with": [_check_texts, _check_paths]}
-_RULES = {
-    "files": _PATHS,
-    "optional": _PATHS,
-    "contains": {"nullable": True, "coerce": _as_list, "check_with": _check_texts},
-}
+_PATHS = {"nullable": True, "check_with": [_check_texts, _check_paths]}
+_TEXTS = {"nullable": True, "check_with": _check_texts}
+_RULES = {"files": _PATHS, "optional": _PATHS, "contains": _TEXTS}
 
 
 class _Checker:
@@ -160,16 +172,15 @@ class _Checker:
         if keys not in self._validators:
             self._validators[keys] = Validator({key: rules for key in keys if (rules := _rules(key))})
         validator = self._validators[keys]
-        if not validator.validate(own):
+        if not validator.validate(own, normalize=False):
             self._faults.extend(self._explain(row, validator))
             return None
-        checked = validator.document
         return Case(
-            id=checked["id"],
+            id=own["id"],
             inputs={key: _plain(value) for key, value in draft.items() if key not in own},
-            repo=checked["repo"],
-            expect=_expect(checked, "expect"),
-            task_expects=dict(_task_expects(checked)),
+            repo=own["repo"],
+            expect=_expect(own, "expect"),
+            task_expects=dict(_task_expects(own)),
             place=row.place,
         )
 

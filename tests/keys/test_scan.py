@@ -1,0 +1,33 @@
+import pytest
+
+from runner.keys.scan import scan_files
+from runner.spec.case import Expect
+from runner.spec.scenario import Scan
+
+FILES = {"a": "a.b set", "b": "reset settle éset", "c": "SET École", "d": b"\xff set_ (set)", "e": "axb"}
+
+
+@pytest.mark.parametrize(
+    ("literal", "options", "expected"),
+    [
+        ("set", {}, "abd"),
+        ("set", {"ignore_case": True}, "abcd"),
+        ("set", {"word": True}, "ad"),
+        ("Set", {"word": True, "ignore_case": True}, "acd"),
+        ("école", {"ignore_case": True}, "c"),
+        ("école", {}, ""),
+        ("a.b", {"word": True}, "a"),
+    ],
+)
+def test_files_that_hold_a_literal(repo, literal, options, expected):
+    needle = (literal, Scan("query", **options))
+    assert scan_files(*repo(FILES), [needle, needle]) == [Expect(files=tuple(expected))] * 2
+
+
+def test_binary_files_and_links_are_optional(repo):
+    root, files = repo({"a": "word", "binary": b"word\0", "wide": "word".encode("utf-16"), "x": b"\0"})
+    for name, target in {"link": "a", "broken": "gone", "folder": ".", "loop": "loop"}.items():
+        (root / name).symlink_to(target)
+        files.append(name)
+    found = scan_files(root, sorted(files), [("word", Scan("query"))])
+    assert found == [Expect(files=("a",), optional=("binary", "link", "wide"))]
