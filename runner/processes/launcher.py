@@ -44,6 +44,7 @@ class Launcher:
         self.spool = spool
         self.marker = marker
         self.null = os.open(os.devnull, os.O_RDWR)
+        self.silent, _ = os.pipe()  # A stdin that never ends, for servers that would exit if it did.
         self.signals, wake = os.pipe()
         os.set_blocking(wake, False)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -54,6 +55,7 @@ class Launcher:
         self.spooling = -1
         self.running: dict[int, Child] = {}
         self.servers: dict[int, Child] = {}
+        self.closing = False
         self.has_children = False
         self.reaped_ms = 0.0
         self.reaped_peak = 0
@@ -88,7 +90,7 @@ class Launcher:
         for descriptor, _ in self.poller.poll(None if seconds is None else min(seconds, 3600) * 1000):
             if descriptor == self.signals:
                 self.reap()
-                if _signal.SIGTERM in os.read(descriptor, 256):
+                if _signal.SIGTERM in os.read(descriptor, 256) and not self.closing:
                     raise SystemExit
             elif descriptor in self.owners:
                 self.drain(descriptor)
@@ -202,9 +204,7 @@ class Launcher:
         child = Child()
         log = self.open_pipe(child)[1]
         if not pipes:
-            # Some servers exit at the end of stdin, so the server itself holds the writing end.
-            stdin, held = os.pipe()
-            self.spawn(child, argv, cwd, env, [stdin, log, log, held])
+            self.spawn(child, argv, cwd, env, [os.dup(self.silent), log, log])
         else:
             self.spawn(child, argv, cwd, env, [*pipes, log])
         self.servers[child.pid] = child
@@ -252,7 +252,7 @@ class Launcher:
                 raise SystemExit
 
     def shut_down(self) -> None:
-        _signal.signal(_signal.SIGTERM, _signal.SIG_IGN)
+        self.closing = True
         self.poller.unregister(self.control)
         self.end_all()
 

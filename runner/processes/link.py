@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import psutil
+
 from runner.errors import CellError
 from runner.processes.ledger import Entry
 from runner.processes.members import MARKER, birth
@@ -99,10 +101,12 @@ class Link:
 
     def close(self) -> None:
         """The launcher ends its tree when the socket closes. If it cannot, the ledger finds the tree."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # A fork of the runner may hold a copy.
         self._socket.close()
         self._spool.close()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_EXIT_SECONDS)
+            self._process.wait(0 if self._is_stopped() else _EXIT_SECONDS)
         if self._process.returncode != 0 or sys.platform != "linux":
             self.entry.sweep()
             self._process.kill()
@@ -114,12 +118,18 @@ class Link:
         # Pauses are added up, and no clock is read, so that Ctrl-Z on the runner does not use up the time.
         while not self._poller.poll(pause * 1000):
             seconds -= pause
-            if seconds < 0:
+            if seconds < 0 or self._is_stopped():
                 raise LauncherLostError
             if meanwhile:
                 began = time.thread_time()
                 meanwhile()
                 pause = max(_WATCH_SECONDS, (time.thread_time() - began) / _WATCH_SHARE)
+
+    def _is_stopped(self) -> bool:
+        try:
+            return bool(psutil.Process(self.pid).status() == psutil.STATUS_STOPPED)
+        except psutil.Error:
+            return False
 
     def _read(self, size: int) -> bytes:
         data = b""

@@ -130,17 +130,19 @@ class ProcWatcher:
         # A pid is handed out a moment before /proc shows it, so an absent one gets a second look.
         self._absent = [pid for pid in fresh if stats[pid] is None]
         live = {pid: stat for pid, stat in stats.items() if stat and not stat.is_thread}
-        found = []
+        found, unsure = [], []
         children: dict[int, list[int]] = {}
         for pid, stat in live.items():
             if stat.parent == self._launcher or self._known.get(pid) == stat.born:
                 found.append(pid)
             elif stat.parent > 1 and stats.get(stat.parent, stat) is None:
-                self._absent.append(pid)  # Its parent died during the scan; see who adopts it.
+                unsure.append(pid)  # Its parent died during the scan; see who adopts it.
             else:
                 children.setdefault(stat.parent, []).append(pid)
-        for pid in found:
-            found.extend(children.pop(pid, ()))
+        for family in (found, unsure):
+            for pid in family:
+                family.extend(children.pop(pid, ()))
+        self._absent += unsure
         self._known = {pid: live[pid].born for pid in found}
         return [_measure(pid, live[pid], live.get(live[pid].parent)) for pid in found]
 

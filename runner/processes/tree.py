@@ -140,7 +140,7 @@ class ProcessTree:
             self._account()
             survivors = self._ask(("end_all",))
             if self._account():
-                self.close()  # Where orphans are not adopted, the ledger knows some that the launcher does not.
+                self.close()  # Without adoption, the ledger may know some that the launcher does not.
             if survivors:
                 raise CellError(
                     f"SIGKILL did not end process {', '.join(map(str, survivors))}; "

@@ -9,6 +9,7 @@ from runner.spec.text import Json
 Request = TypeVar("Request")
 
 # When the clock started and stopped, and the reply: a JSON-RPC message that is not parsed yet.
+# Its id has been checked, and may be that of an earlier reply with the same result.
 Trip = tuple[int, int, bytes]
 
 OVERFLOW = f"The server wrote more than {OUTPUT_CAP_TEXT}, the cap on a reply."

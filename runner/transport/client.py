@@ -5,13 +5,14 @@ import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from time import monotonic, perf_counter_ns
-from typing import Generic
+from typing import Generic, Literal
 
 from runner import __version__
+from runner.errors import CellError
 from runner.spec.text import Json
 from runner.transport.calls import Answer, Call, SessionError, ToolList
 from runner.transport.channel import Channel, NoReplyError, Request, Trip
-from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, text_blocks
+from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, storable, text_blocks
 from runner.transport.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 
 _CLIENT_INFO = {"name": "bench-run", "version": __version__}
@@ -81,7 +82,7 @@ class Client(Generic[Request]):
         return ""
 
     def _fall_back(self, refusal: str, timeout: float) -> str:
-        """The first refusal is the one worth showing, and a server that gave it is up: it need not be awaited."""
+        """The first refusal is the one to show. The server that gave it is up, so the wait is short."""
         try:
             return self._discover(STATELESS_REVISIONS[-1], min(timeout, _LIST_SECONDS)) and refusal
         except NoReplyError:
@@ -106,7 +107,7 @@ class Client(Generic[Request]):
 
     def _settle(self, revision: str, info: Json) -> None:
         self.protocol = revision
-        self.server_info = info if isinstance(info, dict) else {}
+        self.server_info = storable(info) if isinstance(info, dict) else {}
 
     def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
         if self._failure:
@@ -140,7 +141,13 @@ class Client(Generic[Request]):
         return answers
 
     def _prepare_call(self, call: Call, **extra: Json) -> Request:
-        return self._prepare("tools/call", {"name": call.tool, "arguments": call.arguments, **extra})
+        try:
+            return self._prepare("tools/call", {"name": call.tool, "arguments": call.arguments, **extra})
+        except (TypeError, ValueError):
+            raise CellError(
+                f"The arguments of {call.tool} cannot be written as JSON: {excerpt(ascii(call.arguments))}; "
+                "use only text, finite numbers, true, false, null, lists and maps."
+            ) from None
 
     def _supply_input(self, call: Call, trip: Trip, timeout: float) -> Trip:
         """A stateless server puts its requests in a result and is called again. All of that is one call."""
@@ -195,7 +202,7 @@ class Client(Generic[Request]):
             problem = self._with_last_words(str(error))
             if error.outcome == "broken":
                 self._failure = problem
-        listed = tuple(tools.values())
+        listed = tuple(map(storable, tools.values()))
         self._channel.use_tools(listed)
         return ToolList(listed, problem or None)
 
@@ -232,15 +239,15 @@ class Client(Generic[Request]):
 
 
 def _read_answers(trips: Sequence[Trip]) -> list[Answer]:
-    answers = []
-    for started, ended, line in trips:
-        reply = read_reply(line)
-        blocks, problem = text_blocks(reply.result), reply.problem
-        if reply.result.get("isError"):
-            problem = excerpt("\n".join(blocks)) or "The tool reported an error, with no text."
-        elif reply.result.get("resultType") == "input_required":
-            problem = "The tool asks for input that a benchmark cannot give, such as a model's reply."
-        answers.append(
-            Answer("error" if problem else "ok", problem, blocks, reply.raw, (ended - started) / 1e6, ended)
-        )
-    return answers
+    contents = {line: _read_content(line) for line in {trip[2] for trip in trips}}
+    return [Answer(*contents[line], (ended - started) / 1e6, ended) for started, ended, line in trips]
+
+
+def _read_content(line: bytes) -> tuple[Literal["ok", "error"], str, tuple[str, ...], bytes]:
+    reply = read_reply(line)
+    blocks, problem = text_blocks(reply.result), reply.problem
+    if reply.result.get("isError"):
+        problem = excerpt("\n".join(blocks)) or "The tool reported an error, with no text."
+    elif reply.result.get("resultType") == "input_required":
+        problem = "The tool asks for input that a benchmark cannot give, such as a model's reply."
+    return "error" if problem else "ok", problem, blocks, reply.raw

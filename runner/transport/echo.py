@@ -8,6 +8,7 @@ import os
 import sys
 
 TOOL = {"name": "echo", "inputSchema": {"type": "object", "properties": {"size": {"type": "integer"}}}}
+compact = json.JSONEncoder(separators=(",", ":")).encode
 USUAL_START = b'{"jsonrpc":"2.0","id":'
 
 # What follows the id in a request, and what follows it in the reply: a repeated request is never parsed.
@@ -21,13 +22,7 @@ def answer(line: bytes) -> bytes:
     request = json.loads(line)
     if "id" not in request:
         return b""
-    ending = (
-        b","
-        + json.dumps(outcome(request["method"], request.get("params") or {}), separators=(",", ":")).encode()[
-            1:
-        ]
-        + b"\n"
-    )
+    ending = f",{compact(outcome(request['method'], request.get('params') or {}))[1:]}\n".encode()
     head = USUAL_START + json.dumps(request["id"]).encode()
     if start == head and len(known) < 64:
         known[rest] = ending

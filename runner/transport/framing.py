@@ -37,7 +37,8 @@ class Message:
         sent, error = self.fields["id"], self.fields.get("error")
         if sent is None:  # A server that could not read a request cannot know its id.
             return isinstance(error, dict) and error.get("code") in _UNREADABLE_REQUEST_CODES
-        has_form = bool(self.payload) or "jsonrpc" in self.fields
+        # A JSON log line may have an id and a result too, but it has other keys beside them.
+        has_form = "jsonrpc" in self.fields or set(self.fields) in ({"id", "result"}, {"id", "error"})
         return has_form and sent is not True and sent in (number, str(number))
 
 
@@ -50,10 +51,16 @@ def as_sent(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def is_plain_result(line: bytes, number: int) -> bool:
-    """Recognises the usual forms of a result by their two ends, at a cost that does not grow with size."""
-    match = _ID_FIRST.match(line) or (_RESULT_FIRST.match(line) and _ID_LAST.search(line[-64:]))
-    return bool(match and match[1] == b"%d" % number)
+def plain_result(line: bytes | memoryview, number: int) -> slice | None:
+    """Recognises the usual forms of a result by their two ends, at a cost that does not grow with size.
+
+    Returns the part of the line that does not depend on the id.
+    """
+    if head := _ID_FIRST.match(line):
+        return slice(head.end(), len(line)) if head[1] == b"%d" % number else None
+    if (head := _RESULT_FIRST.match(line)) and (tail := _ID_LAST.search(line, max(0, len(line) - 64))):
+        return slice(head.end(), tail.start()) if tail[1] == b"%d" % number else None
+    return None
 
 
 def parse(line: bytes) -> Iterator[Message]:
@@ -104,16 +111,16 @@ class LineBuffer:
         while (found := data.find(b'"id"', position)) >= 0:
             start = data.rfind(b"\n", 0, found) + 1
             if start > position:
-                self._keep_noise(data, position, start)
+                self.keep_noise(data, position, start)
             position = data.index(b"\n", found) + 1
             lines.append(data[start:position])
         if position < len(data):
-            self._keep_noise(data, position, len(data))
+            self.keep_noise(data, position, len(data))
         return lines
 
     def last_noise(self) -> str:
         unfinished = b"".join(chunk[-_NOISE_BYTES:] for chunk in self.unfinished[-8:])
         return (self.noise + unfinished)[-_NOISE_BYTES:].decode(errors="replace")
 
-    def _keep_noise(self, data: bytes, start: int, end: int) -> None:
+    def keep_noise(self, data: bytes, start: int, end: int) -> None:
         self.noise = (self.noise + data[max(start, end - _NOISE_BYTES) : end])[-_NOISE_BYTES:]

@@ -59,6 +59,11 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def storable(value: Mapping[str, Json]) -> dict[str, Json]:
+    """The same object, with all its text encodable."""
+    return dict(json.loads(encodable(_as_json(value))))
+
+
 def excerpt(text: str) -> str:
     text = text.strip()
     return encodable(text[:_QUOTED_CHARACTERS]) + ("…" if len(text) > _QUOTED_CHARACTERS else "")

@@ -68,7 +68,7 @@ def open_session(
         raise
     except CellError as error:
         raise SessionError(str(error)) from None
-    client = Client(channel, root=cwd, identity=(tuple(argv), url))
+    client = Client[Any](channel, root=cwd, identity=(tuple(argv), url))
     try:
         client.negotiate(protocol, timeout)
     except BaseException:

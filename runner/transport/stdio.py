@@ -16,6 +16,8 @@ from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, NoReplyError, Tr
 from runner.transport.replies import ending, respond
 
 _CHUNK = 1 << 16
+_BUFFER_BYTES = 1 << 20
+_LARGE_BYTES = 1 << 12
 _EXIT_SECONDS = 0.5
 _CATCH_UP_READS = 64
 
@@ -44,6 +46,9 @@ class StdioChannel:
         self._either = select.poll()
         self._either.register(self._stdout, select.POLLIN)
         self._either.register(self._stdin, select.POLLOUT)
+        self._buffer = bytearray(_BUFFER_BYTES)  # Reused, because fresh memory costs page faults.
+        self._view = memoryview(self._buffer)
+        self._kept: dict[int, tuple[bytes, memoryview]] = {}
         self._lines = framing.LineBuffer()
         self._unsent = bytearray()
         self._at_end = False
@@ -57,29 +62,39 @@ class StdioChannel:
         if self._unsent or self._lines.unfinished:
             self._unsent += data
             return self._converse(number, perf_counter_ns(), timeout, [], 0)
-        # The usual case, with nothing in the clock that it can do without: a write, then reads up to a newline.
-        write, read, poll, now = os.write, os.read, self._readable.poll, perf_counter_ns
-        stdin, stdout, size = self._stdin, self._stdout, len(data)
-        wait_ms = int(min(timeout, SILENCE_SECONDS) * 1000)
-        chunks: list[bytes] = []
-        ended = 0
+        # The usual case, with as little as possible in the clock: one write, then reads up to a newline.
+        write, read, poll, now = os.write, os.readv, self._readable.poll, perf_counter_ns
+        stdin, stdout, size, find, view = self._stdin, self._stdout, len(data), self._buffer.find, self._view
+        wait_ms = max(0, int(min(timeout, SILENCE_SECONDS) * 1000))
+        room, filled, ended, newline = (view,), 0, 0, -1
         started = now()
         try:
             sent = write(stdin, data)
         except OSError:
             sent = 0
         while sent == size and poll(wait_ms):
-            chunk = read(stdout, _CHUNK)
+            count = read(stdout, room)
             ended = now()
-            chunks.append(chunk)
-            if len(chunk) < _CHUNK or b"\n" in chunk or len(chunks) * _CHUNK > OUTPUT_CAP:
+            newline = find(10, filled, filled + count)
+            filled += count
+            if newline >= 0 or not count or filled == _BUFFER_BYTES or ended - started > timeout * 1e9:
                 break
-        if chunks and chunks[-1].find(b"\n") == len(chunks[-1]) - 1 >= 0:
-            line = b"".join(chunks)
-            if framing.is_plain_result(line, number):
-                return started, ended, line
+            room = (view[filled:],)
+        if newline == filled - 1 and (result := framing.plain_result(view[:filled], number)):
+            return started, ended, self._keep(filled, result)
         self._unsent += data[sent:]
-        return self._converse(number, started, timeout, chunks, ended)
+        return self._converse(number, started, timeout, [bytes(view[:filled])] if filled else [], ended)
+
+    def _keep(self, size: int, result: slice) -> bytes:
+        """Holds a large reply once however often a block repeats it: a growing heap slows the next call."""
+        if size < _LARGE_BYTES:
+            return bytes(self._view[:size])
+        length = result.stop - result.start
+        kept = self._kept.get(length)
+        if not kept or not self._buffer.startswith(kept[1], result.start):
+            line = bytes(self._view[:size])
+            kept = self._kept[length] = line, memoryview(line)[result]
+        return kept[0]
 
     def _converse(self, number: int, started: int, timeout: float, chunks: list[bytes], ended: int) -> Trip:
         """Writes and reads by turns, so that neither side can block the other, until the reply is in."""
@@ -113,7 +128,7 @@ class StdioChannel:
         self._at_end = not chunk
         reply = None
         for line in self._lines.feed(chunk or b"\n"):
-            if number is not None and framing.is_plain_result(line, number):
+            if number is not None and framing.plain_result(line, number):
                 reply = reply or line
                 continue
             for message in framing.parse(line):
@@ -121,6 +136,8 @@ class StdioChannel:
                     self._queue_response(message)
                 elif number is not None and message.answers(number):
                     reply = reply or framing.as_sent(message.source)
+            if reply is None and b'"method"' not in line:
+                self._lines.keep_noise(line, 0, len(line))  # Perhaps the reply, garbled.
         return reply
 
     def _queue_response(self, request: framing.Message) -> None:
@@ -164,6 +181,7 @@ class StdioChannel:
         """Stdio sends every tool's arguments alike."""
 
     def catch_up(self) -> None:
+        self._kept.clear()
         for _ in range(_CATCH_UP_READS):
             self._flush()
             if self._at_end or not self._readable.poll(0):
@@ -174,7 +192,7 @@ class StdioChannel:
         if self._closed or self._at_end:
             return False
         hung_up = any(events & select.POLLHUP for _, events in self._readable.poll(0))
-        return not hung_up
+        return not hung_up and not self._has_exited()
 
     def stderr_tail(self) -> str:
         return self._tree.status(self._server).stderr
