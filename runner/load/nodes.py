@@ -56,6 +56,7 @@ class Map(dict[Any, Any]):
     def __init__(self, place: Place) -> None:
         super().__init__()
         self.place = place
+        self.faulty = False  # Something in it was cut out, so what it seems to lack proves nothing.
 
     def key(self, name: str) -> Text:
         key: Text = next(key for key in self if key == name)

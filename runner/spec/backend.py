@@ -64,10 +64,11 @@ class Server:
 
 @dataclass(frozen=True)
 class ReplyRules:
-    """What is taken out of a raw reply before it is graded and counted."""
+    """`block` and `drop` cut a reply before it is graded and counted; `ignore` hides text from the grader alone."""
 
     block: int | None = None
     drop: tuple[Template, ...] = ()
+    ignore: tuple[Template, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -87,12 +87,13 @@ class Store:
         cells = (from_json(Cell, record) for (record,) in self._db.execute("SELECT record FROM cells"))
         return {cell.name: cell for cell in cells}
 
-    def save_cell(self, cell: Cell, *, afresh: bool = False) -> None:
-        """With `afresh`, drops what the cell held before."""
-        if afresh:
-            self._delete_samples(f"cell = {_CELL}", *cell.name)
-            self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
-        self._put_cell(cell)
+    def save_cells(self, cells: Iterable[Cell], *, afresh: bool = False) -> None:
+        """With `afresh`, drops what they held before."""
+        for cell in cells:
+            if afresh:
+                self._delete_samples(f"cell = {_CELL}", *cell.name)
+                self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
+            self._put_cell(cell)
         self._commit()
 
     def finished_sessions(self, cell: CellName) -> set[int]:

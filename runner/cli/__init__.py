@@ -1,0 +1,1 @@
+"""The command line. Each command imports its stages when it runs, so that `--help` stays quick."""

@@ -1,0 +1,71 @@
+"""The commands that read a spec and run nothing."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from runner.cli.flags import load_plan, plan_flags
+from runner.cli.output import count, printable, say
+
+if TYPE_CHECKING:
+    from runner.plan.preview import PlannedCell
+
+_STATUS_WORDS = {"run": "to run", "na": "n/a", "pending": "pending", "error": "would fail"}
+
+
+@click.command()
+@click.argument("spec")
+def validate(spec: str) -> None:
+    """Report every fault of a spec, as FILE:LINE:COL: message."""
+    from runner.load.loader import load_spec
+
+    cells = sum(1 for _ in load_spec(spec).cells())
+    print(printable(f"{spec}: valid, {count(cells, 'cell')}"))
+
+
+@click.command()
+@click.argument("spec")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list of cells.")
+@plan_flags
+def plan(spec: str, as_json: bool, **flags: Any) -> None:
+    """List every cell, with its commands or its n/a reason."""
+    from runner.plan.preview import preview
+    from runner.provision.cache import Cache
+
+    statuses: Counter[str] = Counter()
+
+    def counted() -> Iterator["PlannedCell"]:
+        for cell in preview(selected, Cache.default()):
+            statuses[cell.status] += 1
+            yield cell
+
+    selected = load_plan(spec, **flags)
+    sys.stdout.writelines(_as_json(counted()) if as_json else map(_as_text, counted()))
+    sys.stdout.flush()
+    kinds = ", ".join(
+        f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
+    )
+    say(f"{count(statuses.total(), 'cell')}: {kinds}.")
+
+
+def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:
+    for number, cell in enumerate(cells):
+        yield (",\n" if number else "[\n") + json.dumps(
+            {**vars(cell), "steps": [vars(step) for step in cell.steps]}
+        )
+    yield "\n]\n"
+
+
+def _as_text(cell: "PlannedCell") -> str:
+    title = f"{cell.scenario} / {cell.repo} / {cell.backend}"
+    lines = [title if cell.status == "run" else f"{title}: {_STATUS_WORDS[cell.status]} ({cell.reason})"]
+    for step in cell.steps:
+        case = f" [{step.case}]" if step.case else ""
+        lines.append(f"  {step.stage:<11}  {step.step}{case}{': ' + step.command if step.command else ''}")
+    if cell.status != "na":
+        lines += (f"  {'measure':<11}  {task}: n/a ({reason})" for task, reason in cell.na_tasks.items())
+    return printable("\n".join(lines)) + "\n"

@@ -1,0 +1,1 @@
+"""Plan to samples: provisions, measures, grades and stores. Start at `run.run_plan`."""

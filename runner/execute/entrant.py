@@ -1,0 +1,190 @@
+"""One cell while its group is measured: what it has still to ask, and what has gone wrong."""
+
+import statistics
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from runner.errors import BenchRunError
+from runner.execute.builds import Builds
+from runner.execute.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
+from runner.execute.steps import Exchange, Performer, StepError
+from runner.execute.tool import Tool, failure
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case
+from runner.spec.scenario import Step
+from runner.store.database import to_json
+from runner.store.records import Cell, Session
+from runner.store.writer import SampleName, Store
+
+# A sample that took this long is saved at once, and never taken twice.
+SLOW_SECONDS = 1.0
+# However fast a backend is, its runs are spread over this many rounds, so that a passing disturbance hits all alike.
+LEAST_ROUNDS = 5
+# Hangs and crashes after which a case, or (in a row) the whole task, is no longer asked.
+BREAKS_PER_CASE = 2
+BREAKS_IN_A_ROW = 3
+
+
+class Entrant:
+    def __init__(self, cell: Cell, tool: Tool, spec: Spec, store: Store) -> None:
+        self.cell = cell
+        self.tool = tool
+        self.sessions_done = store.finished_sessions(cell.name)
+        self._scenario = spec.scenarios[cell.scenario]
+        self._store = store
+        self._performer = Performer(tool, self._scenario, spec.seed)
+        self._sampler = Sampler(self._performer, self._scenario, spec.tasks)
+        self._is_set_up = False
+        self._out = False
+        self._problem = cell.reason
+        self._not_asked = 0
+        self._breaks: Counter[tuple[str, str | None]] = Counter()
+        self._breaks_in_a_row: Counter[str] = Counter()
+        self._saved: set[SampleName] = set()
+        self._warmup_seconds: list[float] = []
+        self._runs: dict[str, int] = {}  # By task; decided once, so that sessions are of one size.
+        self._queue: deque[Turn] = deque()
+        self._queued = 0
+        self._block_size = 1
+        self._has_artifacts = False
+        self._idle_since: tuple[float, float] | None = None
+        self._idle_ms = self._idle_cpu_ms = 0.0
+
+    def takes_part(self, session: int) -> bool:
+        return not self._out and session not in self.sessions_done
+
+    @property
+    def done(self) -> float:
+        """The share of its current queue that is taken."""
+        return 1 - len(self._queue) / self._queued if self._queued else 1.0
+
+    def begin_session(self, session: int, batch: str, builds: Builds) -> None:
+        self._saved = self._store.resume_session(self.cell.name, session)
+        self._idle_since, self._idle_ms, self._idle_cpu_ms = None, 0.0, 0.0
+        try:
+            if not self._is_set_up:
+                self._performer.set_up(builds)
+                self._is_set_up = True
+            elif self.tool.started:
+                self._performer.perform("setup", (Step("stop"), Step("start")))
+        except StepError as error:
+            self._give_up(error, session, batch)
+        except BenchRunError as error:
+            self._give_up(StepError("setup", Step("reset"), Exchange(failure(error))), session, batch)
+
+    def queue_warmups(self, step: Step, cases: Sequence[Case | None]) -> None:
+        self._warmup_seconds = []
+        self._fill(
+            step, [Turn(case, run, True) for run in range(1, self._scenario.warmup + 1) for case in cases]
+        )
+
+    def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
+        """`orders` holds the order of the cases in each run."""
+        slow, seconds = self._scenario.slow, self._warmup_seconds
+        is_slow = slow and seconds and statistics.median(seconds) > slow.over
+        runs = self._runs.setdefault(step.name, slow.runs if slow and is_slow else len(orders))
+        turns = (Turn(case, run, False) for run, cases in enumerate(orders[:runs], 1) for case in cases)
+        self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
+
+    def take_block(self, slot: Slot) -> None:
+        self._end_idling()
+        size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
+        block = self._sampler.take(slot, list(islice(self._queue, size)))
+        for taken in block:
+            self._queue.popleft()
+            self._record(taken)
+        if any(taken.broke for taken in block):
+            self._keep_only_hopeful(slot.step)
+        # Enough that the clock, not the count, ends the next block; filling in more would be wasted.
+        mean_ms = statistics.fmean(taken.sample.wall_ms or 1 for taken in block)
+        self._block_size = int(2 * BLOCK_SECONDS * 1000 / mean_ms) + 1
+        self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
+
+    def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
+        self._end_idling()
+        tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
+        self.sessions_done.add(session)
+        finished = self._out or len(self.sessions_done) == self._scenario.sessions
+        self.cell = replace(self.cell, reason=self._reason(finished))
+        if finished:
+            self.cell = replace(
+                self.cell, state="failed" if self._problem else "done", warnings=self._warnings()
+            )
+        return Session(
+            number=session,
+            batch=batch,
+            protocol=self.tool.protocol,
+            tools=to_json(tools.tools) if tools and (tools.tools or not tools.problem) else None,
+            tools_problem=tools.problem if tools else None,
+            idle_cpu_ms=self._idle_cpu_ms,
+            idle_ms=self._idle_ms,
+            foreign_load=foreign_load,
+            stderr=self.tool.stderr,
+        )
+
+    def _fill(self, step: Step, turns: list[Turn]) -> None:
+        self._queue = deque(() if self._out or step.name in self.cell.na_tasks else turns)
+        self._keep_only_hopeful(step)
+        self._queued, self._block_size = len(self._queue), 1
+
+    def _keep_only_hopeful(self, step: Step) -> None:
+        before = len(self._queue)
+        if self._breaks_in_a_row[step.name] >= BREAKS_IN_A_ROW:
+            self._queue.clear()
+        elif self._breaks:
+            self._queue = deque(
+                turn for turn in self._queue if self._breaks[step.name, _id(turn)] < BREAKS_PER_CASE
+            )
+        self._not_asked += before - len(self._queue)
+
+    def _record(self, taken: Taken) -> None:
+        sample = taken.sample
+        seconds = (sample.wall_ms or 0) / 1000
+        self._store.add_sample(
+            self.cell.name, sample, save_now=seconds >= SLOW_SECONDS and sample.status == "ok"
+        )
+        self._has_artifacts |= sample.artifact_bytes is not None
+        self._breaks_in_a_row[sample.task] = self._breaks_in_a_row[sample.task] + 1 if taken.broke else 0
+        if taken.broke:
+            self._breaks[sample.task, sample.case] += 1
+        if sample.status != "ok":
+            self._problem = self._problem or sample.reason
+        elif sample.warmup:
+            self._warmup_seconds.append(seconds)
+
+    def _give_up(self, error: StepError, session: int, batch: str) -> None:
+        self._out, self._problem = True, str(error)
+        self.tool.stop()
+        for step in self._scenario.measure:
+            if step.name not in self.cell.na_tasks:
+                sample = self._sampler.not_taken(Slot(step, session, batch, 0), Turn(None, 0, False), error)
+                self._store.add_sample(self.cell.name, sample, save_now=False)
+
+    def _end_idling(self) -> None:
+        if self._idle_since:
+            since, cpu_ms = self._idle_since
+            self._idle_ms += (time.perf_counter() - since) * 1000
+            self._idle_cpu_ms += self.tool.tree.usage().cpu_ms - cpu_ms
+            self._idle_since = None
+
+    def _reason(self, finished: bool) -> str | None:
+        if finished and self._not_asked:
+            return f"{self._problem} (it kept failing, so {self._not_asked} more calls were not made)"
+        return self._problem
+
+    def _warnings(self) -> tuple[str, ...]:
+        artifacts = self.tool.workspace.backend.artifacts
+        if artifacts and not self._has_artifacts and not self._problem:
+            paths = ", ".join(artifact.path.source for artifact in artifacts)
+            return (
+                *self.cell.warnings,
+                f"no file matched its artifacts ({paths}), so it has no size; check the paths",
+            )
+        return self.cell.warnings
+
+
+def _id(turn: Turn) -> str | None:
+    return turn.case.id if turn.case else None

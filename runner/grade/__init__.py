@@ -1,0 +1,1 @@
+"""One grader for every backend: it reads replies as text, and knows no tool."""

@@ -1,0 +1,77 @@
+"""Reads one reply by its action's declared rules, then grades it."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from runner.grade.grading import Score, score
+from runner.grade.paths import PathFinder, without_colour
+from runner.spec.backend import Action
+from runner.spec.case import Expect
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """All that a reply is judged by, with placeholders filled in."""
+
+    action: Action
+    expect: Expect | None
+    drop: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str  # What is counted as the reply.
+    error: str | None = None
+    capped: bool = False
+    paths: tuple[str, ...] = ()
+    score: Score = field(default_factory=Score)
+    metrics: Mapping[str, float] = field(default_factory=dict)
+
+
+def read_reply(blocks: Sequence[str], rubric: Rubric, finder: PathFinder, root: str) -> Reading:
+    action = rubric.action
+    whole = "\n".join(blocks)
+    plain = without_colour(whole)
+    if failure := _search(action.error_if, plain):
+        line = plain[plain.rfind("\n", 0, failure.start()) + 1 :].partition("\n")[0]
+        return Reading(whole, error=f"the reply matches error_if: {line.strip()[:200]}")
+    chosen = action.reply.block if action.call else None
+    if chosen and chosen > len(blocks):
+        return Reading(
+            whole, error=f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
+        )
+    text = _remove(rubric.drop, blocks[chosen - 1] if chosen else whole, "")
+    graded = "" if _search(action.empty_if, plain) else _remove(rubric.ignore, without_colour(text), " ")
+    paths = finder.find(graded, root)
+    return Reading(
+        text=text,
+        capped=bool(_search(action.capped_if, plain)),
+        paths=paths,
+        score=score(rubric.expect, graded, paths),
+        metrics={
+            name: number
+            for name, pattern in action.metrics.items()
+            if (number := _number(_search(pattern, plain))) is not None
+        },
+    )
+
+
+def _search(pattern: str | None, text: str) -> re.Match[str] | None:
+    return None if pattern is None else re.search(pattern, text, re.MULTILINE)
+
+
+def _remove(patterns: Sequence[str], text: str, filler: str) -> str:
+    for pattern in patterns:
+        text = re.sub(pattern, filler, text, flags=re.MULTILINE)
+    return text
+
+
+def _number(match: re.Match[str] | None) -> float | None:
+    try:
+        number = float(match.group(1)) if match else math.nan
+    except (TypeError, ValueError):
+        return None
+    return number if math.isfinite(number) else None

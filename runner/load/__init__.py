@@ -1,0 +1,1 @@
+"""YAML to Spec. Start at `loader.load_spec`."""

@@ -1,0 +1,232 @@
+"""Turns checked nodes into the spec's frozen types.
+
+Faulty nodes were cut out, so any key may be missing here; what is built from them is only checked, never run.
+"""
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from runner import shipped
+from runner.load.nodes import Map, Seq, Text, as_json, as_text, scalars
+from runner.spec.backend import (
+    Action,
+    Artifact,
+    Backend,
+    Install,
+    Part,
+    Ready,
+    ReplyRules,
+    Server,
+    VersionProbe,
+)
+from runner.spec.benchmark import MatrixEntry, NotApplicableRule
+from runner.spec.case import Case, CaseFile, Expect, Generator
+from runner.spec.repo import Repo, Source, SourceKind
+from runner.spec.scenario import Scan, Scenario, SlowRule, Step, Task
+from runner.spec.text import JsonTemplate, Template
+
+Converter = Callable[[Any], Any]
+
+
+def _read(node: Map, **converters: Converter) -> dict[str, Any]:
+    """The keys that are present, converted; the dataclass supplies the defaults."""
+    return {key: convert(node[key]) for key, convert in converters.items() if key in node}
+
+
+def _each(convert: Converter) -> Converter:
+    return lambda items: tuple(convert(item) for item in items)
+
+
+def _by_name(convert: Converter) -> Converter:
+    return lambda entries: {str(key): convert(value) for key, value in entries.items()}
+
+
+def _prose(node: Text) -> str:
+    return str(node).strip()
+
+
+def _template(node: Text) -> Template:
+    return Template(str(node), str(node.origin.path.parent), node.place)
+
+
+def _json_template(node: Map) -> JsonTemplate:
+    folders = {str(text): str(text.origin.path.parent) for text in scalars(node) if "here" in text}
+    return JsonTemplate(json.dumps(as_json(node), ensure_ascii=False), tuple(folders.items()))
+
+
+def _path(node: Text) -> str:
+    return os.path.normpath(shipped.locate(node, node.origin.path.parent))
+
+
+_texts = _each(str)
+_templates = _each(_template)
+_settings = _by_name(_template)
+
+
+def repo(name: Text, node: Map) -> Repo:
+    source = _source(node.get("source", {}))
+    fields = _read(node, language=str, only=_texts, exclude=_texts, about=_prose)
+    return Repo(str(name), source, place=name.place, **fields)
+
+
+def _source(node: Map) -> Source:
+    kind = next((key for key in ("git", "pypi", "npm", "url", "path") if key in node), None)
+    if kind is None:
+        return Source("path", "")
+    is_local = kind == "path" or (kind == "git" and not re.match(r"[^/]+:", node[kind]))
+    location = _path(node[kind]) if is_local else str(node[kind])
+    return Source(cast(SourceKind, kind), location, **_read(node, commit=str.lower, sha256=str.lower))
+
+
+def task(name: Text, node: Map) -> Task:
+    fields = _read(node, accept=_texts, min_precision=float, min_recall=float, scan=_scan, about=_prose)
+    return Task(str(name), place=name.place, **fields)
+
+
+def _scan(node: Map) -> Scan:
+    return Scan(str(node.get("input", "")), **_read(node, ignore_case=as_json, word=as_json))
+
+
+def backend(name: Text, node: Map, family: str) -> Backend:
+    return Backend(
+        name=str(name),
+        family=family,
+        version=_version(node.get("version", {})),
+        tasks={str(key): _action(key, value) for key, value in node.get("tasks", {}).items()},
+        parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
+        place=name.place,
+        **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
+        **_read(node, artifacts=_each(_artifact), server=_server, about=_prose, caveat=_prose),
+    )
+
+
+def _install(node: Map) -> Install | None:
+    install = Install(**_read(node, pypi=_texts, npm=_texts, conda=_texts, scripts=as_json, optional=as_json))
+    return install if install.pypi or install.npm or install.conda else None
+
+
+def _version(node: Map) -> VersionProbe:
+    return VersionProbe(_templates(node.get("run", ())), **_read(node, match=str))
+
+
+def _part(name: Text, node: Map) -> Part:
+    fields = _read(node, when=_template, install=_install, version=_version, env=_settings, files=_settings)
+    return Part(str(name), **fields, **_read(node, about=_prose))
+
+
+def _artifact(node: Text | Map) -> Artifact:
+    if isinstance(node, Text):
+        return Artifact(_template(node))
+    return Artifact(**{"path": Template(""), **_read(node, path=_template, compare=as_json)})
+
+
+def _server(node: Map) -> Server:
+    return Server(**_read(node, run=_templates, url=_template, protocol=str, ready=_ready))
+
+
+def _ready(node: Map) -> Ready:
+    return Ready(str(node.get("call", "")), **_read(node, args=_json_template, match=_template))
+
+
+def _action(name: Text, node: Map) -> Action:
+    return Action(
+        place=name.place,
+        **_read(node, run=_templates, ok_exit=_each(int), call=str, args=_json_template, na=_prose),
+        **_read(node, error_if=str, empty_if=str, capped_if=str, reply=_reply_rules),
+        **_read(node, metrics=as_text, traits=as_text, caveat=_prose),
+    )
+
+
+def _reply_rules(node: Map) -> ReplyRules:
+    return ReplyRules(**_read(node, block=int, drop=_templates, ignore=_templates))
+
+
+def scenario(name: Text, node: Map) -> Scenario:
+    steps = _each(_step)
+    items = case_items(node)
+    sources = [item for item in items if not is_case(node, item)]
+    return Scenario(
+        name=str(name),
+        measure=steps(node.get("measure", ())),
+        cases=tuple(_case(item) for item in items if is_case(node, item)),
+        case_files=tuple(_case_file(item) for item in sources if not _is_generator(item)),
+        generators=tuple(_generator(item) for item in sources if _is_generator(item)),
+        place=name.place,
+        **_read(node, setup=steps, before_each=steps, verify=steps, about=_prose),
+        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rule),
+    )
+
+
+def case_items(scenario: Map) -> list[Any]:
+    cases = scenario.get("cases")
+    return list(cases) if isinstance(cases, Seq) else [cases] if cases else []
+
+
+def is_case(scenario: Map, item: Text | Map) -> bool:
+    if not isinstance(scenario["cases"], Seq):
+        return False
+    return "id" in item or "expect" in item or not ("file" in item or "generate" in item)
+
+
+def _is_generator(item: Text | Map) -> bool:
+    return isinstance(item, Map) and "generate" in item
+
+
+def _slow_rule(node: Map) -> SlowRule:
+    return SlowRule(float(node.get("over", 0)), int(node.get("runs", 1)))
+
+
+def _step(node: Text | Map) -> Step:
+    if isinstance(node, Text):
+        return Step(str(node))
+    return Step(str(node.get("task", "")), _settings(node.get("with", {})))
+
+
+def _case(node: Map) -> Case:
+    expect = node.get("expect", {})
+    return Case(
+        id=str(node.get("id", "")),
+        inputs={
+            str(key): as_text(value) for key, value in node.items() if key not in ("id", "repo", "expect")
+        },
+        expect=_expect(expect) if "files" in expect or "contains" in expect else None,
+        task_expects=_by_name(_expect)(expect.get("tasks", {})),
+        place=node.place,
+        **_read(node, repo=str),
+    )
+
+
+def _expect(node: Map) -> Expect:
+    paths = _each(lambda path: posixpath.normpath(str(path)))
+    return Expect(**_read(node, files=paths, contains=_texts, optional=paths))
+
+
+def _case_file(node: Text | Map) -> CaseFile:
+    if isinstance(node, Text):
+        return CaseFile(_path(node), place=node.place)
+    if "file" not in node:
+        return CaseFile("", place=node.place)
+    file = Path(node["file"]).as_posix() if "in_repo" in node else _path(node["file"])
+    fields = _read(node, in_repo=str, at=str, fields=as_text, repo=str, where=as_text)
+    return CaseFile(file, place=node["file"].place, **fields)
+
+
+def _generator(node: Map) -> Generator:
+    fields = _read(
+        node, count=int, pick=str, indexers=_texts, answers=as_text, names=_by_name(_texts), repo=str
+    )
+    return Generator(as_text(node["generate"]), place=node.place, **fields)
+
+
+def rule(node: Map) -> NotApplicableRule:
+    texts = {"when": Template(""), "reason": Template(""), **_read(node, when=_template, reason=_template)}
+    return NotApplicableRule(place=node.place, **texts)
+
+
+def matrix_entry(node: Map) -> MatrixEntry:
+    return MatrixEntry(*(_texts(node.get(key, ())) for key in ("scenarios", "repos", "backends")))

@@ -1,0 +1,139 @@
+"""Loads a spec: every file, every check, and then either a Spec or all its faults."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from runner.load import build, check_inputs, check_placeholders, check_references
+from runner.load.case_file import read_cases
+from runner.load.includes import Files, read_files
+from runner.load.layout import LayoutNames, build_section, check_section
+from runner.load.nodes import Map, Text, descend
+from runner.load.shape import check_shape
+from runner.load.variants import Holders, definitions, resolve_variants
+from runner.spec.benchmark import Spec
+from runner.spec.scenario import Scenario
+from runner.spec.text import Fault, SpecError
+from runner.spec.uses import action_uses
+
+_NAMED = ("repos", "tasks", "backends", "scenarios")
+Definitions = dict[str, dict[Text, Map]]
+
+
+def load_spec(name: str | Path) -> Spec:
+    """`name` is a path, or `builtin:` and a shipped file. Raises SpecError with every fault."""
+    files = read_files(str(name))
+    faults = files.faults
+    holders = {section: definitions(files.documents, section, faults) for section in _NAMED}
+    resolve_variants(holders["repos"], "repo", files.unread_names, faults)
+    families = resolve_variants(holders["backends"], "backend", files.unread_names, faults)
+    for document in files.documents:
+        faults += check_shape(document)
+
+    named = {section: _sound(holders[section]) for section in _NAMED}
+    defined = check_references.Defined(
+        *(frozenset(holders[section]) | files.unread_names for section in _NAMED)
+    )
+    spec = _build(Path(str(name).rpartition(":")[2]).stem, files, named, families)
+    faults += _check_nodes(files, named, defined)
+    faults += _misspelt_expectations(spec, named["scenarios"])
+    for key, node in named["scenarios"].items():
+        faults += check_inputs.check_scenario(spec, spec.scenarios[key], cases_are_whole=not node.faulty)
+
+    sections = _listed(files, "reports")
+    layout_names = _layout_names(spec, defined)
+    faults += [fault for section in sections for fault in check_section(section, layout_names)]
+    if faults:
+        raise SpecError(faults)
+    return replace(spec, reports=tuple(build_section(section) for section in sections))
+
+
+def _sound(holders: Holders) -> dict[Text, Map]:
+    """Leaves out what was cut out, and variants that could not be merged."""
+    nodes = {name: holder.get(name) for name, holder in holders.items()}
+    return {name: node for name, node in nodes.items() if isinstance(node, Map) and "extends" not in node}
+
+
+def _listed(files: Files, section: str) -> list[Map]:
+    return [item for document in files.documents for item in descend(document, section, "*")]
+
+
+def _build(default_name: str, files: Files, named: Definitions, families: dict[str, str]) -> Spec:
+    root = files.documents[-1] if files.documents else {}
+    repos = {str(name): build.repo(name, node) for name, node in named["repos"].items()}
+    return Spec(
+        name=str(root.get("name") or default_name),
+        title=str(root.get("title", "")).strip(),
+        about=str(root.get("about", "")).strip(),
+        seed=int(root.get("seed", 0)),
+        repos=repos,
+        tasks={str(name): build.task(name, node) for name, node in named["tasks"].items()},
+        backends={
+            str(name): build.backend(name, node, families[name]) for name, node in named["backends"].items()
+        },
+        scenarios={
+            str(name): _with_local_cases(build.scenario(name, node), files.faults)
+            for name, node in named["scenarios"].items()
+        },
+        not_applicable=tuple(map(build.rule, _listed(files, "not_applicable"))),
+        matrix=tuple(map(build.matrix_entry, _listed(files, "matrix"))),
+    )
+
+
+def _with_local_cases(scenario: Scenario, faults: list[Fault]) -> Scenario:
+    """Reads the case files that need no repo. One that cannot be read stays listed, so no more is said of it."""
+    cases, unread = list(scenario.cases), []
+    for source in scenario.case_files:
+        if source.in_repo or not source.file:
+            unread.append(source)
+            continue
+        try:
+            cases += read_cases(source, Path(source.file))
+        except SpecError as error:
+            faults += error.faults
+            unread.append(source)
+    return replace(scenario, cases=tuple(cases), case_files=tuple(unread))
+
+
+def _check_nodes(files: Files, named: Definitions, defined: check_references.Defined) -> Iterator[Fault]:
+    for name in named["tasks"]:
+        yield from check_references.check_task(name)
+    for backend in named["backends"].values():
+        yield from check_references.check_backend(backend, defined)
+        yield from check_placeholders.check_backend(backend)
+    for scenario in named["scenarios"].values():
+        yield from check_references.check_scenario(scenario, defined)
+        yield from check_placeholders.check_scenario(scenario)
+    for rule in _listed(files, "not_applicable"):
+        yield from check_placeholders.check_rule(rule)
+    yield from check_references.check_matrix(_listed(files, "matrix"), defined)
+
+
+def _misspelt_expectations(spec: Spec, scenarios: dict[Text, Map]) -> Iterator[Fault]:
+    """Any key of a case can be an input, so a misspelt `expect` would leave the case ungraded in silence."""
+    actions = (action for backend in spec.backends.values() for action in backend.tasks.values())
+    used = {use.field for action in actions for use in action_uses(action) if use.root == "case"}
+    for scenario in scenarios.values():
+        for case in descend(scenario, "cases", "*"):
+            if isinstance(case, Map) and "id" in case and "expect" not in case:
+                for key in case.keys() - used:
+                    if get_close_matches(key.lower(), ["expect"], cutoff=0.8):
+                        yield Fault(key.place, f'unknown key "{key}"; did you mean "expect"?')
+
+
+def _layout_names(spec: Spec, defined: check_references.Defined) -> LayoutNames:
+    scenarios = spec.scenarios.values()
+    inputs = {name for scenario in scenarios for case in scenario.cases for name in case.inputs}
+    inputs |= {
+        name for scenario in scenarios for generator in scenario.generators for name in generator.inputs
+    }
+    actions = (action for backend in spec.backends.values() for action in backend.tasks.values())
+    return LayoutNames(
+        scenarios=defined.scenarios,
+        repos=defined.repos,
+        backends=defined.backends,
+        tasks=defined.tasks,
+        metrics=frozenset(name for action in actions for name in action.metrics),
+        inputs=None if any(scenario.case_files for scenario in scenarios) else frozenset(inputs),
+    )

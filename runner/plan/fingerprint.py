@@ -1,0 +1,75 @@
+"""Digests of what can change a result. Prose, and where the spec's files lie, are left out."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+
+from runner.plan.corpus import Corpus
+from runner.spec.backend import Backend
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case
+from runner.spec.scenario import Scenario
+from runner.spec.text import Json
+from runner.spec.uses import step_uses
+
+_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key"})
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(_essence(parts), sort_keys=True).encode()).hexdigest()
+
+
+def definition(spec: Spec, scenario_name: str, repo: str, backend_name: str) -> str:
+    """What the spec says about a cell, which can be known without running anything."""
+    scenario, backend = spec.scenarios[scenario_name], spec.backends[backend_name]
+    written = [case for case in scenario.cases if case.repo in (None, repo)]
+    sources = [
+        source for source in (*scenario.case_files, *scenario.generators) if source.repo in (None, repo)
+    ]
+    corpus = spec.repos[repo]
+    if corpus.source.kind == "path":
+        corpus = replace(corpus, source=replace(corpus.source, location=""))
+    return digest(method(spec, scenario, backend, written), corpus, sources)
+
+
+def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Case]) -> str:
+    """The commands, settings and cases of one backend in one scenario."""
+    actions = {step.name: action for step in scenario.steps if (action := backend.action(step.name))}
+    uses = (
+        use for step in scenario.steps if step.name in actions for use in step_uses(step, actions[step.name])
+    )
+    inputs = {use.field for use in uses if use.root == "case"}
+    starts = any(step.name == "start" for step in scenario.steps)
+    needs_server = starts or any(action.call for action in actions.values())
+    return digest(
+        spec.seed,
+        replace(scenario, cases=(), case_files=(), generators=()),
+        replace(backend, tasks=actions, server=backend.server if needs_server else None),
+        [spec.tasks[name] for name in actions],
+        [_asked(case, inputs, actions) for case in cases],
+    )
+
+
+def index_key(indexer: Backend, corpus: Corpus) -> str:
+    return f"{indexer.name} on {corpus.repo.name}\n{digest(indexer, corpus.snapshot.digest, corpus.language)}"
+
+
+def _asked(case: Case, inputs: set[str | None], tasks: Iterable[str]) -> object:
+    """An input that no command uses, such as a note, is prose too."""
+    used = {name: value for name, value in case.inputs.items() if name in inputs}
+    return case.id, used, [case.expectation(task) for task in tasks]
+
+
+def _essence(value: object) -> Json:
+    if is_dataclass(value):
+        # Defaults are left out, so that a key added to the language changes no stored digest.
+        own = (
+            (field, getattr(value, field.name)) for field in fields(value) if field.name not in _NOT_METHOD
+        )
+        return {field.name: _essence(item) for field, item in own if item != field.default and item != {}}
+    if isinstance(value, Mapping):
+        return {key: _essence(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_essence(item) for item in value]
+    return value

@@ -1,0 +1,115 @@
+"""Expands a spec's matrix, narrowed and adjusted by the command line's flags."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from runner.errors import UsageError
+from runner.spec.backend import Backend
+from runner.spec.benchmark import Spec
+from runner.spec.placeholders import literal
+from runner.spec.repo import Repo, Source
+from runner.spec.scenario import Scenario
+from runner.spec.text import unknown
+
+
+@dataclass(frozen=True)
+class Flags:
+    """An empty list of names selects all."""
+
+    scenarios: tuple[str, ...] = ()
+    repos: tuple[str, ...] = ()
+    backends: tuple[str, ...] = ()
+    repo_paths: Mapping[str, Path] = field(default_factory=dict)
+    programs: Mapping[str, Path] = field(default_factory=dict)
+    runs: int | None = None
+    sessions: int | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    scenario: Scenario
+    repo: Repo
+    backends: tuple[Backend, ...]
+
+    def __str__(self) -> str:
+        return f"{self.scenario.name} on {self.repo.name}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    written: Spec
+    spec: Spec  # With the flags applied.
+    groups: tuple[Group, ...]
+
+
+def make_plan(written: Spec, flags: Flags) -> Plan:
+    cells = list(written.cells())
+    if not cells:
+        raise UsageError(f'{written.name}: the spec has no "matrix", so there is nothing to run; add one')
+    wanted = (flags.scenarios, flags.repos + tuple(flags.repo_paths), flags.backends)
+    for position, (kind, names) in enumerate(zip(("scenario", "repo", "backend"), wanted, strict=True)):
+        _require(kind, names, getattr(written, f"{kind}s"), {cell[position] for cell in cells})
+    spec = _with_flags(written, flags)
+    members: dict[tuple[str, str], list[Backend]] = {}
+    for cell in cells:
+        if all(not names or name in names for name, names in zip(cell, wanted, strict=True)):
+            members.setdefault(cell[:2], []).append(spec.backends[cell[2]])
+    if not members:
+        raise UsageError(
+            'no cell of the matrix fits all the flags; "bench-run plan" without them lists the cells'
+        )
+    groups = (
+        Group(spec.scenarios[key[0]], spec.repos[key[1]], tuple(found)) for key, found in members.items()
+    )
+    return Plan(written, spec, tuple(groups))
+
+
+def _require(kind: str, names: Iterable[str], defined: Iterable[str], in_matrix: set[str]) -> None:
+    for name in names:
+        if name in defined and name not in in_matrix:
+            raise UsageError(
+                f'--{kind}: "{name}" is defined, but is not in the spec\'s "matrix"; add it there'
+            )
+        if name not in in_matrix:
+            raise UsageError(f"--{kind}: {unknown(kind, name, in_matrix)}")
+
+
+def _with_flags(spec: Spec, flags: Flags) -> Spec:
+    local = {
+        name: replace(spec.repos[name], source=Source("path", str(path)))
+        for name, path in flags.repo_paths.items()
+    }
+    scenarios = {
+        name: replace(
+            scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions
+        )
+        for name, scenario in spec.scenarios.items()
+    }
+    backends = dict(spec.backends)
+    for program, path in flags.programs.items():
+        users = [backend for backend in backends.values() if program in _programs(backend)]
+        if not users:
+            known = {name for backend in backends.values() for name in _programs(backend)}
+            raise UsageError(f"--program: {unknown('program', program, known)}")
+        backends.update({backend.name: _with_program(backend, program, path) for backend in users})
+    return replace(spec, repos={**spec.repos, **local}, scenarios=scenarios, backends=backends)
+
+
+def _programs(backend: Backend) -> set[str]:
+    probes = [backend.version, *(part.version for part in backend.parts if part.version)]
+    commands = [*(probe.run for probe in probes), *(action.run for action in backend.tasks.values())]
+    commands += [backend.server.run] if backend.server else []
+    return {command[0].source for command in commands if command and "{" not in command[0].source}
+
+
+def _with_program(backend: Backend, program: str, path: Path) -> Backend:
+    """The user's own copy of the program whose version is read takes the place of the install."""
+    parts = tuple(
+        replace(part, install=None) if part.version and part.version.run[0].source == program else part
+        for part in backend.parts
+    )
+    install = None if backend.version.run[0].source == program else backend.install
+    return replace(
+        backend, install=install, parts=parts, programs={**backend.programs, program: literal(str(path))}
+    )

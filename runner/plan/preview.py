@@ -1,0 +1,188 @@
+"""What `bench-run plan` shows: every cell, with its commands or its n/a reason."""
+
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Literal
+
+from runner.errors import CellError
+from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
+from runner.plan.cases import CaseBook
+from runner.plan.corpus import Corpus, PendingError, facts
+from runner.plan.fingerprint import index_key
+from runner.plan.matrix import Group, Plan
+from runner.plan.question import Touch, make_question
+from runner.provision.cache import Cache
+from runner.provision.repos import cached_repo
+from runner.spec.backend import Backend
+from runner.spec.case import Case
+from runner.spec.placeholders import Fields, Values, render
+from runner.spec.scenario import RESERVED_STEPS, Step
+from runner.spec.uses import step_uses, uses
+
+INDEX_CACHE = "indexes"
+INDEX_FILE = "index.scip"
+
+_TOUCH = Touch("<touch.symbol>", "<touch.file>")
+
+
+@dataclass(frozen=True)
+class PlannedStep:
+    stage: str
+    step: str
+    case: str | None = None
+    command: str | None = None
+
+
+@dataclass(frozen=True)
+class PlannedCell:
+    scenario: str
+    repo: str
+    backend: str
+    status: Literal["run", "na", "pending", "error"]
+    reason: str | None = None
+    na_tasks: Mapping[str, str] = field(default_factory=dict)
+    cases: tuple[str, ...] = ()
+    steps: tuple[PlannedStep, ...] = ()
+
+
+def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
+    @cache
+    def corpus(name: str) -> Corpus:
+        return Corpus(plan.spec.repos[name], cached_repo(plan.spec.repos[name], cache_))
+
+    book = CaseBook(plan.spec, corpus, partial(_cached_index, cache_))
+    previewer = _Previewer(plan)
+    for group in plan.groups:
+        try:
+            cases, waiting = _known_cases(book, group)
+            yield from [
+                previewer.cell(group, corpus(group.repo.name), each, cases, waiting)
+                for each in group.backends
+            ]
+        except CellError as error:
+            for backend in group.backends:
+                yield PlannedCell(group.scenario.name, group.repo.name, backend.name, "error", str(error))
+
+
+def _cached_index(cache_: Cache, indexer: Backend, corpus: Corpus) -> Path:
+    folder = cache_.finished(INDEX_CACHE, index_key(indexer, corpus))
+    if folder is None:
+        raise PendingError(f'"{indexer.name}" has not made its answer key yet')
+    return folder / INDEX_FILE
+
+
+def _known_cases(book: CaseBook, group: Group) -> tuple[tuple[Case, ...], str | None]:
+    try:
+        return book.cases(group), None
+    except PendingError as pending:
+        written = tuple(case for case in group.scenario.cases if case.repo in (None, group.repo.name))
+        return written, f"cases are pending: {pending}"
+
+
+class _Previewer:
+    def __init__(self, plan: Plan) -> None:
+        self._spec = plan.spec
+        # Most commands read the same on every repo, and a large matrix repeats them many times.
+        self._commands: dict[tuple[object, ...], str] = {}
+        self._needs: dict[tuple[str, int], tuple[tuple[str, ...], tuple[str, ...]]] = {}
+
+    def cell(
+        self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], waiting: str | None
+    ) -> PlannedCell:
+        scenario = group.scenario
+        cell = partial(PlannedCell, scenario.name, group.repo.name, backend.name)
+        try:
+            na = na_tasks(self._spec, scenario, corpus, backend)
+        except PendingError as pending:
+            na = {step.name: reason for step in scenario.measure if (reason := backend.na_reason(step.name))}
+            waiting = f"an n/a rule is pending: {pending}"
+        except CellError as error:
+            return cell("error", str(error))
+        if scenario.has_cases and not cases and not waiting:
+            na = {step.name: na.get(step.name, no_case_reason(corpus)) for step in scenario.measure}
+        if len(na) == len(scenario.measure):
+            return cell("na", cell_reason(na), na)
+        try:
+            steps = tuple(self._steps(group, corpus, backend, cases, na))
+        except CellError as error:
+            return cell("error", str(error), na)
+        return cell("pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps)
+
+    def _steps(
+        self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], na: Mapping[str, str]
+    ) -> Iterator[PlannedStep]:
+        for stage in ("setup", "before_each", "measure", "verify"):
+            for step in getattr(group.scenario, stage):
+                if step.name == "start" and backend.server:
+                    yield PlannedStep(stage, step.name, command=self._server(corpus, backend))
+                elif step.name in RESERVED_STEPS and (backend.server or step.name in ("reset", "touch")):
+                    yield PlannedStep(stage, step.name)
+                elif backend.action(step.name) and not (stage == "measure" and step.name in na):
+                    yield from self._task(stage, step, corpus, backend, cases if stage != "setup" else ())
+
+    def _task(
+        self, stage: str, step: Step, corpus: Corpus, backend: Backend, cases: tuple[Case, ...]
+    ) -> Iterator[PlannedStep]:
+        action = backend.tasks[step.name]
+        if (backend.name, id(step)) not in self._needs:
+            used = step_uses(step, action)
+            self._needs[backend.name, id(step)] = (
+                tuple(str(use.field) for use in used if use.root == "case"),
+                tuple(str(use.field) for use in used if use.root == "repo" and use.field != "dir"),
+            )
+        inputs, repo_fields = self._needs[backend.name, id(step)]
+        unknown = Case("<case.id>", {name: f"<case.{name}>" for name in inputs})
+        for case in cases if inputs and cases else (unknown,):
+            key = (
+                backend.name,
+                id(step),
+                corpus.repo.name if repo_fields else "",
+                case.id,
+                repr(case.inputs),
+            )
+            if key not in self._commands:
+                try:
+                    shown = make_question(step, action, case, _TOUCH, _values(corpus, backend)).shown
+                except CellError:
+                    if case is not unknown and (corpus.fetched or not repo_fields):
+                        raise
+                    shown = (
+                        shlex.join(part.source for part in action.run)
+                        or f"{action.call} {action.args.source}"
+                    )
+                self._commands[key] = shown
+            yield PlannedStep(stage, step.name, None if case is unknown else case.id, self._commands[key])
+
+    def _server(self, corpus: Corpus, backend: Backend) -> str:
+        assert backend.server
+        parts = backend.server.run or ((backend.server.url,) if backend.server.url else ())
+        per_repo = any(
+            use.root == "repo" and use.field != "dir" for part in parts for use in uses(part.source)
+        )
+        key = (backend.name, corpus.repo.name if per_repo else "")
+        if key not in self._commands:
+            self._commands[key] = shlex.join(render(part, _values(corpus, backend)) for part in parts)
+        return self._commands[key]
+
+
+def _values(corpus: Corpus, backend: Backend) -> Values:
+    """What is known only during a run stands as its name in angle brackets."""
+
+    def repo(name: str) -> object:
+        try:
+            return "<repo.dir>" if name == "dir" else corpus.fact(name)
+        except PendingError:
+            return f"<repo.{name}: pending>"
+
+    return {
+        **facts(corpus, backend),
+        **{name: f"<{name}>" for name in ("home", "nonce", "port")},
+        "repo": Fields(repo),
+        "install": Fields(lambda name: f"<install.{name}>"),
+        "programs": Fields(lambda name: f"<programs.{name}>"),
+        "python": sys.executable,
+    }

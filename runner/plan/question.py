@@ -1,0 +1,64 @@
+"""One step for one case, with its placeholders filled in."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from runner.errors import CellError
+from runner.grade.reply import Rubric
+from runner.load.shape import pattern_problem
+from runner.spec.backend import Action
+from runner.spec.case import Case, Expect
+from runner.spec.placeholders import Fields, Values, render, render_json
+from runner.spec.scenario import Step
+from runner.spec.text import Json, Template
+from runner.spec.uses import Use, step_uses
+
+
+@dataclass(frozen=True)
+class Touch:
+    symbol: str
+    file: str
+
+
+@dataclass(frozen=True)
+class Question:
+    argv: tuple[str, ...]
+    arguments: Mapping[str, Json]
+    rubric: Rubric
+
+    @property
+    def shown(self) -> str:
+        """As an auditor would repeat it."""
+        tool = self.rubric.action.call
+        return f"{tool} {json.dumps(self.arguments, ensure_ascii=False)}" if tool else shlex.join(self.argv)
+
+
+def make_question(
+    step: Step, action: Action, case: Case | None, touch: Touch | None, values: Values
+) -> Question:
+    inputs = {**case.inputs, "id": case.id} if case else {}
+    values = {**values, "case": Fields.of(inputs), "touch": Fields.of(vars(touch) if touch else {})}
+    if step.inputs:
+        stand_ins = {name: render(template, values) for name, template in step.inputs.items()}
+        values = {**values, "case": Fields.of({**inputs, **stand_ins})}
+    expect = case.expectation(step.name) if case else None
+    if touch and Use("touch", "symbol", optional=False) in step_uses(step, action):
+        expect = Expect(files=(touch.file,))
+    rules = action.reply
+    drop, ignore = (
+        tuple(pattern(template, values) for template in kind) for kind in (rules.drop, rules.ignore)
+    )
+    return Question(
+        argv=tuple(render(template, values) for template in action.run),
+        arguments=render_json(action.args, values) if action.call else {},
+        rubric=Rubric(action, expect, drop, ignore),
+    )
+
+
+def pattern(template: Template, values: Values) -> str:
+    filled = render(template, values)
+    if problem := pattern_problem(filled):
+        raise CellError(f'{template.place}: {problem}; pass text through the filter "regex_escape"')
+    return filled

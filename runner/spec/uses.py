@@ -1,0 +1,76 @@
+"""Finds which placeholders a template uses, without filling any."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from jinja2 import TemplateSyntaxError, nodes
+
+from runner.spec.backend import Action
+from runner.spec.placeholders import has_placeholder, json_strings, parse
+from runner.spec.scenario import Step
+
+
+@dataclass(frozen=True)
+class Use:
+    root: str
+    field: str | None
+    optional: bool  # The template says what to do without it: `| default(...)` or `is defined`.
+
+    def __str__(self) -> str:
+        return f"{self.root}.{self.field}" if self.field else self.root
+
+
+@cache
+def uses(source: str) -> tuple[Use, ...]:
+    """Nothing for a template that does not parse, which the loader reports."""
+    if not has_placeholder(source):
+        return ()
+    try:
+        tree = parse(source)
+    except (TemplateSyntaxError, RecursionError):
+        return ()
+    local = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
+    local |= {"loop"} if local else set()
+    guarded = {name for node in tree.find_all((nodes.Filter, nodes.Test)) if (name := _guarded(node))}
+    names = dict.fromkeys(name for name in _names(tree) if name[0] not in local)
+    return tuple(Use(*name, optional=name in guarded) for name in names)
+
+
+def action_uses(action: Action) -> list[Use]:
+    sources = [template.source for template in action.run + action.reply.drop + action.reply.ignore]
+    sources += json_strings(json.loads(action.args.source))
+    return [use for source in sources for use in uses(source)]
+
+
+def step_uses(step: Step, action: Action) -> list[Use]:
+    """What a step needs from outside, once its own inputs stand in for the case's."""
+    found: list[Use] = []
+    for use in action_uses(action):
+        stand_in = step.inputs.get(use.field or "") if use.root == "case" else None
+        found += uses(stand_in.source) if stand_in else [use]
+    return found
+
+
+def _name(node: nodes.Node | None) -> tuple[str, str | None] | None:
+    match node:
+        case nodes.Name(name=root):
+            return root, None
+        case nodes.Getattr(node=nodes.Name(name=root), attr=field):
+            return root, field
+        case nodes.Getitem(node=nodes.Name(name=root), arg=nodes.Const(value=str(field))):
+            return root, field
+    return None
+
+
+def _names(node: nodes.Node) -> Iterator[tuple[str, str | None]]:
+    if name := _name(node):
+        yield name
+    else:
+        for child in node.iter_child_nodes():
+            yield from _names(child)
+
+
+def _guarded(node: nodes.Filter | nodes.Test) -> tuple[str, str | None] | None:
+    return _name(node.node) if node.name in ("default", "d", "defined", "undefined") else None
