@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 import psutil
@@ -144,7 +144,7 @@ class ProcWatcher:
                 family.extend(children.pop(pid, ()))
         self._absent += unsure
         self._known = {pid: live[pid].born for pid in found}
-        return [_measure(pid, live[pid], live.get(live[pid].parent)) for pid in found]
+        return [_measure(pid, live[pid]) for pid in found]
 
     def _new_pids(self) -> Iterable[int]:
         before, self._last_pid = self._last_pid, _last_pid()
@@ -188,16 +188,24 @@ def _read_stat(pid: int) -> _Stat | None:
     )
 
 
-def _measure(pid: int, stat: _Stat, parent: _Stat | None) -> Member:
+def _measure(pid: int, stat: _Stat) -> Member:
     try:
         own_ms = time.clock_gettime_ns(~pid << 3 | 2) / 1e6  # The id that clock_getcpuclockid(3) gives.
     except OSError:
         own_ms = stat.own_ms
-    member = Member(pid, stat.born, own_ms + stat.reaped_ms, 0, 0)
-    if stat.forked and parent and parent.memory_shape == stat.memory_shape:
-        return member  # Between vfork and exec, it shows its parent's memory.
     status = _read(f"/proc/{pid}/status")
-    return replace(member, rss_bytes=_size(status, b"\nVmRSS:"), peak_rss_bytes=_size(status, b"\nVmHWM:"))
+    if stat.forked and _borrowed_memory(pid, stat.parent):
+        status = b""
+    rss, peak = _size(status, b"\nVmRSS:"), _size(status, b"\nVmHWM:")
+    return Member(pid, stat.born, own_ms + stat.reaped_ms, rss, peak)
+
+
+def _borrowed_memory(pid: int, parent_pid: int) -> bool:
+    """Between vfork and exec a process shows its parent's memory. True also if that just ended."""
+    parent, child = _read_stat(parent_pid), _read_stat(pid)
+    if child is None or not child.forked or child.memory_shape[0] == b"0":
+        return True
+    return parent is not None and parent.memory_shape == child.memory_shape
 
 
 def _size(status: bytes, label: bytes) -> int:

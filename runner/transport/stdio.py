@@ -3,9 +3,12 @@
 It is written by hand because the SDK's client takes many times as long as a fast tool's whole answer.
 """
 
+import fcntl
 import os
 import select
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter_ns
 
@@ -30,6 +33,9 @@ class StdioChannel:
         self._root = cwd
         their_stdin, self._stdin = os.pipe()
         self._stdout, their_stdout = os.pipe()
+        if sys.platform == "linux":
+            with suppress(OSError):  # A wider pipe spares a large reply a process switch every 64 KB.
+                fcntl.fcntl(self._stdout, fcntl.F_SETPIPE_SZ, _BUFFER_BYTES)
         try:
             self._server = tree.start(argv, cwd=cwd, env=env, pipes=(their_stdin, their_stdout))
         except BaseException:
