@@ -121,6 +121,7 @@ class Contest:
         elif self._samples.columns["capped"][rows].any():
             yield Mark("rival capped", states.CAPPED_MEANING)
         yield from states.ungraded(self._peers[backend])
+        yield from states.failures(self._samples, self._peers[backend])
         if value.metric == "wall_ms":
             yield from states.near_floor(self._peers[backend], self._scores[backend])
 
@@ -133,10 +134,8 @@ class Contest:
             return unmeasured(samples, slices, value)
         if any(part.answered.any() for part in slices):
             entry = not_applicable("a figure is zero")
-        elif causes := [
-            cause for part in slices if part.was_run and (cause := states.failure(samples, part))
-        ]:
-            entry = Entry("failed", "failed", reason=causes[0])
+        elif failure := next(states.failures(samples, slices), None):
+            entry = Entry("failed", "failed", reason=failure.reason)
         else:
             entry = Entry("wrong", "wrong answer", reason="in some runs")
         return states.resting_on(entry, samples, slices, rows)
@@ -197,7 +196,7 @@ def _error_rate(comparisons: int) -> Mark:
     rate = f"{statistics.ERROR_RATE:.0%}"
     meaning = (
         f"win, loss: the ratio's interval excludes 1. tie: it lies within {statistics.TIE_MARGIN:.0%} of 1."
-        " inconclusive: neither. A table's intervals are widened for the number of its comparisons, so that its"
-        f" chance of any false win or loss is about {rate} at most."
+        " inconclusive: neither. A table's intervals are widened for the number of its comparisons, so"
+        f" that its chance of any false win or loss is about {rate} at most."
     )
     return Mark("", meaning, f"Corrected for {comparisons:,} comparisons." if comparisons > 1 else "")

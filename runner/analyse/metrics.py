@@ -8,7 +8,9 @@ from runner.analyse import tokens
 from runner.analyse.samples import CAPPED, REPORTED, Array, Samples
 from runner.analyse.selection import Slice, replies
 from runner.analyse.statistics import Observations
+from runner.spec.case import Expect
 from runner.spec.layout import HIT_AT, METRICS, TOKEN_METRICS, Format, Value, is_score, statistics_of
+from runner.store.database import from_json
 
 _NAMES = {
     "wall_ms": "time",
@@ -100,10 +102,16 @@ def _numbers(samples: Samples, rows: Array, value: Value) -> Array:
     if hit_at or metric == "mrr":
         places = columns["hit_rank"][rows]
         scores = places <= int(hit_at[1]) if hit_at else np.nan_to_num(1 / places)
-        # A reply with no hit is a miss only if there was a file to hit.
-        return np.where(np.isnan(places) & (columns["recall"][rows] != 0), np.nan, scores)
+        return np.where(np.isnan(places) & ~_expects_files(samples, rows), np.nan, scores)
     column = columns.get(REPORTED + metric if is_self_reported(metric) else metric)
     return np.full(len(rows), np.nan) if column is None else np.asarray(column[rows])
+
+
+def _expects_files(samples: Samples, rows: Array) -> Array:
+    """A reply with no hit is a miss only if there was a file to hit."""
+    texts = samples.columns["expect"][rows]
+    distinct = np.unique(texts[~np.isnan(texts)])
+    return np.isin(texts, [n for n in distinct if from_json(Expect, samples.results.text(int(n))).files])
 
 
 def _tokens(samples: Samples, rows: Array, tokenizer: str | None) -> Array:

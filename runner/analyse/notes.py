@@ -47,9 +47,12 @@ def caveats(touched: Sequence[Series]) -> Iterator[str]:
 def _reply_rules(action: Action) -> Iterator[str]:
     if action.reply.block is not None:
         yield f"Only text block {action.reply.block} of a reply is graded and counted."
-    if action.reply.drop:
-        patterns = " or ".join(f'"{pattern.source}"' for pattern in action.reply.drop)
-        yield f"What matches {patterns} is dropped from a reply before it is graded and counted."
+    for patterns, fate in (
+        (action.reply.drop, "dropped from a reply before it is graded and counted"),
+        (action.reply.ignore, "hidden from the grader, though its tokens count"),
+    ):
+        if quoted := " or ".join(f'"{pattern.source}"' for pattern in patterns):
+            yield f"What matches {quoted} is {fate}."
 
 
 def unequal_traits(touched: Sequence[Series]) -> Iterator[str]:

@@ -31,7 +31,9 @@ _TYPES: dict[str, Any] = {
     "seq": np.int64,
     **dict.fromkeys(("session", "run", "round"), np.int32),
     **dict.fromkeys(("warmup", "first", "accepted", "capped"), np.bool_),
-    **dict.fromkeys(("precision", "recall", "hit_rank", "found", "reply", "paths", "digests"), np.float64),
+    **dict.fromkeys(("precision", "recall", "hit_rank", "found"), np.float64),
+    # Ids of texts, as floats so that a missing one is NaN like any other.
+    **dict.fromkeys(("reply", "expect", "paths", "digests"), np.float64),
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
 _READ = (*_QUESTION, *_TYPES, "batch", "status", "grade", "reason", "metrics")
@@ -180,7 +182,8 @@ def _series(results: Results, questions: Mapping[_Question, int], summary: Colum
         run = results.runs.get(cell.run)
         for task in dict.fromkeys(step.name for step in scenario.measure if step.name in spec.tasks):
             numbers = sampled.get((*name, task), {})
-            ids = [None] if None in numbers else [*dict.fromkeys([*known, *numbers])] or [None]
+            # Among cases, a sample without one stands for a failed setup, whose cause the cell has too.
+            ids: list[str | None] = [*dict.fromkeys([*known, *filter(None, numbers)])] or [None]
             counted = {} if cell.state in ("running", "na") else numbers
             picks = [counted.get(case, -1) for case in ids]
             yield Series(

@@ -85,7 +85,7 @@ def _split_cases(
     series: Series, filters: Mapping[str, tuple[str, ...]], dimensions: Sequence[str]
 ) -> dict[Key, list[int]]:
     # Cases that were never made could have matched, so the failure or n/a must show.
-    unknown = series.scenario.has_cases and series.cases == (None,) and not series.has_samples
+    unknown = series.scenario.has_cases and series.cases == (None,)
     groups: dict[Key, list[int]] = defaultdict(list)
     for pick, case in enumerate(series.cases):
         if unknown or all(_matches(_of_case(case, name), wanted) for name, wanted in filters.items()):

@@ -50,8 +50,8 @@ def failure(samples: Samples, part: Slice) -> str | None:
     failed = rows[columns["outcome"][rows] == FAILED]
     if len(failed):
         return samples.reasons[int(columns["reason"][failed[0]])]
-    made = np.count_nonzero(~columns["warmup"][rows])
-    complete = 0 < cell.runs * cell.sessions * len(part.picks) <= made
+    runs = columns["run"][rows[~columns["warmup"][rows]]]
+    complete = 0 < int(runs.max(initial=0)) * part.series.scenario.sessions * len(part.picks) <= len(runs)
     # A cause that no sample of the cell carries could touch any of them.
     if cell.state == "failed" and not (complete and cell.name in samples.with_failed_calls):
         return cell.reason or "no cause was recorded"
@@ -78,7 +78,11 @@ def gaps(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
     if measured != repos:
         meaning = "A figure for some of the repos leaves out those where the backend is n/a or incomplete."
         yield Mark(f"{len(measured)} of {len(repos)} repos", meaning)
-    if causes := [cause for part in run if (cause := failure(samples, part))]:
+    yield from failures(samples, run)
+
+
+def failures(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
+    if causes := [cause for part in slices if part.was_run and (cause := failure(samples, part))]:
         yield Mark("partly failed", reason=formats.listing(causes, 2, "; "))
 
 

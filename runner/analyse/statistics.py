@@ -179,9 +179,11 @@ def _unit_pulls(logs: "pd.Series[float]") -> "pd.Series[float]":
 
 
 def _margin(spreads: Sequence[Spread], error_rate: float) -> float:
-    """Half the width of an interval, with Satterthwaite's degrees of freedom."""
+    """Half the width of an interval, by Student's t with Satterthwaite's degrees of freedom."""
     variance = sum(spread.variance for spread in spreads)
     if variance < 1e-24:
         return 0.0
     freedom = variance**2 / sum(spread.variance**2 / spread.freedom for spread in spreads)
-    return float(stdtrit(freedom, 1 - error_rate / 2) * np.sqrt(variance))
+    # Many cases would otherwise lend their degrees of freedom to a few sessions, and narrow the interval.
+    candidates = [(variance, freedom), *((spread.variance, spread.freedom) for spread in spreads)]
+    return max(float(stdtrit(degrees, 1 - error_rate / 2) * size**0.5) for size, degrees in candidates)

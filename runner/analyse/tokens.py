@@ -39,32 +39,25 @@ def _is_file(name: str) -> bool:
 def _load(name: str, *, fetch: bool) -> Callable[[str], float]:
     try:
         from tokenizers import Tokenizer
-
-        path = name if _is_file(name) else _from_hub(name, fetch=fetch)
     except ImportError:
         raise UsageError(f'the tokenizer "{name}" needs an extra; install bench-run[tokenizers]') from None
     try:
-        tokenizer = Tokenizer.from_file(path)
-    except Exception as error:  # The library raises nothing narrower.
-        raise UsageError(f"{path}: cannot be read as a tokenizer ({error}); name a {_FILE}") from None
-    # A model's own limits would count every long reply the same.
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return lambda text: len(tokenizer.encode(text, add_special_tokens=False))
+        if _is_file(name):
+            tokenizer = Tokenizer.from_file(name)
+        else:
+            tokenizer = Tokenizer.from_pretrained(name, local_files_only=not fetch)
+        # A model's own limits would count every long reply the same.
+        tokenizer.truncation = tokenizer.padding = None
+        compiled = tokenizer.compile()
+    except Exception as error:  # A download fails with the errors of whichever HTTP library is beneath.
+        raise UsageError(_problem(name, error, fetch=fetch)) from None
+    return lambda text: len(compiled.encode(text, add_special_tokens=False).ids)
 
 
-def _from_hub(name: str, *, fetch: bool) -> str:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return hf_hub_download(name, _FILE, local_files_only=True)
-    except (OSError, ValueError):
-        if not fetch:
-            advice = f'run the spec, which fetches it, or "hf download {name} {_FILE}"'
-            raise UsageError(f'the tokenizer "{name}" is not on this machine; {advice}') from None
-    try:
-        return hf_hub_download(name, _FILE)
-    except Exception as error:  # Its errors come from whichever HTTP library it is built on.
-        cause = str(error).strip().partition("\n")[0]
-        advice = f"check the model's name, or name a local {_FILE}"
-        raise UsageError(f'the tokenizer "{name}" cannot be fetched ({cause}); {advice}') from None
+def _problem(name: str, error: Exception, *, fetch: bool) -> str:
+    cause = str(error).strip().partition("\n")[0]
+    if _is_file(name):
+        return f"{name}: cannot be read as a tokenizer ({cause}); name a {_FILE}"
+    if fetch:
+        return f'the tokenizer "{name}" cannot be fetched ({cause}); check the name, or use a local {_FILE}'
+    return f'the tokenizer "{name}" is not on this machine; run the spec, or "hf download {name} {_FILE}"'

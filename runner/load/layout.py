@@ -110,7 +110,9 @@ def _check_dimensions(settings: dict[str, Any], names: LayoutNames) -> Iterator[
         elif name not in layout.DIMENSIONS:
             inputs = [INPUT_PREFIX + known for known in names.inputs or ("INPUT",)]
             yield Fault(name.place, unknown("dimension", name, [*layout.DIMENSIONS, *inputs]))
-        if name in seen:
+        if name in Table.rows and "rows" not in settings:
+            yield Fault(name.place, f'"{name}" is the default of rows; set rows to something else')
+        elif name in seen:
             yield Fault(name.place, f'"{name}" is used twice; keep it in one of each, rows and columns')
         seen.add(name)
 

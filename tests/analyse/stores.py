@@ -86,7 +86,7 @@ class Bench:
         with open_store(self.folder) as store:
             store.save_run(self.run)
             for cell, samples, session in self.cells:
-                store.save_cell(cell, afresh=True)
+                store.save_cells([cell], afresh=True)
                 for sample in samples:
                     store.add_sample(cell.name, sample, save_now=False)
                 for number, batch in {sample.session: sample.batch for sample in samples}.items():
