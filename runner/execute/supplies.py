@@ -56,7 +56,7 @@ class Supplies:
 
     def toolchain(self, backend: Backend, corpus: Corpus) -> Toolchain:
         parts = needed_parts(corpus, backend)
-        wanted = [owner.install for owner in (*parts, backend) if owner.install]
+        wanted = [each for each in (*(part.install for part in parts), backend.install) if each]
         for each in wanted:
             self._require(each)
         own = self._installed[backend.install] if backend.install else None
@@ -90,7 +90,7 @@ class Supplies:
         with suppress(PendingError, CellError):
             if not any(self._is_asked(group, backend) for backend in group.backends):
                 return []
-        sources = (source for source in group.scenario.case_files if source.repo in (None, group.repo.name))
+        sources = group.scenario.on(group.repo.name).case_files
         return [group.repo.name, *(source.in_repo for source in sources if source.in_repo)]
 
     def _installs(self) -> list[tuple[Install, str]]:
@@ -110,10 +110,8 @@ class Supplies:
         corpus, scenario = self._corpora[group.repo.name], group.scenario
         yield backend
         yield from needed_parts(corpus, backend)
-        for generator in scenario.generators:
-            if generator.repo in (None, group.repo.name) and (
-                indexer := indexer_for(self._plan.spec, generator, scenario.name, corpus)
-            ):
+        for generator in scenario.on(group.repo.name).generators:
+            if indexer := indexer_for(self._plan.spec, generator, scenario.name, corpus):
                 yield indexer
                 yield from needed_parts(corpus, indexer)
 

@@ -13,7 +13,7 @@ from runner.execute.supplies import Toolchain
 from runner.plan.corpus import Corpus, facts
 from runner.plan.question import Touch
 from runner.provision.copies import copy_repo, remove_tree
-from runner.spec.backend import Backend
+from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import Fields, Values, render
 
 
@@ -23,6 +23,7 @@ class Workspace:
         self.backend = backend
         self.corpus = corpus
         self.toolchain = toolchain
+        self._owners: tuple[Backend | Part, ...] = (backend, *toolchain.parts)
         self.repo_dir = folder / "repo"
         self.home = folder / "home"
         self.touched: Touch | None = None
@@ -53,7 +54,7 @@ class Workspace:
         env.update(PATH=self._search_path, HOME=str(self.home), TMPDIR=str(self.home / ".tmp"))
         for installed in reversed(self.toolchain.installs):
             env.update(installed.env)
-        for owner in (self.backend, *self.toolchain.parts):
+        for owner in self._owners:
             env.update({name: render(value, self._values) for name, value in owner.env.items()})
         return env
 
@@ -100,7 +101,7 @@ class Workspace:
         self.remove()
         try:
             (self.home / ".tmp").mkdir(parents=True)
-            for owner in (self.backend, *self.toolchain.parts):
+            for owner in self._owners:
                 for name, text in owner.files.items():
                     (self.home / name).parent.mkdir(parents=True, exist_ok=True)
                     (self.home / name).write_text(render(text, self._values), encoding="utf-8")

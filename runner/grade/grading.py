@@ -33,7 +33,7 @@ def score(expect: Expect | None, text: str, named: Sequence[str]) -> Score:
     by_text = _score_text(expect.contains, text) if expect and expect.contains else None
     if by_files and by_text and by_text.grade != "exact":
         has_some = by_files.recall or (by_text.recall and by_files.grade != "wrong")
-        grade = "partial" if has_some else "wrong" if by_files.grade == "wrong" else "empty"
+        grade: Grade = "partial" if has_some else "wrong" if by_files.grade == "wrong" else "empty"
         return Score(
             grade, by_files.precision, min(by_files.recall or 0, by_text.recall or 0), by_files.hit_rank
         )

@@ -70,7 +70,7 @@ class PathFinder:
         return tuple(found)
 
     def _odd_path(self, text: str, start: int, run: str) -> str | None:
-        for lead, length in self._spans.get(run) or self._spans.get(run.rstrip("."), ()):
+        for lead, length in self._spans.get(run) or self._spans.get(run.rstrip(".")) or ():
             begin = start - lead
             path = text[begin : begin + length] if begin >= 0 else ""
             if path in self._files and not _CONTINUES.match(text, begin + length):

@@ -41,7 +41,7 @@ def check_scenario(spec: Spec, scenario: Scenario, *, cases_are_whole: bool) -> 
 
 
 def needed_inputs(spec: Spec, scenario: Scenario, backends: Iterable[str]) -> Needs:
-    needs = {}
+    needs: dict[str, str] = {}
     for use, user in _uses(spec, scenario.before_each + scenario.measure + scenario.verify, backends):
         if use.root == "case" and use.field not in (None, "id") and not use.optional:
             needs.setdefault(str(use.field), user)

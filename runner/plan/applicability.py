@@ -9,8 +9,7 @@ from runner.spec.scenario import Scenario
 
 def na_tasks(spec: Spec, scenario: Scenario, corpus: Corpus, backend: Backend) -> dict[str, str]:
     """The measured tasks that are n/a, with the reasons."""
-    asks = (*scenario.cases, *scenario.case_files, *scenario.generators)
-    unasked = scenario.has_cases and all(ask.repo not in (None, corpus.repo.name) for ask in asks)
+    unasked = scenario.has_cases and not scenario.on(corpus.repo.name).has_cases
     reasons = {}
     for step in scenario.measure:
         reason = backend.na_reason(step.name) or rule_reason(spec, scenario.name, corpus, backend, step.name)
@@ -28,7 +27,7 @@ def rule_reason(spec: Spec, scenario: str, corpus: Corpus, backend: Backend, tas
         return None
     values = {**facts(corpus, backend), "scenario": Named(scenario), "task": Named(task)}
     rule = next((rule for rule in spec.not_applicable if holds(rule.when, values)), None)
-    return rule and (render(rule.reason, values).strip() or f"the rule at {rule.place}")
+    return (render(rule.reason, values).strip() or f"the rule at {rule.place}") if rule else None
 
 
 def needed_parts(corpus: Corpus, backend: Backend) -> tuple[Part, ...]:

@@ -30,25 +30,24 @@ class CaseBook:
         self._generated: dict[tuple[str, str], tuple[Case, ...]] = {}
 
     def cases(self, group: Group) -> tuple[Case, ...]:
-        scenario, repo = group.scenario, group.repo.name
-        cases = [case for case in scenario.cases if case.repo in (None, repo)]
+        repo = group.repo.name
+        scenario = group.scenario.on(repo)
+        cases = list(scenario.cases)
         written = len(cases)
         try:
             for source in scenario.case_files:
-                if source.repo in (None, repo):
-                    root = self._corpus(source.in_repo or repo).snapshot.root
-                    cases += (
-                        case for case in read_cases(source, root / source.file) if case.repo in (None, repo)
-                    )
+                root = self._corpus(source.in_repo or repo).snapshot.root
+                cases += (
+                    case for case in read_cases(source, root / source.file) if case.repo in (None, repo)
+                )
             needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
             if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:
                 raise SpecError(faults)
         except SpecError as error:
             raise CellError(str(error)) from None
         for generator in scenario.generators:
-            if generator.repo in (None, repo):
-                taken = {case.id for case in cases}
-                cases += (case for case in self._generate(generator, group) if case.id not in taken)
+            taken = {case.id for case in cases}
+            cases += (case for case in self._generate(generator, group) if case.id not in taken)
         return tuple(cases)
 
     def with_scanned_answers(self, group: Group, cases: Sequence[Case]) -> tuple[Case, ...]:

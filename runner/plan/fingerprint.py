@@ -22,15 +22,13 @@ def digest(*parts: object) -> str:
 
 def definition(spec: Spec, scenario_name: str, repo: str, backend_name: str) -> str:
     """What the spec says about a cell, which can be known without running anything."""
-    scenario, backend = spec.scenarios[scenario_name], spec.backends[backend_name]
-    written = [case for case in scenario.cases if case.repo in (None, repo)]
-    sources = [
-        source for source in (*scenario.case_files, *scenario.generators) if source.repo in (None, repo)
-    ]
+    scenario, backend = spec.scenarios[scenario_name].on(repo), spec.backends[backend_name]
     corpus = spec.repos[repo]
     if corpus.source.kind == "path":
         corpus = replace(corpus, source=replace(corpus.source, location=""))
-    return digest(method(spec, scenario, backend, written), corpus, sources)
+    return digest(
+        method(spec, scenario, backend, scenario.cases), corpus, scenario.case_files, scenario.generators
+    )
 
 
 def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Case]) -> str:

@@ -79,8 +79,7 @@ def _known_cases(book: CaseBook, group: Group) -> tuple[tuple[Case, ...], str | 
     try:
         return book.cases(group), None
     except PendingError as pending:
-        written = tuple(case for case in group.scenario.cases if case.repo in (None, group.repo.name))
-        return written, f"cases are pending: {pending}"
+        return group.scenario.on(group.repo.name).cases, f"cases are pending: {pending}"
 
 
 class _Previewer:

@@ -1,7 +1,7 @@
 """Tasks (what is asked) and scenarios (how it is measured)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from runner.spec.case import Case, CaseFile, Generator
@@ -71,3 +71,12 @@ class Scenario:
     @property
     def has_cases(self) -> bool:
         return bool(self.cases or self.case_files or self.generators)
+
+    def on(self, repo: str) -> "Scenario":
+        """With only the cases that may be asked on this repo."""
+        return replace(
+            self,
+            cases=tuple(case for case in self.cases if case.repo in (None, repo)),
+            case_files=tuple(source for source in self.case_files if source.repo in (None, repo)),
+            generators=tuple(source for source in self.generators if source.repo in (None, repo)),
+        )

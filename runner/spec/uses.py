@@ -11,6 +11,8 @@ from runner.spec.backend import Action
 from runner.spec.placeholders import has_placeholder, json_strings, parse
 from runner.spec.scenario import Step
 
+_GUARDS = ("default", "d", "defined", "undefined")
+
 
 @dataclass(frozen=True)
 class Use:
@@ -33,7 +35,7 @@ def uses(source: str) -> tuple[Use, ...]:
         return ()
     local = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
     local |= {"loop"} if local else set()
-    guarded = {name for node in tree.find_all((nodes.Filter, nodes.Test)) if (name := _guarded(node))}
+    guarded = {_name(node.node) for node in tree.find_all((nodes.Filter, nodes.Test)) if node.name in _GUARDS}
     names = dict.fromkeys(name for name in _names(tree) if name[0] not in local)
     return tuple(Use(*name, optional=name in guarded) for name in names)
 
@@ -70,7 +72,3 @@ def _names(node: nodes.Node) -> Iterator[tuple[str, str | None]]:
     else:
         for child in node.iter_child_nodes():
             yield from _names(child)
-
-
-def _guarded(node: nodes.Filter | nodes.Test) -> tuple[str, str | None] | None:
-    return _name(node.node) if node.name in ("default", "d", "defined", "undefined") else None

@@ -1,6 +1,7 @@
 """The file format: tables, the format version, and how records become columns."""
 
 import sqlite3
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -82,9 +83,7 @@ def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
     raise UsageError(f"{path}: has format {version}, and this bench-run reads {FORMAT}; upgrade bench-run")
 
 
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_json(value: object, kind: Any = None) -> str:

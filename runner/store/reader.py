@@ -84,7 +84,7 @@ class Results:
                 fields[name] = _DECODERS.get(name, bytes.decode)(self.text(fields[name]))
             fields.update({name: bool(fields[name]) for name in BOOLEAN_COLUMNS})
             fields["metrics"] = json.loads(fields.get("metrics", "{}"))
-            yield Sample(**{"case": None, **fields})
+            yield Sample(case=fields.pop("case", None), **fields)
 
 
 _DECODERS: dict[str, Any] = {
