@@ -1,0 +1,1 @@
+"""One agent session in one lane, and the judging of one answer."""
