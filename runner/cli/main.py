@@ -36,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run.run, specs.validate, specs.plan, results.export, results.report, cache.cache],
+    commands=[run.run, specs.validate, specs.plan, specs.cases, results.export, results.report, cache.cache],
     subcommand_metavar="SPEC [FLAGS] | COMMAND [ARGS]",
     options_metavar="",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

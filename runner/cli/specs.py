@@ -1,15 +1,17 @@
-"""The commands that read a spec and run nothing."""
+"""The commands that read a spec and measure nothing."""
 
 import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from runner.cli.flags import load_plan, plan_flags
 from runner.cli.output import count, printable, say
+from runner.errors import UsageError
 
 if TYPE_CHECKING:
     from runner.plan.preview import PlannedCell
@@ -50,6 +52,27 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
         f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
     )
     say(f"{count(statuses.total(), 'cell')}: {kinds}.")
+
+
+@click.command()
+@click.argument("spec")
+@plan_flags
+def cases(spec: str, **flags: Any) -> None:
+    """Print one scenario's cases and answers as a case file."""
+    from runner.cli.progress import show_progress
+    from runner.execute.answer_keys import resolved_cases
+    from runner.provision.cache import Cache
+    from runner.render.case_file import to_case_file
+
+    selected = load_plan(spec, **flags)
+    asking = dict.fromkeys(group.scenario.name for group in selected.groups if group.scenario.has_cases)
+    if len(asking) != 1:
+        advice = f"choose one with --scenario: {', '.join(asking)}" if asking else "these scenarios have none"
+        raise UsageError(f"a case file holds the cases of one scenario; {advice}")
+    groups = tuple(group for group in selected.groups if group.scenario.has_cases)
+    with show_progress() as progress:
+        found = list(resolved_cases(replace(selected, groups=groups), Cache.default(), progress))
+    sys.stdout.writelines(to_case_file(repo, each) for repo, each in found)
 
 
 def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:

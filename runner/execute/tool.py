@@ -128,17 +128,16 @@ class Tool:
     def _call(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
         calls = [Call(str(question.rubric.action.call), question.arguments) for question in questions]
         activating = self._session is None
-        if self._session and self._session.alive:
+        if self._session:
             self._session.wake()
-        if not activating:
             self.start()  # A server that died is replaced off the clock.
         before = self.tree.usage()
-        self.start()
+        if activating:
+            self.start()
+            del calls[1:]
         assert self._session
         with self._account.spent_on("tools"):
-            answers = self._session.call_block(
-                calls[:1] if activating else calls, timeout=self._timeout, budget=budget
-            )
+            answers = self._session.call_block(calls, timeout=self._timeout, budget=budget)
         after = self.tree.usage()
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
         cpu_share = (after.cpu_ms - before.cpu_ms) / (sum(answer.wall_ms for answer in answers) or 1)

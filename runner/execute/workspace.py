@@ -33,7 +33,8 @@ class Workspace:
 
     def values(self) -> Values:
         """The placeholders for one call."""
-        return {**self._values, "nonce": "n" + secrets.token_hex(8)}
+        touch = Fields.of(vars(self.touched) if self.touched else {})
+        return {**self._values, "touch": touch, "nonce": "n" + secrets.token_hex(8)}
 
     @cached_property
     def _values(self) -> Values:

@@ -22,8 +22,8 @@ _WORKSPACE: Scope = {
     "programs": None,
     **dict.fromkeys(("home", "here", "python", "port"), ()),
 }
-_SERVER: Scope = {**_WORKSPACE, "nonce": ()}
-_CALL: Scope = {**_SERVER, "case": None, "touch": ("symbol", "file")}
+_SERVER: Scope = {**_WORKSPACE, "nonce": (), "touch": ("symbol", "file")}
+_CALL: Scope = {**_SERVER, "case": None}
 _ANYWHERE = {**_RULE, **_CALL}
 
 _IN_BACKENDS: Mapping[str, Scope] = {

@@ -14,6 +14,7 @@ MAX_DEPTH = 64
 MAX_ALIASED_NODES = 100_000
 MAX_ALIASED_CHARACTERS = 16 * 1024 * 1024
 
+_TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -77,6 +78,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fau
     lines = text.splitlines()
     typed = lines[line] if line < len(lines) else ""
     message = f"not valid YAML: {error.problem}"
+    if "nesting depth" in message:  # The parser reads ahead, and may meet its own limit before ours.
+        return Fault(Place(origin.shown, line + 1, column + 1), _TOO_DEEP)
     if error.context and error.context_mark:
         message += f" ({error.context} at line {error.context_mark.line + 1})"
     if "\t" in typed[: column + 1]:
@@ -177,4 +180,4 @@ class _Composer:
 
     def _check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._refusal(event, f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it")
+            raise self._refusal(event, _TOO_DEEP)

@@ -180,6 +180,7 @@ def _values(corpus: Corpus, backend: Backend) -> Values:
     return {
         **facts(corpus, backend),
         **{name: f"<{name}>" for name in ("home", "nonce", "port")},
+        "touch": Fields.of(vars(_TOUCH)),
         "repo": Fields(repo),
         "install": Fields(lambda name: f"<install.{name}>"),
         "programs": Fields(lambda name: f"<programs.{name}>"),

@@ -39,7 +39,7 @@ def make_question(
     step: Step, action: Action, case: Case | None, touch: Touch | None, values: Values
 ) -> Question:
     inputs = {**case.inputs, "id": case.id} if case else {}
-    values = {**values, "case": Fields.of(inputs), "touch": Fields.of(vars(touch) if touch else {})}
+    values = {**values, "case": Fields.of(inputs)}
     if step.inputs:
         stand_ins = {name: render(template, values) for name, template in step.inputs.items()}
         values = {**values, "case": Fields.of({**inputs, **stand_ins})}
