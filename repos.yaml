@@ -8,3 +8,52 @@ repos:
       pypi: flask==3.1.2
       sha256: bf656c15c80190ed628ad08cdfd3aaa35beb087855e2f494910aa3774cc4fd87
     language: python
+
+  ripgrep:
+    about: A Rust workspace of several crates.
+    source:
+      git: https://github.com/BurntSushi/ripgrep
+      commit: 59e318f5ace48db54f37bb67c152535bc17fa153
+    language: rust
+
+  gin:
+    about: A Go web framework, mostly one package.
+    source:
+      git: https://github.com/gin-gonic/gin
+      commit: 34dac209ffb6ef85cc78c5d217bbb7ad001d68fd
+    language: go
+
+  nx-examples:
+    about: A small Nx monorepo of Angular and React apps.
+    source:
+      git: https://github.com/nrwl/nx-examples
+      commit: 0808ace9640cdae6fbbc9b000292383ea6d78c9f
+    language: typescript
+
+  flask:
+    about: A Python web framework, with its documentation and tests.
+    source:
+      git: https://github.com/pallets/flask
+      commit: 36e4a824f340fdee7ed50937ba8e7f6bc7d17f81
+    language: python
+
+  code-du-travail-numerique:
+    about: A TypeScript monorepo of about 2,800 files.
+    source:
+      git: https://github.com/socialgouv/code-du-travail-numerique
+      commit: 886297ad7ce94d6377863d8fbf88e24f696dd3b7
+    language: typescript
+
+  create-t3-turbo:
+    about: A small pnpm monorepo with many TSX files.
+    source:
+      git: https://github.com/t3-oss/create-t3-turbo
+      commit: 8f945b7bb3bfb3ca8358d48b1ff0214079bc11ee
+    language: typescript
+
+  next.js:
+    about: A TypeScript and Rust monorepo of about 28,000 files.
+    source:
+      git: https://github.com/vercel/next.js
+      commit: 203177bb7505837801281c7d1eb008519a242010
+    language: typescript

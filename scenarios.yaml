@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schemas/spec.schema.json
 # How tasks are measured. These scenarios make their own cases, so they work on any repo.
-include: [tasks.yaml]
+include: [tasks.yaml, backends.yaml]
 
 scenarios:
   cold-index:
@@ -14,3 +14,86 @@ scenarios:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}
     slow: {over: 60, runs: 3}
+
+  warm-index:
+    about: The build command again, with the index in place and no file changed. The first build is the warm-up.
+    setup: [touch, index]
+    measure: [index]
+    verify:
+      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+      - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+    warmup: 0
+
+  one-file-index:
+    about: >
+      The build command again, after a new declaration was added to one file. It counts only if the tool then
+      finds that declaration. The first build is the warm-up.
+    setup: [index]
+    before_each: [touch]
+    measure: [index]
+    verify:
+      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+      - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+    warmup: 0
+
+  symbol-activation:
+    about: From starting the server, on a built index, to its first answer about the repo's most used symbol.
+    setup: [index]
+    before_each: [stop]
+    measure: [find-symbol]
+    cases: &most-used
+      generate: symbols
+      pick: most-used
+      count: 1
+      indexers: &indexers [scip-typescript, scip-python, scip-rust]
+      answers: {references: references, file-overview: outline}
+    slow: {over: 60, runs: 3}
+
+  symbol-calls:
+    about: Three questions about the repo's most used symbol and its file, on a built index and a running server.
+    setup: [index, start]
+    measure: [find-symbol, references, file-overview]
+    cases: *most-used
+    sessions: 3
+    slow: {over: 60, runs: 3}
+
+  symbol-engine:
+    about: The questions of symbol-calls, put to a library that times its own calls.
+    setup: [index, start]
+    measure: [find-symbol, references]
+    cases: *most-used
+
+  symbol-table:
+    about: A new process prints every symbol of the repo. It must name the file of the most used one.
+    measure: [list-symbols]
+    cases: *most-used
+    slow: {over: 60, runs: 3}
+
+  symbol-callers:
+    about: The callers of every function, worked out at once. It counts only if the same scan holds a new declaration.
+    setup: [touch, start]
+    measure: [caller-index]
+    verify:
+      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+
+  symbol-payloads:
+    about: The size of one answer about the repo's most used symbol. It is asked once, since only the reply matters.
+    setup: [index, start]
+    measure: [find-symbol]
+    cases: *most-used
+    warmup: 0
+    runs: 1
+
+  symbol-answers:
+    about: >
+      25 symbols that one file declares, sampled across the repo's files. Each is asked once, since only the
+      reply matters.
+    setup: [index, start]
+    measure: [find-symbol, references]
+    cases:
+      generate: symbols
+      count: 25
+      indexers: *indexers
+      answers: {references: references}
+    warmup: 0
+    runs: 1

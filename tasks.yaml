@@ -7,9 +7,22 @@ tasks:
   find-symbol:
     about: Name the file that declares a symbol.
     min_precision: 0.1
+  references:
+    about: Name the other files that use a symbol, given its name and the file that declares it.
+    accept: [exact, extra, partial]
+    min_precision: 0.1
+    min_recall: 0.5
   file-overview:
     about: List what a file declares.
+    accept: [exact, partial]
+    min_recall: 0.8
+  list-symbols:
+    about: Parse the whole repo in a new process, and print every symbol with its file. This is not a lookup.
+  caller-index:
+    about: Work out the callers of every function in the repo, on a scan that is already in memory.
   search-text:
     about: Name every file that holds a literal string, in the same letter case.
     scan: {input: query}
     min_precision: 0.1
+  scip-index:
+    about: Write a compiler's index of the repo, from which answer keys are made.

@@ -1,0 +1,171 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+# The layout of spec/symbols.yaml.
+reports:
+  - title: Cold index
+    text: >-
+      How soon each tool finishes a full build, which says nothing of how much it can answer afterwards. A build
+      counts only if the tool then finds a declaration that was added beforehand.
+    table:
+      where: &cold {scenario: cold-index, backend: &tools [codeindex, ctags, serena, graphify]}
+      values:
+        - {metric: repo_files, label: files}
+        - {metric: wall_ms, columns: backend}
+
+  - title: "Cold index: CPU and memory"
+    table:
+      where: *cold
+      rows: [repo, backend]
+      values:
+        - {metric: wall_ms, label: time, interval: true}
+        - {metric: cpu_ms, label: CPU}
+        - {metric: peak_rss_bytes, label: peak memory}
+
+  - title: Warm and one-file re-index
+    text: >-
+      Each tool's build command again, with nothing changed and with one declaration added. ctags has no
+      incremental build, so it reads the whole repo each time.
+    table:
+      where: {scenario: [warm-index, one-file-index], backend: *tools}
+      rows: [repo, backend]
+      values:
+        - {label: nothing changed, where: {scenario: warm-index}}
+        - {label: one file changed, where: {scenario: one-file-index}}
+        - {label: "CPU, one file changed", metric: cpu_ms, where: {scenario: one-file-index}}
+        - {label: "peak memory, one file changed", metric: peak_rss_bytes, where: {scenario: one-file-index}}
+
+  - title: Queries
+    text: >-
+      The engine columns are single library calls on a scan in memory, timed inside the adapter: what a host that
+      embeds codeindex pays. The full spawn parses the repo and prints every symbol, so it is not a lookup. The
+      ctags lookup is a whole readtags process.
+    table:
+      where: {scenario: [symbol-engine, symbol-callers, symbol-table, symbol-calls]}
+      values:
+        - {label: "find-symbol, engine", metric: engine_ms, where: {scenario: symbol-engine, task: find-symbol}}
+        - {label: "references, engine", metric: engine_ms, where: {scenario: symbol-engine, task: references}}
+        - {label: "caller index, engine", metric: engine_ms, where: {scenario: symbol-callers}}
+        - {label: full spawn, where: {scenario: symbol-table}}
+        - {label: ctags lookup, where: {scenario: symbol-calls, backend: ctags, task: find-symbol}}
+
+  - title: MCP activation
+    text: >-
+      From the start of the process to the first find-symbol answer, on a built index. codeindex and Graphify load
+      their files; Serena also starts a language server.
+    table:
+      where: {scenario: symbol-activation}
+      rows: [repo, case, backend]
+      values:
+        - {metric: wall_ms, label: to the first answer, interval: true}
+        - {metric: grade, label: grade}
+        - {metric: cpu_ms, label: CPU}
+        - {metric: peak_rss_bytes, label: peak memory}
+
+  - title: MCP calls
+    text: >-
+      Median round trips on a running server. Serena's references are resolved by type, which takes time and which
+      the others do not attempt. ctags has no server: each of its answers is a new process.
+    table:
+      where: {scenario: symbol-calls}
+      rows: [repo, case, backend]
+      columns: task
+
+  - title: "MCP calls: grades, first calls, CPU and memory"
+    text: A first call is the first time in a session that a question is asked, before any cache can hold it.
+    table:
+      where: {scenario: symbol-calls}
+      each: task
+      rows: [repo, backend]
+      values:
+        - {metric: grade, label: grade}
+        - {metric: wall_ms, calls: first, label: first call}
+        - {metric: cpu_ms, statistic: mean, label: CPU}
+        - {metric: peak_rss_bytes, label: peak memory}
+
+  - title: Token economy against grep
+    text: >-
+      Every line that holds the name, against codeindex's answer as compact JSON. A ratio above 1 means that the
+      index gives a model less to read.
+    table:
+      where: {scenario: symbol-payloads}
+      rows: [repo, case]
+      values:
+        - {metric: lines, label: grep lines, format: integer, where: {backend: grep-lines}}
+        - {name: grep, metric: tokens, label: grep tokens, where: {backend: grep-lines}}
+        - {name: index, metric: tokens, label: index tokens, where: {backend: codeindex-engine}}
+        - {formula: grep / index, label: ratio, format: times}
+
+  - title: MCP token economy
+    text: >-
+      The size of each reply, right or wrong. A larger reply is not a worse one: it may hold signatures or code.
+      A server's tool list is read once in every conversation.
+    table:
+      where: {scenario: symbol-calls}
+      rows: [repo, backend]
+      values:
+        - {metric: tokens, columns: task}
+        - {metric: tool_list_tokens}
+
+  - title: Payloads
+    text: The same question in each reply shape. Most of the gap between the tools' defaults is their choice of shape.
+    table:
+      where: {scenario: symbol-payloads}
+      rows: backend
+      columns: repo
+      metric: reply_bytes
+
+  - title: "Answers: find-symbol"
+    text: >-
+      No competitor wrote the key, and one grader reads every reply. Exact is the declaring file alone, extra is
+      that file among others, wrong is only other files, and empty is none.
+    table:
+      where: {scenario: symbol-answers, task: find-symbol}
+      rows: [repo, backend]
+      values:
+        - {metric: answered}
+        - {metric: exact}
+        - {metric: extra}
+        - {metric: wrong}
+        - {metric: empty}
+        - {metric: tokens, statistic: mean}
+        - {metric: tokens_per_answer}
+
+  - title: "Answers: references"
+    text: >-
+      Precision and recall are over files. A file that only imports the name, or mentions it where the compiler
+      could not resolve it, may be named or left out at no cost. For Python and Rust, the key and Serena's language
+      server share their analysis, so they agree more than two independent tools would.
+    table:
+      where: {scenario: symbol-answers, task: references}
+      rows: [repo, backend]
+      values:
+        - {metric: answered}
+        - {metric: grade, label: grades}
+        - {metric: precision}
+        - {metric: recall}
+        - {metric: tokens, statistic: mean}
+        - {metric: tokens_per_answer}
+
+  - title: Determinism
+    text: Every cold build of a cell, the warm-up included, compared byte for byte.
+    table:
+      where: *cold
+      columns: backend
+      metric: determinism
+
+  - title: Index size
+    text: >-
+      The files that each tool answers from. Graphify's parse cache and reports are left out, as are the caches
+      that Serena's language servers keep elsewhere.
+    table:
+      where: *cold
+      columns: backend
+      metric: artifact_bytes
+
+  - title: Install footprint
+    text: >-
+      All that was installed for a tool, with the language server and toolchain that the repo needs. Python, Node
+      and programs that the user supplied are not counted.
+    table:
+      where: *cold
+      columns: backend
+      metric: install_bytes

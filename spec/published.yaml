@@ -1,0 +1,87 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: published
+title: The published symbol benchmark, repeated
+about: >
+  The figures of codeindex's own benchmark that do not depend on the machine, with its releases of Serena and
+  Graphify, its symbols and its rule for picking questions. docs/reproduction.md puts them beside the published ones.
+seed: 1
+include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/published.yaml]
+
+scenarios:
+  published-answers:
+    about: The first 25 names, in code-point order, that have four or more characters and one declaring file.
+    setup: [index, start]
+    measure: [find-symbol]
+    cases: {generate: symbols, pick: first, count: 25, indexers: [scip-typescript]}
+    warmup: 0
+    runs: 1
+
+  published-calls:
+    about: Three questions about the symbol that the published tables name for each repo.
+    setup: [index, start]
+    measure: [find-symbol, references, file-overview]
+    cases: &symbols
+      generate: symbols
+      names:
+        ripgrep: [WalkBuilder]
+        gin: [New]
+        nx-examples: [environment]
+        flask: [Flask]
+        code-du-travail-numerique: [ElementBuilder]
+        create-t3-turbo: [Route]
+        next.js: [NextResponse]
+      indexers: [scip-typescript, scip-python, scip-rust]
+      answers: {references: references, file-overview: outline}
+    runs: 1
+
+  published-payloads:
+    about: The size of one answer about the same symbol, from grep and in each reply shape.
+    setup: [index, start]
+    measure: [find-symbol]
+    cases: *symbols
+    warmup: 0
+    runs: 1
+
+  published-first-hit:
+    about: >
+      The published run asks Serena for the references of the first hit for Flask, which is a class inside a test.
+      This asks the same, and expects what the question meant.
+    setup: [index, start]
+    measure: [references]
+    cases: {file: cases/published-first-hit.yaml}
+    runs: 1
+
+not_applicable:
+  - when: backend.family in ["serena", "graphify"] and repo.files > 8000
+    reason: "Too large for a full index at benchmark time ({{ repo.files }} files)."
+  - when: scenario == "published-answers" and repo.name == "nx-examples"
+    reason: The published run has no answer key for it, since its dependencies did not install there.
+
+matrix:
+  - scenarios: [published-answers]
+    repos: [create-t3-turbo, code-du-travail-numerique, nx-examples, next.js]
+    backends: [codeindex, serena-1.6.1, graphify-0.9.26]
+  - scenarios: [published-calls]
+    repos: &repos [ripgrep, gin, nx-examples, flask, code-du-travail-numerique, create-t3-turbo, next.js]
+    backends: [codeindex, serena-1.6.1, graphify-0.9.26]
+  - scenarios: [published-payloads]
+    repos: *repos
+    backends: [grep-lines, codeindex-engine]
+  - scenarios: [published-payloads]
+    repos: [create-t3-turbo]
+    backends: [codeindex, codeindex-concise, codeindex-body, serena-1.6.1, serena-1.6.1-body]
+  - scenarios: [published-first-hit]
+    repos: [flask]
+    backends: [serena-1.6.1]
+  - scenarios: [cold-index]
+    repos: *repos
+    backends: [codeindex, ctags, serena-1.6.1, graphify-0.9.26]
+
+backends:
+  serena-1.6.1-body:
+    extends: serena-1.6.1
+    about: Serena 1.6.1, asked for each declaration's source as well.
+    tasks:
+      find-symbol:
+        args: {include_body: true}

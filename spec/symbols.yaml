@@ -1,0 +1,34 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: symbols
+title: "Symbol tools: codeindex, ctags, Serena and Graphify"
+about: >
+  These tools do different jobs. ctags writes a flat list of declarations, codeindex and Graphify also link files
+  by their syntax, and Serena asks a language server, which knows types. So each table compares one operation, and
+  a time counts only when the answer was right. Installs and downloads are never timed.
+seed: 1
+include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/symbols.yaml]
+
+not_applicable:
+  - when: backend.family in ["serena", "graphify"] and repo.files > 8000
+    reason: "Too large for a full index at benchmark time ({{ repo.files }} files)."
+  - when: scenario == "symbol-answers" and task == "references" and repo.language == "go"
+    reason: "No answer key: no compiler's index of Go can be installed, and syntax alone cannot tell whose a use is."
+
+matrix:
+  - scenarios: [cold-index, warm-index, one-file-index, symbol-calls, symbol-answers]
+    repos: &repos [ripgrep, gin, nx-examples, flask, flask-release, code-du-travail-numerique, create-t3-turbo, next.js]
+    backends: [codeindex, ctags, serena, graphify]
+  - scenarios: [symbol-activation]
+    repos: *repos
+    backends: [codeindex, serena, graphify]
+  - scenarios: [symbol-engine, symbol-callers]
+    repos: *repos
+    backends: [codeindex-engine]
+  - scenarios: [symbol-table]
+    repos: *repos
+    backends: [codeindex]
+  - scenarios: [symbol-payloads]
+    repos: *repos
+    backends: [grep-lines, ctags, graphify, serena, serena-body, codeindex, codeindex-concise, codeindex-body,
+               codeindex-engine]
