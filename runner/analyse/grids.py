@@ -72,10 +72,9 @@ class _Sheet:
 
     def grid(self) -> Grid | None:
         filled = [(slot, [self._entry(*place) for place in self._places(slot)]) for slot in self._slots]
+        measured = {item for (item, _), entries in filled if any(entry.state == "value" for entry in entries)}
         filled = [
-            (slot, entries)
-            for slot, entries in filled
-            if not slot[0].value.optional or any(entry.state == "value" for entry in entries)
+            (slot, entries) for slot, entries in filled if slot[0] in measured or not slot[0].value.optional
         ]
         if not filled:
             return None

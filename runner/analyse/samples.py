@@ -37,7 +37,7 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
 _READ = (*_QUESTION, *_TYPES, "batch", "status", "grade", "reason", "metrics")
-_CHUNK_ROWS = 20_000
+_CHUNK_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,12 +84,16 @@ def names_of(series: Series) -> dict[str, str]:
 def _split_cases(
     series: Series, filters: Mapping[str, tuple[str, ...]], dimensions: Sequence[str]
 ) -> dict[Key, list[int]]:
+    picks = list(range(len(series.cases)))
     # Cases that were never made could have matched, so the failure or n/a must show.
-    unknown = series.scenario.has_cases and series.cases == (None,)
+    if not (series.scenario.has_cases and series.cases == (None,)):
+        for name, wanted in filters.items():
+            picks = [pick for pick in picks if _matches(_of_case(series.cases[pick], name), wanted)]
+    if not dimensions:
+        return {(): picks} if picks else {}
     groups: dict[Key, list[int]] = defaultdict(list)
-    for pick, case in enumerate(series.cases):
-        if unknown or all(_matches(_of_case(case, name), wanted) for name, wanted in filters.items()):
-            groups[tuple(_of_case(case, name) for name in dimensions)].append(pick)
+    for pick in picks:
+        groups[tuple(_of_case(series.cases[pick], name) for name in dimensions)].append(pick)
     return groups
 
 

@@ -123,7 +123,7 @@ def _weighted(ascending: Array, weights: Array, statistic: str) -> Array:
 
 def geometric_mean(repos: Sequence[Observations]) -> float:
     """Repos weigh the same, and so do the cases of a repo."""
-    logs = [_by_case(_log_medians(part, by_session=part.shares_process)).mean() for part in repos]
+    logs = [_LogMedians(part, by_session=part.shares_process).by_case.mean() for part in repos]
     return float(np.exp(np.mean(logs)))
 
 
@@ -148,34 +148,41 @@ def _interleaved(ours: Observations, theirs: Observations) -> tuple[Observations
 
 def _log_ratio(ours: Observations, theirs: Observations) -> tuple[float, list[Spread]]:
     by_session = ours.shares_process or theirs.shares_process
-    mine, other = (_log_medians(side, by_session=by_session) for side in (ours, theirs))
-    by_case = _by_case(mine) - _by_case(other)
-    pulls = [_unit_pulls(side) for side in (mine, other)]
-    units = min(map(len, pulls))
+    mine, other = (_LogMedians(side, by_session=by_session) for side in (ours, theirs))
+    by_case = mine.by_case - other.by_case
+    units = min(len(np.unique(side.units)) for side in (mine, other))
     if units < MIN_UNITS:
         return float(by_case.mean()), []
     # In a unit that both share, what the machine did to both cancels.
-    spreads = [Spread(float((pulls[0].sub(pulls[1], fill_value=0) ** 2).sum()), units - 1)]
+    places = np.unique(np.concatenate([mine.units, other.units]), return_inverse=True)[1]
+    pulls = np.bincount(places, np.concatenate([mine.pulls(), -other.pulls()]))
+    spreads = [Spread(float(pulls @ pulls), units - 1)]
     if len(by_case) > 1:
         spreads.append(Spread(float(np.var(by_case, ddof=1)) / len(by_case), len(by_case) - 1))
     return float(by_case.mean()), spreads
 
 
-def _log_medians(part: Observations, *, by_session: bool) -> "pd.Series[float]":
-    """By case and unit."""
-    return pd.Series(np.log(part.values)).groupby([part.cases, part.units(by_session=by_session)]).median()
+class _LogMedians:
+    """The logarithm of the median for each case in each unit. A large report needs thousands, so no pandas."""
 
+    def __init__(self, part: Observations, *, by_session: bool) -> None:
+        units = part.units(by_session=by_session)
+        order = np.lexsort((part.values, units, part.cases))
+        logs, units, cases = np.log(part.values[order]), units[order], part.cases[order]
+        starts = np.flatnonzero(np.append(True, (np.diff(units) != 0) | (np.diff(cases) != 0)))
+        sizes = np.diff(starts, append=len(logs))
+        self._logs = (logs[starts + (sizes - 1) // 2] + logs[starts + sizes // 2]) / 2
+        _, self._cases, self._units_of_case = np.unique(
+            cases[starts], return_inverse=True, return_counts=True
+        )
+        self.units: Array = units[starts]
+        self.by_case: Array = np.bincount(self._cases, self._logs) / self._units_of_case
 
-def _by_case(logs: "pd.Series[float]") -> Array:
-    return logs.groupby(level=0).mean().to_numpy()
-
-
-def _unit_pulls(logs: "pd.Series[float]") -> "pd.Series[float]":
-    """How far each unit pulls the mean over cases. The squares add up to the jackknife's variance."""
-    cases = logs.groupby(level=0)
-    units = cases.transform("size")
-    pulls = (logs - cases.transform("mean")) / (units * (units - 1).clip(lower=1)) ** 0.5 / cases.ngroups
-    return pulls.groupby(level=1).sum()
+    def pulls(self) -> Array:
+        """On the mean over cases. Summed by unit, their squares add up to the jackknife's variance."""
+        units = self._units_of_case[self._cases]
+        scale = np.sqrt(units * np.maximum(units - 1, 1)) * len(self.by_case)
+        return np.asarray((self._logs - self.by_case[self._cases]) / scale)
 
 
 def _margin(spreads: Sequence[Spread], error_rate: float) -> float:

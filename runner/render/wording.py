@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runner.analyse.tables import Entry, Grid, Row
 
-_LONGEST_REASON = 48
+_LONGEST_REASON = 80
 _SHORTENED_REASON = 32
 _LONGEST_REPEAT = 20
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")

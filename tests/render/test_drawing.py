@@ -62,7 +62,7 @@ def test_ordinary_text_is_not_escaped(text):
 def test_a_table_in_markdown(tmp_path):
     bench = Bench(tmp_path)
     bench.cell("x", calls("a", 12.34))
-    bench.cell("y", state="failed", reason="Traceback:\n" + "a very long line " * 3)
+    bench.cell("y", state="failed", reason="Traceback:\n" + "a very long line " * 5)
     markdown = to_markdown(
         bench.report("- {title: Speed, table: {rows: backend, values: [{}, {metric: tokens}]}}")
     )
@@ -72,7 +72,7 @@ def test_a_table_in_markdown(tmp_path):
         "|---|--:|--:|\n"
         "| x | 12.3 ms | 10 |\n"
         "| y | failed (Traceback: a very long line a… see note 1) | failed (same reason) |\n\n"
-        "- Note 1: Traceback: a very long line a very long line a very long line\n"
+        f"- Note 1: Traceback:{' a very long line' * 5}\n"
         "- Transport: command (x).\n"
     ) in markdown
 
