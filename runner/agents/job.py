@@ -52,6 +52,9 @@ class LaneCommand:
     program: str
     env: Mapping[str, str]
     about: str
+    refuse: tuple[
+        str, ...
+    ] = ()  # Its options and subcommands that run other programs, write or follow links.
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,11 @@ class Verdict:
     cost_usd: float | None
     problem: str
     scripted: bool
+
+
+class SessionEndedError(Exception):
+    """Stops a session short of an answer. It becomes the run's ending, and never leaves this package."""
+
+    def __init__(self, ending: Ending, problem: str) -> None:
+        super().__init__(problem)
+        self.ending = ending
