@@ -17,8 +17,9 @@ def text_files(root: Path) -> Iterator[tuple[str, str]]:
     for folder, folders, names in os.walk(root):
         folders.sort()
         for path in (Path(folder, name) for name in sorted(names)):
-            if not path.is_symlink() and b"\0" not in (content := path.read_bytes()):
-                yield path.relative_to(root).as_posix(), content.decode(errors="replace")
+            if path.is_file() and not path.is_symlink() and b"\0" not in (content := path.read_bytes()):
+                name = os.fsencode(path.relative_to(root))
+                yield name.decode(errors="replace"), content.decode(errors="replace")
 
 
 def build(database: Path, root: Path, tokenizer: str) -> None:
@@ -39,12 +40,13 @@ def connect(database: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)
 
 
-def search(connection: sqlite3.Connection, query: str) -> str:
-    """One path on each line, then the time spent inside SQLite."""
+def search(connection: sqlite3.Connection, query: str, best: int | None = None) -> str:
+    """One path on each line, then the time spent inside SQLite. With `best`, that many, in BM25 order."""
     # As one quoted phrase, no character of the query is FTS5 syntax.
     phrase = '"' + query.replace('"', '""') + '"'
+    ranking = "" if best is None else f" ORDER BY rank LIMIT {best:d}"
     began = time.perf_counter_ns()
-    rows = connection.execute("SELECT path FROM files WHERE files MATCH ?", (phrase,)).fetchall()
+    rows = connection.execute("SELECT path FROM files WHERE files MATCH ?" + ranking, (phrase,)).fetchall()
     engine_ms = (time.perf_counter_ns() - began) / 1e6
     return "".join(f"{path}\n" for (path,) in rows) + f"engine_ms: {engine_ms:.4f}\n"
 
@@ -57,9 +59,9 @@ def serve(database: Path) -> None:
 
     # A coroutine runs on the server's own thread; a plain function would pay for a hand-over to another.
     @server.tool(name="search", structured_output=False)
-    async def search_tool(query: str) -> str:
-        """List the files whose contents hold the query."""
-        return search(connection, query)
+    async def search_tool(query: str, best: int | None = None) -> str:
+        """List the files whose contents hold the query: all of them, or the `best` few in order."""
+        return search(connection, query, best)
 
     server.run()
 

@@ -1,0 +1,89 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: search
+title: Text search, with checked answers
+about: >
+  The search shootout's questions, put to indexed search tools and to two that keep no index. Every timed reply
+  is checked against a plain scan of the repo, and a time counts only when the reply named every file that holds
+  the string.
+seed: 1
+include: [../search-catalogue.yaml, ../repos.yaml, ../reports/search.yaml]
+
+scenarios:
+  search-build:
+    about: >
+      A full build in a fresh copy of the repo, with a fresh home folder. It counts only if the tool then
+      finds a declaration that was added to the repo beforehand.
+    setup: [touch]
+    before_each: [reset, make-git-repo]
+    measure: [index]
+    verify:
+      - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+    warmup: 0
+    runs: 3
+
+  search-queries:
+    about: Fifteen strings of nine kinds, from a language keyword to one that is nowhere, asked on a built index.
+    setup: [make-git-repo, index, start]
+    measure: [search-text]
+    cases: &queries
+      - {file: cases/react-queries.yaml, repo: react}
+      - {file: cases/django-queries.yaml, repo: django}
+    runs: 500
+    sessions: 3
+    slow: {over: 0.01, runs: 10}
+
+  search-generated:
+    about: One string of each kind, drawn from the repo's own words, asked on a built index. It works on any repo.
+    setup: [make-git-repo, index, start]
+    measure: [search-text]
+    cases: {generate: queries, count: 1}
+    runs: 500
+    sessions: 3
+    slow: {over: 0.01, runs: 10}
+
+  search-replays:
+    about: The same question again and again, to a tool whose answer cache is left on.
+    setup: [start]
+    measure: [search-text]
+    cases: *queries
+    runs: 5
+
+  search-engines:
+    about: A tool's own timing loop, for an engine that has one.
+    setup: [make-git-repo, index]
+    measure: [search-engine]
+    cases: *queries
+    warmup: 0
+    runs: 3
+
+  search-ranking:
+    about: 20 symbols that one file declares, sampled across the repo, each typed into a ranked search.
+    setup: [make-git-repo, index, start]
+    measure: [search-ranked]
+    cases: {generate: symbols, count: 20}
+    warmup: 0
+    runs: 1
+
+matrix:
+  - scenarios: [search-build]
+    repos: [react, django, flask-release]
+    backends: [fts5-trigram, fts5-unicode61, lean-ctx, codedb, code-context, ripgrep, git-grep]
+  - scenarios: [search-queries]
+    repos: [react, django]
+    backends: &searchers
+      [fts5-trigram, fts5-unicode61, lean-ctx, codedb, fts5-trigram-cli, fts5-unicode61-cli, lean-ctx-cli,
+       codedb-cli, codedb-paths, ripgrep, git-grep]
+  - scenarios: [search-generated]
+    repos: [flask-release]
+    backends: *searchers
+  - scenarios: [search-replays]
+    repos: [react, django]
+    backends: [lean-ctx-cached, lean-ctx-cli-cached]
+  - scenarios: [search-engines]
+    repos: [react, django]
+    backends: [codedb-engine]
+  - scenarios: [search-ranking]
+    repos: [react, django, flask-release]
+    backends: [fts5-unicode61, lean-ctx, code-context]
