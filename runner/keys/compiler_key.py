@@ -79,6 +79,8 @@ class CompilerKey:
         # A question by name and file may mean any namesake in that file.
         optional = {file for each in here for file in self._users(each)}
         optional |= {symbol.file, *symbol.also_in, *unresolved}
+        # Some tools list the documents that speak of a symbol, and a compiler has no view on those.
+        optional |= set(self._sources.mentions_in_documents(symbol.name))
         return Expect(files=tuple(sorted(files)), optional=tuple(sorted(optional - files)))
 
     def _users(self, definition: _Definition) -> dict[str, set[Point]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _MAX_WORD_INDEX_BYTES = 64 * 1024 * 1024
 class Sources:
     def __init__(self, root: Path, files: Sequence[str]) -> None:
         self._root = root
+        self._documents = [file for file in files if language_of(file) is None]
         self._censuses: dict[str, Census] = {}
         self._unusual: set[str] = set()
         self._mentions: dict[bytes, list[str]] = defaultdict(list)
@@ -44,7 +46,19 @@ class Sources:
 
     def mentions(self, name: str) -> Sequence[str]:
         """The files that hold the name as a word, in code or not. For `a$bc`, those that hold `bc`."""
-        return self._mentions.get(max(words(name.encode()), key=len, default=b""), ())
+        return self._mentions.get(_longest_word(name), ())
+
+    def mentions_in_documents(self, name: str) -> Sequence[str]:
+        """The same for text in no known language: prose, templates, configuration."""
+        return self._document_mentions.get(_longest_word(name), ())
+
+    @cached_property
+    def _document_mentions(self) -> dict[bytes, list[str]]:
+        mentions = defaultdict(list)
+        for file in self._documents:
+            for word in set(words(read_source(self._root, file))):
+                mentions[word].append(file)
+        return mentions
 
     def mentions_in_code(self, name: str) -> list[str]:
         return [file for file in self.mentions(name) if name.encode() not in self.census(file).prose_words]
@@ -64,3 +78,7 @@ class Sources:
         alone = {word: files[0] for word, files in self._likely_declarers.items() if len(files) == 1}
         ranked = sorted(alone, key=lambda word: (-len(self._mentions[word]), word))
         return list(dict.fromkeys(alone[word] for word in ranked))
+
+
+def _longest_word(name: str) -> bytes:
+    return max(words(name.encode()), key=len, default=b"")

@@ -100,6 +100,16 @@ def test_the_compilers_answers(ask):
     assert cases["hidden"].task_expects["refs"] == Expect()
 
 
+def test_a_document_that_mentions_a_symbol_is_neither_a_reference_nor_a_mistake(ask):
+    documents = {"guide.md": "Start the `Engine`, or lonely.\n", "history.txt": "Engineering notes.\n"}
+    cases = ask({**SOURCES, **documents}, indexed=True)
+    assert cases["Engine"].task_expects["refs"] == Expect(
+        files=("user.py",), optional=("core.py", "exports.py", "guide.md", "unresolved.py")
+    )
+    assert cases["lonely"].task_expects["refs"] == Expect(files=(), optional=("core.py", "guide.md"))
+    assert cases["Engine"].expect == Expect(files=("core.py",))
+
+
 def test_symbols_with_references_come_first_when_those_are_asked(ask):
     for seed in range(5):
         assert set(ask(indexed=True, count=2, seed=seed)) == {"Engine", "start"}
