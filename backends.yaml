@@ -228,10 +228,8 @@ backends:
     install: {conda: [ripgrep=15.2.0]}
     version: {run: [rg, --version], match: 'ripgrep ([\d.]+)'}
     tasks:
-      index:
-        na: It keeps no index.
-      find-symbol:
-        run: [rg, --no-config, --line-number, --fixed-strings, --hidden, --stats, --, "{{ case.symbol }}", .]
+      grep-name:
+        run: [rg, --no-config, --line-number, --fixed-strings, --hidden, --no-ignore, --stats, --, "{{ case.symbol }}", .]
         ok_exit: [0, 1]
         metrics: {lines: '^(\d+) matched lines$'}
         reply: {drop: ['^\./', '\n?^\d+ matches\n[\s\S]*\Z']}

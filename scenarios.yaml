@@ -84,6 +84,13 @@ scenarios:
     warmup: 0
     runs: 1
 
+  symbol-grep:
+    about: The baseline for symbol-payloads, which is every line that holds the same name.
+    measure: [grep-name]
+    cases: *most-used
+    warmup: 0
+    runs: 1
+
   symbol-answers:
     about: >
       25 symbols that one file declares, sampled across the repo's files. Each is asked once, since only the

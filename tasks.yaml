@@ -16,6 +16,8 @@ tasks:
     about: List what a file declares.
     accept: [exact, partial]
     min_recall: 0.8
+  grep-name:
+    about: Print every line that holds a symbol's name. The declaring file must be there, among any number of others.
   list-symbols:
     about: Parse the whole repo in a new process, and print every symbol with its file. This is not a lookup.
   caller-index:

@@ -40,7 +40,7 @@ reports:
 
   - title: Token economy against grep
     table:
-      where: {scenario: published-payloads}
+      where: {scenario: [published-grep, published-payloads]}
       rows: [repo, case]
       values:
         - {metric: lines, label: grep lines, format: integer, where: {backend: grep-lines}}

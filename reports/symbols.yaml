@@ -86,7 +86,7 @@ reports:
       Every line that holds the name, against codeindex's answer as compact JSON. A ratio above 1 means that the
       index gives a model less to read.
     table:
-      where: {scenario: symbol-payloads}
+      where: {scenario: [symbol-grep, symbol-payloads]}
       rows: [repo, case]
       values:
         - {metric: lines, label: grep lines, format: integer, where: {backend: grep-lines}}
@@ -131,9 +131,9 @@ reports:
 
   - title: "Answers: references"
     text: >-
-      Precision and recall are over files. A file that only imports the name, or mentions it where the compiler
-      could not resolve it, may be named or left out at no cost. For Python and Rust, the key and Serena's language
-      server share their analysis, so they agree more than two independent tools would.
+      Precision and recall are over files. A file may be named or left out at no cost if it only imports the
+      name, is a document that mentions it, or uses it where the compiler could not resolve it. The key and
+      Serena's language server are built on the same compiler, so they agree more than independent tools would.
     table:
       where: {scenario: symbol-answers, task: references}
       rows: [repo, backend]

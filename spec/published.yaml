@@ -36,9 +36,16 @@ scenarios:
     runs: 1
 
   published-payloads:
-    about: The size of one answer about the same symbol, from grep and in each reply shape.
+    about: The size of one answer about the same symbol, in each reply shape.
     setup: [index, start]
     measure: [find-symbol]
+    cases: *symbols
+    warmup: 0
+    runs: 1
+
+  published-grep:
+    about: Every line that holds the same name.
+    measure: [grep-name]
     cases: *symbols
     warmup: 0
     runs: 1
@@ -67,7 +74,10 @@ matrix:
     backends: [codeindex, serena-1.6.1, graphify-0.9.26]
   - scenarios: [published-payloads]
     repos: *repos
-    backends: [grep-lines, codeindex-engine]
+    backends: [codeindex-engine]
+  - scenarios: [published-grep]
+    repos: *repos
+    backends: [grep-lines]
   - scenarios: [published-payloads]
     repos: [create-t3-turbo]
     backends: [codeindex, codeindex-concise, codeindex-body, serena-1.6.1, serena-1.6.1-body]

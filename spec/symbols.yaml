@@ -30,5 +30,7 @@ matrix:
     backends: [codeindex]
   - scenarios: [symbol-payloads]
     repos: *repos
-    backends: [grep-lines, ctags, graphify, serena, serena-body, codeindex, codeindex-concise, codeindex-body,
-               codeindex-engine]
+    backends: [ctags, graphify, serena, serena-body, codeindex, codeindex-concise, codeindex-body, codeindex-engine]
+  - scenarios: [symbol-grep]
+    repos: *repos
+    backends: [grep-lines]

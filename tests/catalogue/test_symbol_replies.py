@@ -25,6 +25,10 @@ USUAL = {
     ("references", "plain"): ({PRICES, BASKET, README}, "extra"),
     ("references", "used-in-odd-path"): ({BASKET, PAGE}, "exact"),
     ("references", "declared-in-odd-path"): ({PAGE}, "exact"),
+    ("grep-name", "plain"): ({PRICES, BASKET, README}, "extra"),
+    ("grep-name", "used-in-odd-path"): ({BASKET, PAGE}, "extra"),
+    ("grep-name", "declared-in-odd-path"): ({PAGE}, "exact"),
+    ("grep-name", "absent"): (set(), "exact"),
 }
 SERENA = {
     ("references", "plain"): ({BASKET}, "exact"),
@@ -36,10 +40,6 @@ OTHERWISE = {
     "serena-body": SERENA,
     "serena-1.6.1": SERENA,
     "graphify-0.9.26": {("references", "plain"): ({PRICES, BASKET}, "exact")},
-    "grep-lines": {
-        ("find-symbol", "plain"): ({PRICES, BASKET, README}, "extra"),
-        ("find-symbol", "used-in-odd-path"): ({BASKET, PAGE}, "extra"),
-    },
 }
 
 
@@ -70,7 +70,7 @@ def stored(backend, task, case):
     )
 
 
-@pytest.mark.parametrize("row", replies("find-symbol", "references"))
+@pytest.mark.parametrize("row", replies("find-symbol", "references", "grep-name"))
 def test_the_grader_finds_the_files_that_a_reader_finds(spec, row):
     reading = read(spec, row["backend"], row["task"], row["case"], row["blocks"])
     expected = {**USUAL, **OTHERWISE.get(row["backend"], {})}[row["task"], row["case"]]
@@ -89,7 +89,7 @@ def test_every_symbol_backend_has_stored_replies_for_every_question_that_it_answ
     asked = {
         (backend.name, task)
         for backend in spec.backends.values()
-        for task in ("find-symbol", "references", "file-overview")
+        for task in ("find-symbol", "references", "file-overview", "grep-name")
         if backend.family in ("ctags", "graphify", "serena", "codeindex", "grep-lines")
         and backend.action(task)
     }
@@ -115,6 +115,6 @@ def test_figures_about_a_call_are_read_and_cost_no_tokens(spec):
     )
     assert engine.metrics["engine_ms"] > 0
     assert json.loads(engine.text)[0]["file"] == PRICES
-    grep = read(spec, "grep-lines", "find-symbol", "plain", stored("grep-lines", "find-symbol", "plain"))
+    grep = read(spec, "grep-lines", "grep-name", "plain", stored("grep-lines", "grep-name", "plain"))
     assert grep.metrics == {"lines": 4}
     assert sorted(line.split(":")[0] for line in grep.text.splitlines()) == [README, BASKET, BASKET, PRICES]

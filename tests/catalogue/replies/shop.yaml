@@ -8,7 +8,7 @@ repos:
 scenarios:
   declared:
     setup: [index, start]
-    measure: [find-symbol, references, file-overview]
+    measure: [find-symbol, references, file-overview, grep-name]
     warmup: 0
     runs: 1
     cases:
@@ -38,7 +38,7 @@ scenarios:
             file-overview: {contains: [ReceiptPage]}
   absent:
     setup: [index, start]
-    measure: [find-symbol]
+    measure: [find-symbol, grep-name]
     warmup: 0
     runs: 1
     cases:
