@@ -10,7 +10,8 @@ from runner.agents.task import TOKEN_VARIABLE, BackendTool, Line, Task
 def main() -> None:
     line = Line(sys.argv[1], os.environ.pop(TOKEN_VARIABLE))
     fields = line.post("/task")
-    task = Task(**fields | {"backend_tools": [BackendTool(**tool) for tool in fields["backend_tools"]]})
+    fields["backend_tools"] = [BackendTool(**tool) for tool in fields["backend_tools"]]
+    task = Task(**fields)
     try:
         if task.driver == "claude-agent-sdk":
             from runner.agents.claude_driver import converse
