@@ -52,9 +52,20 @@ backends:
         reply: {ignore: ['^ *--> .*']}
         caveat: Lists a node's edges in both directions. Only the incoming ones are graded; all count as tokens.
       file-overview:
-        na: It has no tool that lists a file's declarations.
+        na: By design, it has no tool for a file's outline. The variant graphify-contains reads one from the graph.
       search-text:
         na: It has no text search.
+
+  graphify-contains:
+    extends: graphify
+    about: Graphify, with the edges from a file to what it contains standing in for an outline.
+    tasks:
+      file-overview:
+        call: get_neighbors
+        args: {label: "{{ case.file }}", relation_filter: contains, token_budget: 37500}
+        error_if: '\A(Error executing|Unknown tool|Provide a node label)'
+        empty_if: '\ANo node matching'
+        capped_if: '^\[!\] TRUNCATED'
 
   graphify-0.9.26:
     extends: graphify

@@ -93,8 +93,8 @@ scenarios:
 
   symbol-answers:
     about: >
-      25 symbols that one file declares, sampled across the repo's files. Each is asked once, since only the
-      reply matters.
+      25 symbols that one file declares, sampled across the repo's files. The second reply is graded, since a
+      language server that is still loading may find nothing.
     setup: [index, start]
     measure: [find-symbol, references]
     cases:
@@ -102,5 +102,4 @@ scenarios:
       count: 25
       indexers: *indexers
       answers: {references: references}
-    warmup: 0
     runs: 1

@@ -47,5 +47,5 @@ scenarios:
 matrix:
   - scenarios: [declared, absent]
     repos: [shop]
-    backends: [ctags, graphify, graphify-0.9.26, serena, serena-body, serena-1.6.1, codeindex, codeindex-concise,
-               codeindex-body, codeindex-engine, grep-lines]
+    backends: [ctags, graphify, graphify-contains, graphify-0.9.26, serena, serena-body, serena-1.6.1, codeindex,
+               codeindex-concise, codeindex-body, codeindex-engine, grep-lines]
