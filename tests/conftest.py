@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from project import Project
 
@@ -5,3 +7,11 @@ from project import Project
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_model_credentials(monkeypatch):
+    """No test may reach a developer's own key or endpoint."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE")):
+            monkeypatch.delenv(name)

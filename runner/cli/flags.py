@@ -1,18 +1,33 @@
 """The flags that `run` and `plan` share."""
 
+import math
 import os
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from runner.errors import UsageError
+from runner.spec.agent import Api, Driver
 
 if TYPE_CHECKING:
     from runner.plan.matrix import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_AGENT_SETTINGS = ("model", "driver", "api", "base_url", "max_turns", "budget_usd")
+
+
+class _Dollars(click.FloatRange):
+    def __init__(self) -> None:
+        super().__init__(0, 1_000_000, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        amount = super().convert(value, param, ctx)
+        # NaN is outside no range, and no spending would ever reach it.
+        return self.fail(f"{value!r} is not an amount", param, ctx) if math.isnan(amount) else amount
+
 
 _OPTIONS = (
     click.option(
@@ -39,6 +54,23 @@ _OPTIONS = (
     click.option(
         "--sessions", type=click.IntRange(1, 10_000), metavar="N", help="Sessions, in every scenario."
     ),
+    click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case; may be repeated."),
+    click.option(
+        "--max-spend",
+        type=_Dollars(),
+        metavar="USD",
+        help="Agents: the most that this result folder may cost, to within one request. Without it nothing is spent.",
+    ),
+    click.option("--model", metavar="ID", help="Agents: the model."),
+    click.option("--driver", type=click.Choice(get_args(Driver)), help="Agents: the agent loop."),
+    click.option("--api", type=click.Choice(get_args(Api)), help="Agents: the endpoint's wire format."),
+    click.option("--base-url", metavar="URL", help="Agents: the endpoint."),
+    click.option(
+        "--max-turns", type=click.IntRange(1), metavar="N", help="Agents: the most requests in a run."
+    ),
+    click.option(
+        "--max-budget", "budget_usd", type=_Dollars(), metavar="USD", help="Agents: the most for a run."
+    ),
 )
 
 
@@ -53,6 +85,8 @@ def load_plan(spec: str, *, repos: Sequence[str], programs: Sequence[str], **oth
     from runner.plan.matrix import Flags, make_plan
 
     written = load_spec(spec)
+    given = {name: others.pop(name) for name in _AGENT_SETTINGS}
+    others["agent"] = {name: value for name, value in given.items() if value is not None}
     names, folders = _repos(repos, written.repos)
     return make_plan(
         written, Flags(repos=names, repo_paths=folders, programs=dict(map(_program, programs)), **others)

@@ -64,7 +64,8 @@ def _outcome(summary: "Summary") -> str:
         "failed": states["failed"],
     }
     cells = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
-    return f"{count(len(summary.cells), 'cell')}: {cells}."
+    spent = f" Spent about ${summary.run.spent_usd:.4f} on models." if summary.run.spent_usd else ""
+    return f"{count(len(summary.cells), 'cell')}: {cells}.{spent}"
 
 
 def _time_spent(summary: "Summary") -> str:

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -23,10 +23,13 @@ _STATUS_WORDS = {"run": "to run", "na": "n/a", "pending": "pending", "error": "w
 @click.argument("spec")
 def validate(spec: str) -> None:
     """Report every fault of a spec, as FILE:LINE:COL: message."""
+    from runner.load.lanes import leaks
     from runner.load.loader import load_spec
 
-    cells = sum(1 for _ in load_spec(spec).cells())
-    print(printable(f"{spec}: valid, {count(cells, 'cell')}"))
+    loaded = load_spec(spec)
+    for warning in leaks(loaded):
+        say(str(warning))
+    print(printable(f"{spec}: valid, {count(len(list(loaded.cells())), 'cell')}"))
 
 
 @click.command()
@@ -39,10 +42,13 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
     from runner.provision.cache import Cache
 
     statuses: Counter[str] = Counter()
+    paid: list[PlannedCell] = []
 
     def counted() -> Iterator["PlannedCell"]:
         for cell in preview(selected, Cache.default()):
             statuses[cell.status] += 1
+            if cell.max_cost_usd is not None:
+                paid.append(cell)
             yield cell
 
     selected = load_plan(spec, **flags)
@@ -52,6 +58,8 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
         f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
     )
     say(f"{count(statuses.total(), 'cell')}: {kinds}.")
+    if paid:
+        print(_cost_line(paid, selected.flags.max_spend), file=sys.stderr if as_json else sys.stdout)
 
 
 @click.command()
@@ -73,6 +81,16 @@ def cases(spec: str, **flags: Any) -> None:
     with show_progress() as progress:
         found = list(resolved_cases(replace(selected, groups=groups), Cache.default(), progress))
     sys.stdout.writelines(to_case_file(repo, each) for repo, each in found)
+
+
+def _cost_line(lanes: Sequence["PlannedCell"], cap: float | None) -> str:
+    most = sum(cell.max_cost_usd or 0 for cell in lanes)
+    more = ", plus the cases that are pending" if any(cell.status == "pending" for cell in lanes) else ""
+    stop = f"--max-spend stops it at ${cap:,.2f}" if cap else "without --max-spend, nothing is spent"
+    return (
+        f"With every agent run at its budget, the most that this can cost is ${most:,.2f}{more}, and any judge; "
+        f"{stop}. Each cap holds to within one request."
+    )
 
 
 def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:

@@ -1,14 +1,17 @@
 """Decides for each cell of a group whether it is n/a, has failed, is already done, or is to be measured."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from runner.errors import BenchRunError, NotAvailableError
 from runner.execute.bench import Bench
-from runner.execute.identity import program_digests
+from runner.execute.identity import Identity, program_digests
 from runner.execute.progress import TimeAccount
+from runner.execute.spending import Purse
 from runner.execute.supplies import Supplies
 from runner.execute.workspace import Workspace
+from runner.load.lanes import leaked_files
 from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.cases import CaseBook
@@ -16,7 +19,10 @@ from runner.plan.corpus import Corpus, PendingError
 from runner.plan.matrix import Group, Plan
 from runner.provision.clients import mask_credentials
 from runner.spec.backend import Backend
-from runner.spec.case import Case
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case, Expect
+from runner.spec.scenario import Scenario
+from runner.spec.text import Template
 from runner.store.records import Cell, RepoFacts, Run
 
 
@@ -46,11 +52,14 @@ class Gate:
     bench: Bench
     book: CaseBook
     account: TimeAccount
+    purse: Purse
 
     def admit(self, backend: Backend) -> Admission:
         cell = blank_cell(self.plan, self.group, backend, self.run)
         measured = [step.name for step in self.group.scenario.measure]
         try:
+            if backend.lane:
+                self.purse.check(self.group.scenario.agent)
             cell = replace(cell, na_tasks=self._na_tasks(backend))
             if len(cell.na_tasks) == len(measured):
                 return Admission(
@@ -94,60 +103,69 @@ class Gate:
         return replace(cell, repo_facts=_repo_facts(corpus)) if corpus.fetched else cell
 
     def _identify(self, cell: Cell, backend: Backend) -> Admission:
-        scenario, corpus = self.group.scenario, self.supplies.corpus(self.group.repo.name)
-        workspace = self.bench.workspace(backend, corpus)
-        identity = self.bench.identity(workspace)
-        steps = [
-            step for step in scenario.steps if not (step in scenario.measure and step.name in cell.na_tasks)
-        ]
-        actions = [action for step in steps if (action := backend.action(step.name))]
-        commands = [action.run for action in actions]
-        if backend.server and (
-            any(action.call for action in actions) or any(step.name == "start" for step in steps)
-        ):
-            commands.append(backend.server.run)
-        installs = workspace.toolchain.installs
-        key = fingerprint.digest(
-            fingerprint.method(self.plan.spec, scenario, backend, self.cases()),
+        spec, scenario, corpus = (
+            self.plan.spec,
+            self.group.scenario,
+            self.supplies.corpus(self.group.repo.name),
+        )
+        workspace = self.bench.workspace(backend, corpus, spec.members(backend))
+        identity = self._lane_identity(workspace) if backend.lane else self.bench.identity(workspace)
+        places = (workspace, *workspace.members)
+        installs = [installed for place in places for installed in place.toolchain.installs]
+        circumstances = (
             sorted(cell.na_tasks),
             identity,
             [installed.packages for installed in installs],
-            program_digests(workspace, commands),
+            [program_digests(place, _commands(scenario, place.backend, cell)) for place in places],
             (corpus.snapshot.digest, corpus.language),
-            self.run.machine.id,
         )
+        method = fingerprint.method(spec, scenario, backend, self.cases())
         cell = replace(
             cell,
-            key=key,
+            key=fingerprint.digest(method, circumstances, self.run.machine.id),
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
-            warnings=self._impossible_expectations,
+            warnings=tuple(_case_warnings(spec, scenario, corpus, self.cases())),
         )
+        if backend.lane:
+            keys = fingerprint.paid_run_keys(spec, scenario, backend, self.cases(), circumstances)
+            cell = replace(cell, case_keys=keys)
         return Admission(cell, workspace)
 
-    @cached_property
-    def _impossible_expectations(self) -> tuple[str, ...]:
-        files = set(self.supplies.corpus(self.group.repo.name).snapshot.files)
-        expects = (
-            (case, expect) for case in self.cases() for expect in (case.expect, *case.task_expects.values())
-        )
-        absent = {
-            (case.id, path)
-            for case, expect in expects
-            if expect
-            for path in expect.files or ()
-            if path not in files
-        }
-        named = ", ".join(f'{path} (case "{case}")' for case, path in sorted(absent)[:5])
-        more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
-        return (
-            (f"the repo lacks the expected {named}{more}, so no backend can be right; check the cases",)
-            if absent
-            else ()
-        )
+    def _lane_identity(self, workspace: Workspace) -> Identity:
+        from runner.agents.session import driver_version
+
+        agent = self.group.scenario.agent
+        assert agent
+        # A member is asked for its version in a workspace of its own, not in the lane's.
+        members = (self.bench.workspace(member.backend, workspace.corpus) for member in workspace.members)
+        versions = {member.backend.name: self.bench.identity(member).version for member in members}
+        return Identity(f"{agent.model} through {agent.driver} {driver_version(agent.driver)}", versions)
+
+
+def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Template, ...]]:
+    steps = [step for step in scenario.steps if not (step in scenario.measure and step.name in cell.na_tasks)]
+    actions = [action for step in steps if (action := backend.action(step.name))]
+    is_served = any(action.call for action in actions) or any(step.name == "start" for step in steps)
+    return [action.run for action in actions] + ([backend.server.run] if backend.server and is_served else [])
+
+
+def _case_warnings(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[str]:
+    files = set(corpus.snapshot.files) if cases else set()
+    asked = [(spec.tasks[step.name], case) for step in scenario.measure + scenario.verify for case in cases]
+    expected = ((case.id, (case.expectation(task.name) or Expect()).files or ()) for task, case in asked)
+    if absent := {(case, path) for case, paths in expected for path in paths if path not in files}:
+        yield f"the repo lacks the expected {_some(absent)}, so no backend can be right; check the cases"
+    if leaked := {(case.id, path) for task, case in asked for path in leaked_files(task, scenario, case)}:
+        yield f"a prompt names the expected {_some(leaked)}, so an agent need not search; reword it"
+
+
+def _some(found: set[tuple[str, str]]) -> str:
+    named = ", ".join(f'{path} (case "{case}")' for case, path in sorted(found)[:5])
+    return named + (f" and {len(found) - 5} more" if len(found) > 5 else "")
 
 
 def _repo_facts(corpus: Corpus) -> RepoFacts:

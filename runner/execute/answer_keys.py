@@ -15,9 +15,7 @@ def resolved_cases(plan: Plan, cache: Cache, progress: Progress) -> Iterator[tup
     """For each group, its repo's name and its cases. Fetches repos and runs indexers as needed."""
     with cache.work_slot() as folder:
         supplies = Supplies(plan, cache, progress)
-        book = CaseBook(
-            plan.spec, supplies.corpus, Bench(folder, cache, supplies, progress, TimeAccount()).index
-        )
+        book = CaseBook(plan, supplies.corpus, Bench(folder, cache, supplies, progress, TimeAccount()).index)
         for group in plan.groups:
             progress.waiting(f"working out the cases of {group}")
             yield group.repo.name, book.with_scanned_answers(group, book.cases(group))

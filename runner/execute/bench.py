@@ -1,7 +1,7 @@
 """Gives each backend its place to work, and makes the answer keys that need a program."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from runner.plan.preview import INDEX_CACHE, INDEX_FILE
 from runner.plan.question import make_question
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
+from runner.provision.copies import remove_tree
 from runner.spec.backend import Backend
 from runner.spec.scenario import Step
 
@@ -37,10 +38,14 @@ class Bench:
         self._account = account
         self._identities: dict[tuple[str, str], Identity] = {}
 
-    def workspace(self, backend: Backend, corpus: Corpus) -> Workspace:
+    def workspace(self, backend: Backend, corpus: Corpus, members: Sequence[Backend] = ()) -> Workspace:
         """Its path is as long for every backend, so that absolute paths cost each the same tokens."""
-        folder = self._folder / digest(backend.name)[:8]
-        return Workspace(folder, backend, corpus, self._supplies.toolchain(backend, corpus))
+        folder = self._folder / ("lane" if backend.lane else digest(backend.name)[:8])
+        places = tuple(
+            Workspace(folder, member, corpus, self._supplies.toolchain(member, corpus), home=f"home-{number}")
+            for number, member in enumerate(members, 1)
+        )
+        return Workspace(folder, backend, corpus, self._supplies.toolchain(backend, corpus), members=places)
 
     @contextmanager
     def tool(self, workspace: Workspace, timeout: float) -> Iterator[Tool]:
@@ -51,6 +56,7 @@ class Bench:
             finally:
                 tool.stop()
         workspace.remove()
+        remove_tree(workspace.parked)
 
     def identity(self, workspace: Workspace) -> Identity:
         key = (workspace.backend.name, workspace.corpus.repo.name)

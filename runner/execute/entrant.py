@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -11,7 +11,7 @@ from runner.errors import BenchRunError
 from runner.execute.builds import Builds
 from runner.execute.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
 from runner.execute.steps import Exchange, Performer, StepError
-from runner.execute.tool import Tool, failure
+from runner.execute.tool import failure
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import Step
@@ -29,17 +29,27 @@ BREAKS_IN_A_ROW = 3
 
 
 class Entrant:
-    def __init__(self, cell: Cell, tool: Tool, spec: Spec, store: Store) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        performer: Performer,
+        spec: Spec,
+        store: Store,
+        judge: Callable[[], str | None] | None = None,
+    ) -> None:
+        """`judge` scores the answers of a finished session, and gives any problem."""
         self.cell = cell
-        self.tool = tool
+        self.tool = performer.tool
+        self._judge = judge
+        self._is_paid = performer.tool.workspace.backend.lane is not None
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
-        self._performer = Performer(tool, self._scenario, spec.seed)
+        self._performer = performer
         self._sampler = Sampler(self._performer, self._scenario, spec.tasks)
         self._is_set_up = False
         self._out = False
-        self._problem = cell.reason
+        self._problem: str | None = None
         self._not_asked = 0
         self._breaks: Counter[tuple[str, str | None]] = Counter()
         self._breaks_in_a_row: Counter[str] = Counter()
@@ -68,8 +78,8 @@ class Entrant:
             if not self._is_set_up:
                 self._performer.set_up(builds)
                 self._is_set_up = True
-            elif self.tool.started:
-                self._performer.perform("setup", (Step("stop"), Step("start")))
+            else:
+                self._performer.renew(builds)
         except StepError as error:
             self._give_up(error, session, batch)
         except BenchRunError as error:
@@ -77,9 +87,8 @@ class Entrant:
 
     def queue_warmups(self, step: Step, cases: Sequence[Case | None]) -> None:
         self._warmup_seconds = []
-        self._fill(
-            step, [Turn(case, run, True) for run in range(1, self._scenario.warmup + 1) for case in cases]
-        )
+        runs = range(1, 1 if self._is_paid else self._scenario.warmup + 1)
+        self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
         """`orders` holds the order of the cases in each run."""
@@ -106,6 +115,8 @@ class Entrant:
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
         tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
+        if self._judge and (problem := self._judge()):
+            self._problem = self._problem or problem
         self.sessions_done.add(session)
         finished = self._out or len(self.sessions_done) == self._scenario.sessions
         self.cell = replace(self.cell, reason=self._reason(finished))
@@ -144,7 +155,9 @@ class Entrant:
         sample = taken.sample
         seconds = (sample.wall_ms or 0) / 1000
         self._store.add_sample(
-            self.cell.name, sample, save_now=seconds >= SLOW_SECONDS and sample.status == "ok"
+            self.cell.name,
+            sample,
+            save_now=self._is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
         )
         self._has_artifacts |= sample.artifact_bytes is not None
         self._breaks_in_a_row[sample.task] = self._breaks_in_a_row[sample.task] + 1 if taken.broke else 0

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import runner
 from runner.execute.admission import Admission, Gate, blank_cell
@@ -13,16 +14,19 @@ from runner.execute.builds import Builds
 from runner.execute.entrant import Entrant
 from runner.execute.machine import this_machine
 from runner.execute.progress import Progress, TimeAccount
+from runner.execute.resume import resume
 from runner.execute.rounds import Race, measure
+from runner.execute.spending import Purse
+from runner.execute.steps import Performer
 from runner.execute.supplies import Supplies
-from runner.plan import fingerprint
+from runner.execute.workspace import Workspace
 from runner.plan.cases import CaseBook
+from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
 from runner.processes.ledger import clear_leftovers
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
 from runner.provision.clients import mask_credentials
-from runner.spec.backend import Transport
 from runner.spec.benchmark import Spec
 from runner.store.records import Cell, Floor, Run
 from runner.store.writer import Store
@@ -41,78 +45,80 @@ def run_plan(
 ) -> Summary:
     if ended := clear_leftovers(cache.ledger):
         progress.say(f"ended {ended} process(es) that a killed run had left")
+    started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+    run = Run(
+        len(store.runs()) + 1,
+        started,
+        tuple(map(mask_credentials, command)),
+        runner.__version__,
+        this_machine(),
+        fresh=fresh,
+    )
+    store.save_run(run)
     with cache.work_slot() as folder:
-        return _Execution(plan, store, cache, progress, folder, command).run(fresh)
+        return _Execution(plan, run, store, cache, progress, folder).finish()
 
 
 class _Execution:
     def __init__(
-        self, plan: Plan, store: Store, cache: Cache, progress: Progress, folder: Path, command: Sequence[str]
+        self, plan: Plan, run: Run, store: Store, cache: Cache, progress: Progress, folder: Path
     ) -> None:
-        self._plan, self._store, self._cache, self._progress, self._folder = (
-            plan,
-            store,
-            cache,
-            progress,
-            folder,
-        )
-        started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        self._run = Run(store.next_run_id(), started, tuple(command), runner.__version__, this_machine())
+        self._plan = plan
+        self._run = run
+        self._store = store
+        self._cache = cache
+        self._progress = progress
+        self._folder = folder
         self._account = TimeAccount()
+        self._purse = Purse(plan.flags.max_spend, store.runs(), self._record_spending)
         self._supplies = Supplies(plan, cache, progress)
         self._bench = Bench(folder, cache, self._supplies, progress, self._account)
-        self._book = CaseBook(plan.spec, self._supplies.corpus, self._bench.index)
+        self._book = CaseBook(plan, self._supplies.corpus, self._bench.index)
         self._builds = Builds(plan, folder)
         self._stored = store.cells()
         self._reused = 0
 
-    def run(self, fresh: bool) -> Summary:
-        self._register(fresh)
+    def finish(self) -> Summary:
+        self._register()
         with self._account.spent_on("fetches and installs"):
-            self._supplies.gather()
+            self._supplies.gather(self._purse)
         cells: list[Cell] = []
         for number, group in enumerate(self._plan.groups, 1):
             self._progress.begin_group(str(group), number, len(self._plan.groups))
             cells += self._run_group(group)
         self._store.drop_unused_texts()
-        self._run = replace(self._run, seconds=self._account.seconds())
-        self._store.save_run(self._run)
+        self._update_run(seconds=self._account.seconds())
         return Summary(tuple(cells), self._reused, self._run)
 
-    def _register(self, fresh: bool) -> None:
-        """Lists the selected cells at once, so that an interrupted run shows what it did not get to."""
-        written = self._plan.written
-        current = [
-            name
-            for name in written.cells()
-            if name in self._stored
-            and self._stored[name].definition == fingerprint.definition(written, *name)
-        ]
+    def _update_run(self, **changes: Any) -> None:
+        self._run = replace(self._run, **changes)
         self._store.save_run(self._run)
-        self._store.save_spec(_shareable(self._plan.spec), current)
+
+    def _record_spending(self, usd: float) -> None:
+        self._update_run(spent_usd=self._run.spent_usd + usd)
+
+    def _register(self) -> None:
+        """Lists the selected cells at once, so that an interrupted run shows what it did not get to."""
+        plan, stored = self._plan, self._stored
+        known = (name for name in plan.written.cells() if name in stored)
+        current = [name for name in known if stored[name].definition == definition(plan.written, *name)]
+        self._store.save_spec(_shareable(plan.spec), current)
         blanks = [
-            blank_cell(self._plan, group, each, self._run)
-            for group in self._plan.groups
-            for each in group.backends
+            blank_cell(plan, group, each, self._run) for group in plan.groups for each in group.backends
         ]
-        blanks = [cell for cell in blanks if fresh or cell.name not in self._stored]
+        blanks = [cell for cell in blanks if self._run.fresh or cell.name not in stored]
         self._store.save_cells(blanks, afresh=True)
-        self._stored.update({cell.name: cell for cell in blanks})
+        stored.update({cell.name: cell for cell in blanks})
 
     def _run_group(self, group: Group) -> list[Cell]:
-        gate = Gate(self._plan, group, self._run, self._supplies, self._bench, self._book, self._account)
-        admissions = [self._reconcile(gate.admit(backend)) for backend in group.backends]
+        gate = Gate(
+            self._plan, group, self._run, self._supplies, self._bench, self._book, self._account, self._purse
+        )
+        admissions = [self._resume(group, gate.admit(backend)) for backend in group.backends]
         cells = {admission.cell.name: admission.cell for admission in admissions}
         with ExitStack() as stack:
             entrants = [
-                Entrant(
-                    each.cell,
-                    stack.enter_context(self._bench.tool(each.workspace, group.scenario.timeout)),
-                    self._plan.spec,
-                    self._store,
-                )
-                for each in admissions
-                if each.workspace
+                self._enter(group, each.cell, each.workspace, stack) for each in admissions if each.workspace
             ]
             if entrants:
                 snapshot = self._supplies.corpus(group.repo.name).snapshot
@@ -126,45 +132,49 @@ class _Execution:
                 self._progress.say(f"{group}: {cell.backend} failed: {cell.reason}")
         return list(cells.values())
 
-    def _reconcile(self, admission: Admission) -> Admission:
-        """Sets the cell against what the folder holds, and stores it as it now stands."""
-        new, old = admission.cell, self._stored[admission.cell.name]
-        holds_results = old.key and old.state in ("done", "running")
-        if admission.blocked and holds_results and old.definition == new.definition:
-            # A fetch that fails today is no reason to throw away what was measured.
-            self._progress.say(
-                f"{new.scenario} on {new.repo}: {new.backend} keeps its stored results ({new.reason})"
-            )
-            self._reused += old.state == "done"
-            return Admission(old if old.state == "done" else new)
-        if not (holds_results and old.key == new.key and old.reason is None):
-            self._store.save_cells([new], afresh=True)
-            return admission
-        if old.state == "running":
-            self._store.save_cells([new])
-            return admission
-        self._reused += 1
-        kept = replace(old, definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
-        self._store.save_cells([kept])
-        return Admission(kept)
+    def _resume(self, group: Group, admission: Admission) -> Admission:
+        old = self._stored[admission.cell.name]
+        resumed = resume(admission, old, self._store, all_cases=not self._plan.flags.cases)
+        self._reused += resumed.kept
+        if resumed.note:
+            self._progress.say(f"{group}: {old.backend} {resumed.note}")
+        return resumed.admission
+
+    def _enter(self, group: Group, cell: Cell, workspace: Workspace, stack: ExitStack) -> Entrant:
+        spec, scenario = self._plan.spec, group.scenario
+        tool = stack.enter_context(self._bench.tool(workspace, scenario.timeout))
+        if not workspace.backend.lane:
+            return Entrant(cell, Performer(tool, scenario, spec.seed), spec, self._store)
+        from runner.execute.judging import judge_answers
+        from runner.execute.lane import LanePerformer
+
+        def judge() -> str | None:
+            with self._account.spent_on("tools"):
+                return judge_answers(cell, scenario, tool, self._store, self._purse)
+
+        performer = LanePerformer(tool, scenario, spec.seed, self._purse, self._account)
+        return Entrant(cell, performer, spec, self._store, judge)
 
     def _measure_floors(self, group: Group, entrants: Sequence[Entrant]) -> None:
         """Once a run for each transport, while nothing else of ours is running."""
         backends = [entrant.tool.workspace.backend for entrant in entrants]
-        used: set[Transport | None] = {
-            each.transport(step.name) for each in backends for step in group.scenario.measure
-        }
-        for transport in sorted(name for name in used if name and name not in self._run.floors):
-            with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:
-                floor = Floor(*measure_floor(tree, transport, self._folder))
-            self._run = replace(self._run, floors={**self._run.floors, transport: floor})
-            self._store.save_run(self._run)
+        used = {each.transport(step.name) for each in backends for step in group.scenario.measure}
+        for transport in ("command", "stdio", "http"):
+            if transport in used and transport not in self._run.floors:
+                with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:
+                    floor = Floor(*measure_floor(tree, transport, self._folder))
+                self._update_run(floors={**self._run.floors, transport: floor})
 
 
 def _shareable(spec: Spec) -> Spec:
-    """Result folders are passed around, so the credentials in a repo's URL stay out."""
+    """Result folders are passed around, so the credentials in URLs stay out."""
     repos = {
         name: replace(repo, source=replace(repo.source, location=mask_credentials(repo.source.location)))
         for name, repo in spec.repos.items()
     }
-    return replace(spec, repos=repos)
+    scenarios = {
+        name: replace(scenario, agent=replace(agent, base_url=mask_credentials(agent.base_url)))
+        for name, scenario in spec.scenarios.items()
+        if (agent := scenario.agent) and agent.base_url
+    }
+    return replace(spec, repos=repos, scenarios={**spec.scenarios, **scenarios})

@@ -111,6 +111,7 @@ class Sampler:
             raw_reply=outcome.raw,
             reply=reply if outcome.raw is not None else None,
             stderr=outcome.stderr,
+            agent=outcome.agent,
             expect=question.rubric.expect if question else None,
             accepted=bool(answered and answered.score.accepted_by(self._tasks[slot.step.name])),
             capped=bool(answered and answered.capped),
@@ -166,5 +167,5 @@ def _reply_bytes(exchange: Exchange, reply: str) -> int | None:
     outcome, question = exchange.outcome, exchange.question
     if outcome.raw is None or question is None or outcome.status == "timeout":
         return None
-    is_untouched_stdout = not question.rubric.action.call and (reply,) == outcome.blocks
+    is_untouched_stdout = bool(question.argv) and (reply,) == outcome.blocks
     return len(outcome.raw) if is_untouched_stdout else len(reply.encode())

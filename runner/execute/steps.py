@@ -48,6 +48,7 @@ class Performer:
         self._scenario = scenario
         self._seed = seed
         self._fresh = False
+        self._setup_leaves_daemon = False
         self._questions: dict[tuple[int, str | None], Question] = {}
         # Repeats mostly give the reply that was just graded.
         self._last_read: dict[tuple[int, str | None], tuple[tuple[str, ...], Rubric, Reading]] = {}
@@ -61,9 +62,19 @@ class Performer:
         else:
             self.perform("setup", (Step("reset"), *steps))
             # A daemon that the build left holds state that no copy would.
-            if steps and not self.tool.tree.usage().processes:
+            self._setup_leaves_daemon = bool(steps and self.tool.tree.usage().processes)
+            if not self._setup_leaves_daemon:
                 builds.keep(self._workspace, steps)
         self.perform("setup", self._scenario.setup[len(steps) :])
+
+    def renew(self, builds: Builds) -> None:
+        """New processes for a new session: no server or daemon keeps what it learnt. Raises StepError."""
+        was_started = self.tool.started and any(step.name == "start" for step in self._scenario.setup)
+        self.tool.stop()
+        if self._setup_leaves_daemon:
+            self.set_up(builds)
+        elif was_started:
+            self.perform("setup", [Step("start")])
 
     def perform(self, stage: str, steps: Sequence[Step], case: Case | None = None) -> None:
         """Untimed steps. Raises StepError."""

@@ -4,11 +4,12 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from runner.errors import BenchRunError, CellError
+from runner.errors import BenchRunError, CellError, NotAvailableError
 from runner.execute.progress import Progress
+from runner.execute.spending import Purse
 from runner.plan.applicability import na_tasks, needed_parts
 from runner.plan.cases import indexer_for
 from runner.plan.corpus import Corpus, PendingError
@@ -40,11 +41,12 @@ class Supplies:
         self._installed: dict[Install, Installed] = {}
         self._failures: dict[str | Install, BenchRunError] = {}
 
-    def gather(self) -> None:
+    def gather(self, purse: Purse) -> None:
         """Rules may need a repo to say what to install, so installs that wait for one come second."""
-        repos = dict.fromkeys(name for group in self._plan.groups for name in self._repos_of(group))
-        self._side_by_side([*((name, f"fetching {name}") for name in repos), *self._installs()])
-        self._side_by_side(self._installs())
+        groups = [_affordable(group, purse) for group in self._plan.groups]
+        repos = dict.fromkeys(name for group in groups for name in self._repos_of(group))
+        self._side_by_side([*((name, f"fetching {name}") for name in repos), *self._installs(groups)])
+        self._side_by_side(self._installs(groups))
 
     def known(self, repo: str) -> Corpus:
         """The repo, whether or not it could be fetched."""
@@ -93,9 +95,9 @@ class Supplies:
         sources = group.scenario.on(group.repo.name).case_files
         return [group.repo.name, *(source.in_repo for source in sources if source.in_repo)]
 
-    def _installs(self) -> list[tuple[Install, str]]:
+    def _installs(self, groups: Sequence[Group]) -> list[tuple[Install, str]]:
         labels: dict[Install, str] = {}
-        for group in self._plan.groups:
+        for group in groups:
             for backend in group.backends if group.repo.name not in self._failures else ():
                 # A rule that cannot be decided yet, or at all, is met again when its cell is prepared.
                 with suppress(PendingError, CellError):
@@ -108,8 +110,9 @@ class Supplies:
         if not self._is_asked(group, backend):
             return
         corpus, scenario = self._corpora[group.repo.name], group.scenario
-        yield backend
-        yield from needed_parts(corpus, backend)
+        for each in (backend, *self._plan.spec.members(backend)):
+            yield each
+            yield from needed_parts(corpus, each)
         for generator in scenario.on(group.repo.name).generators:
             if indexer := indexer_for(self._plan.spec, generator, scenario.name, corpus):
                 yield indexer
@@ -124,6 +127,16 @@ class Supplies:
         except BaseException:
             stop_clients()
             raise
+
+
+def _affordable(group: Group, purse: Purse) -> Group:
+    """Nothing is fetched or installed for lanes that may not run."""
+    try:
+        if any(backend.lane for backend in group.backends):
+            purse.check(group.scenario.agent)
+    except NotAvailableError:
+        return replace(group, backends=tuple(backend for backend in group.backends if not backend.lane))
+    return group
 
 
 def _run_in_threads(jobs: list[tuple[str, Callable[[], None]]], progress: Progress) -> None:

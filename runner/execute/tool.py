@@ -14,7 +14,7 @@ from runner.plan.question import Question, pattern
 from runner.processes.tree import Finished, ProcessTree, describe_exit
 from runner.spec.backend import Ready
 from runner.spec.placeholders import render, render_json
-from runner.store.records import Status
+from runner.store.records import AgentFacts, Status
 from runner.transport.session import Answer, Call, Session, SessionError, ToolList, open_session
 
 _LAST_WORDS = 300
@@ -33,6 +33,7 @@ class Outcome:
     wall_ms: float | None = None
     cpu_ms: float | None = None
     peak_rss_bytes: int | None = None
+    agent: AgentFacts | None = None
 
 
 def failure(error: BenchRunError) -> Outcome:

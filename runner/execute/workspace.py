@@ -11,6 +11,7 @@ from pathlib import Path
 from runner.errors import CellError, NotAvailableError
 from runner.execute.supplies import Toolchain
 from runner.plan.corpus import Corpus, facts
+from runner.plan.fingerprint import digest
 from runner.plan.question import Touch
 from runner.provision.copies import copy_repo, remove_tree
 from runner.spec.backend import Backend, Part
@@ -18,14 +19,28 @@ from runner.spec.placeholders import Fields, Values, render
 
 
 class Workspace:
-    def __init__(self, folder: Path, backend: Backend, corpus: Corpus, toolchain: Toolchain) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        backend: Backend,
+        corpus: Corpus,
+        toolchain: Toolchain,
+        *,
+        home: str = "home",
+        members: tuple["Workspace", ...] = (),
+    ) -> None:
+        """A lane's `members` share its folder and repo copy, each with a `home` of its own."""
         self.folder = folder
+        self.members = members
         self.backend = backend
         self.corpus = corpus
         self.toolchain = toolchain
         self._owners: tuple[Backend | Part, ...] = (backend, *toolchain.parts)
         self.repo_dir = folder / "repo"
-        self.home = folder / "home"
+        self.home = folder / home
+        self.parked = folder.with_name(
+            f"{folder.name}-{digest(backend.name)[:8]}"
+        )  # A lane's, between its runs.
         self.touched: Touch | None = None
         self._lasting: Touch | None = None
         self._before_touch: bytes | None = None
@@ -100,21 +115,24 @@ class Workspace:
 
     def reset(self, *, with_repo: bool = True) -> None:
         self.remove()
+        self.make_home()
+        if with_repo:
+            copy_repo(self.corpus.snapshot, self.repo_dir)
+        else:
+            self.repo_dir.mkdir()
+        self._before_touch, self.touched = None, self._lasting
+        if self._lasting:
+            self._append(self._lasting)
+
+    def make_home(self) -> None:
         try:
             (self.home / ".tmp").mkdir(parents=True)
             for owner in self._owners:
                 for name, text in owner.files.items():
                     (self.home / name).parent.mkdir(parents=True, exist_ok=True)
                     (self.home / name).write_text(render(text, self._values), encoding="utf-8")
-            if with_repo:
-                copy_repo(self.corpus.snapshot, self.repo_dir)
-            else:
-                self.repo_dir.mkdir()
         except OSError as error:
-            raise CellError(f"cannot make the workspace in {self.folder}: {error}") from None
-        self._before_touch, self.touched = None, self._lasting
-        if self._lasting:
-            self._append(self._lasting)
+            raise CellError(f"cannot make the home folder {self.home}: {error}") from None
 
     def remove(self) -> None:
         remove_tree(self.folder)

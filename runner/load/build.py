@@ -13,6 +13,7 @@ from typing import Any, cast
 
 from runner import shipped
 from runner.load.nodes import Map, Seq, Text, as_json, as_text, scalars
+from runner.spec.agent import Agent, Judge, Lane, Member, Prices
 from runner.spec.backend import (
     Action,
     Artifact,
@@ -84,7 +85,9 @@ def _source(node: Map) -> Source:
 
 
 def task(name: Text, node: Map) -> Task:
-    fields = _read(node, accept=_texts, min_precision=float, min_recall=float, scan=_scan, about=_prose)
+    fields = _read(
+        node, accept=_texts, min_precision=float, min_recall=float, scan=_scan, prompt=_template, about=_prose
+    )
     return Task(str(name), place=name.place, **fields)
 
 
@@ -101,7 +104,7 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
         place=name.place,
         **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
-        **_read(node, artifacts=_each(_artifact), server=_server, about=_prose, caveat=_prose),
+        **_read(node, artifacts=_each(_artifact), server=_server, lane=_lane, about=_prose, caveat=_prose),
     )
 
 
@@ -146,6 +149,33 @@ def _reply_rules(node: Map) -> ReplyRules:
     return ReplyRules(**_read(node, block=int, drop=_templates, ignore=_templates))
 
 
+def _lane(node: Map) -> Lane:
+    return Lane(_texts(node.get("tools", ())), _each(_member)(node.get("backends", ())))
+
+
+def _member(node: Text | Map) -> Member:
+    if isinstance(node, Text):
+        return Member(str(node))
+    fields = _read(node, allow=_texts, command=_templates, usage=_prose, refuse=_texts)
+    return Member(str(node.get("backend", "")), **fields)
+
+
+def _agent(node: Map) -> Agent:
+    return Agent(
+        str(node.get("model", "")),
+        **_read(node, driver=str, api=str, base_url=str, key_env=str, prices=_prices, system=_prose),
+        **_read(node, max_turns=int, budget_usd=float, judge=_judge),
+    )
+
+
+def _prices(node: Map) -> Prices:
+    return Prices(*(float(node.get(kind, 0)) for kind in ("input", "cache_write", "cache_read", "output")))
+
+
+def _judge(node: Map) -> Judge:
+    return Judge(str(node.get("model", "")), **_read(node, rubric=as_text, reference=str, min_score=float))
+
+
 def scenario(name: Text, node: Map) -> Scenario:
     steps = _each(_step)
     items = case_items(node)
@@ -158,7 +188,7 @@ def scenario(name: Text, node: Map) -> Scenario:
         generators=tuple(_generator(item) for item in sources if _is_generator(item)),
         place=name.place,
         **_read(node, setup=steps, before_each=steps, verify=steps, about=_prose),
-        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rule),
+        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rule, agent=_agent),
     )
 
 

@@ -24,11 +24,14 @@ _WORKSPACE: Scope = {
 }
 _SERVER: Scope = {**_WORKSPACE, "nonce": (), "touch": ("symbol", "file")}
 _CALL: Scope = {**_SERVER, "case": None}
+# Nothing here differs between lanes.
+_PROMPT: Scope = {"repo": _FACTS["repo"], "case": None}
 _ANYWHERE = {**_RULE, **_CALL}
 
 _IN_BACKENDS: Mapping[str, Scope] = {
     **dict.fromkeys(("version.run", "env", "files", "artifacts"), _WORKSPACE),
     **dict.fromkeys(("parts.*.version.run", "parts.*.env", "parts.*.files"), _WORKSPACE),
+    "lane.backends.*.command": _WORKSPACE,
     "programs": {name: fields for name, fields in _WORKSPACE.items() if name != "programs"},
     **dict.fromkeys(("server.run", "server.url", "server.ready.args", "server.ready.match"), _SERVER),
     **dict.fromkeys(("tasks.*.run", "tasks.*.args", "tasks.*.reply.drop", "tasks.*.reply.ignore"), _CALL),
@@ -47,7 +50,9 @@ _UNSAFE_FILTERS = ("attr", "random")
 
 
 def check_backend(backend: Map) -> Iterator[Fault]:
-    declared = {"vars": tuple(backend.get("vars", ()))} if not backend.faulty else {}
+    declared = (
+        {"vars": tuple(backend.get("vars", ()))} if not backend.faulty and "lane" not in backend else {}
+    )
     for path, scope in _IN_BACKENDS.items():
         for text in _texts(backend, path):
             yield from _check(text, text, {**scope, **declared})
@@ -57,6 +62,11 @@ def check_backend(backend: Map) -> Iterator[Fault]:
         for text in _texts(backend, path):
             if not has_placeholder(text) and (problem := pattern_problem(text)):
                 yield Fault(text.place, problem)
+
+
+def check_task(task: Map) -> Iterator[Fault]:
+    for text in _texts(task, "prompt"):
+        yield from _check(text, text, _PROMPT)
 
 
 def check_scenario(scenario: Map) -> Iterator[Fault]:

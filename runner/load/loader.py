@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from runner.load import build, check_inputs, check_placeholders, check_references
+from runner.load import build, check_inputs, check_placeholders, check_references, lanes
 from runner.load.case_file import read_cases
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
@@ -36,6 +36,8 @@ def load_spec(name: str | Path) -> Spec:
         *(frozenset(holders[section]) | files.unread_names for section in _NAMED)
     )
     spec = _build(Path(str(name).rpartition(":")[2]).stem, files, named, families)
+    spec = lanes.with_lanes_completed(spec)
+    faults += lanes.check_lanes(spec, named["backends"], defined.backends)
     faults += _check_nodes(files, named, defined)
     faults += _misspelt_expectations(spec, named["scenarios"])
     for key, node in named["scenarios"].items():
@@ -66,6 +68,8 @@ def _build(default_name: str, files: Files, named: Definitions, families: dict[s
         name=str(root.get("name") or default_name),
         title=str(root.get("title", "")).strip(),
         about=str(root.get("about", "")).strip(),
+        author=str(root.get("author", "")).strip(),
+        interest=str(root.get("interest", "")).strip(),
         seed=int(root.get("seed", 0)),
         repos=repos,
         tasks={str(name): build.task(name, node) for name, node in named["tasks"].items()},
@@ -97,8 +101,9 @@ def _with_local_cases(scenario: Scenario, faults: list[Fault]) -> Scenario:
 
 
 def _check_nodes(files: Files, named: Definitions, defined: check_references.Defined) -> Iterator[Fault]:
-    for name in named["tasks"]:
+    for name, task in named["tasks"].items():
         yield from check_references.check_task(name)
+        yield from check_placeholders.check_task(task)
     for backend in named["backends"].values():
         yield from check_references.check_backend(backend, defined)
         yield from check_placeholders.check_backend(backend)

@@ -97,7 +97,12 @@ def _is_about_a_key(error: ValidationError) -> bool:
 
 
 def _unknown_keys(error: Any) -> list[Text]:
-    return [key for key in error.instance if key not in error.schema.get("properties", ())]
+    known, patterns = error.schema.get("properties", ()), error.schema.get("patternProperties", ())
+    return [
+        key
+        for key in error.instance
+        if key not in known and not any(re.search(each, key) for each in patterns)
+    ]
 
 
 def _faults(error: Any, trail: list[Any]) -> Iterator[Fault]:

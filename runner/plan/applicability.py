@@ -13,6 +13,8 @@ def na_tasks(spec: Spec, scenario: Scenario, corpus: Corpus, backend: Backend) -
     reasons = {}
     for step in scenario.measure:
         reason = backend.na_reason(step.name) or rule_reason(spec, scenario.name, corpus, backend, step.name)
+        for member in spec.members(backend):
+            reason = reason or rule_reason(spec, scenario.name, corpus, member, step.name)
         if reason or unasked:
             reasons[step.name] = reason or no_case_reason(corpus)
     return reasons

@@ -9,7 +9,7 @@ from runner.load.case_file import read_cases
 from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
 from runner.plan.applicability import rule_reason
 from runner.plan.corpus import Corpus
-from runner.plan.matrix import Group
+from runner.plan.matrix import Group, Plan
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Generator
@@ -22,9 +22,10 @@ class CaseBook:
     """`corpus` gives a repo by name; `index` gives the SCIP index that an indexer makes of one, or None."""
 
     def __init__(
-        self, spec: Spec, corpus: Callable[[str], Corpus], index: Callable[[Backend, Corpus], Path | None]
+        self, plan: Plan, corpus: Callable[[str], Corpus], index: Callable[[Backend, Corpus], Path | None]
     ) -> None:
-        self._spec = spec
+        self._spec = plan.spec
+        self._only = plan.flags.cases
         self._corpus = corpus
         self._index = index
         self._generated: dict[tuple[str, str], tuple[Case, ...]] = {}
@@ -48,7 +49,7 @@ class CaseBook:
         for generator in scenario.generators:
             taken = {case.id for case in cases}
             cases += (case for case in self._generate(generator, group) if case.id not in taken)
-        return tuple(cases)
+        return tuple(case for case in cases if not self._only or case.id in self._only)
 
     def with_scanned_answers(self, group: Group, cases: Sequence[Case]) -> tuple[Case, ...]:
         """Gives each case that lacks an expectation the one that its task's `scan` finds."""

@@ -9,11 +9,11 @@ from runner.plan.corpus import Corpus
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
-from runner.spec.scenario import Scenario
+from runner.spec.scenario import Scenario, Step
 from runner.spec.text import Json
 from runner.spec.uses import step_uses
 
-_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key"})
+_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key", "key_env"})
 
 
 def digest(*parts: object) -> str:
@@ -38,15 +38,32 @@ def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Cas
         use for step in scenario.steps if step.name in actions for use in step_uses(step, actions[step.name])
     )
     inputs = {use.field for use in uses if use.root == "case"}
+    inputs |= {scenario.agent.judge.reference} if scenario.agent and scenario.agent.judge else set()
     starts = any(step.name == "start" for step in scenario.steps)
     needs_server = starts or any(action.call for action in actions.values())
     return digest(
         spec.seed,
         replace(scenario, cases=(), case_files=(), generators=()),
         replace(backend, tasks=actions, server=backend.server if needs_server else None),
+        [
+            method(spec, replace(scenario, measure=(), setup=(*scenario.setup, Step("start"))), each, ())
+            for each in spec.members(backend)
+        ],
         [spec.tasks[name] for name in actions],
         [_asked(case, inputs, actions) for case in cases],
     )
+
+
+def paid_run_keys(
+    spec: Spec, scenario: Scenario, lane: Backend, cases: Sequence[Case], circumstances: object
+) -> dict[str, str]:
+    """By case, `WAY:CASE`: all that one agent run depends on, which is not how many there are or who judges them."""
+    assert scenario.agent
+    single = replace(
+        scenario, runs=1, sessions=1, warmup=0, agent=replace(scenario.agent, judge=None, prices=None)
+    )
+    way = digest(method(spec, single, lane, ()), circumstances)[:16]
+    return {case.id: f"{way}:{method(spec, single, lane, [case])[:16]}" for case in cases} or {"": f"{way}:"}
 
 
 def index_key(indexer: Backend, corpus: Corpus) -> str:

@@ -10,7 +10,7 @@ from runner.spec.benchmark import Spec
 from runner.spec.placeholders import literal
 from runner.spec.repo import Repo, Source
 from runner.spec.scenario import Scenario
-from runner.spec.text import unknown
+from runner.spec.text import Json, unknown
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Flags:
     programs: Mapping[str, Path] = field(default_factory=dict)
     runs: int | None = None
     sessions: int | None = None
+    cases: tuple[str, ...] = ()
+    agent: Mapping[str, Json] = field(default_factory=dict)  # Settings that replace a scenario's.
+    max_spend: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Plan:
     written: Spec
     spec: Spec  # With the flags applied.
     groups: tuple[Group, ...]
+    flags: Flags
 
 
 def make_plan(written: Spec, flags: Flags) -> Plan:
@@ -50,10 +54,14 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
     wanted = (flags.scenarios, flags.repos + tuple(flags.repo_paths), flags.backends)
     for position, (kind, names) in enumerate(zip(("scenario", "repo", "backend"), wanted, strict=True)):
         _require(kind, names, getattr(written, f"{kind}s"), {cell[position] for cell in cells})
+    scenarios = [written.scenarios[name] for name in {cell[0] for cell in cells}]
+    if not any(scenario.case_files or scenario.generators for scenario in scenarios):
+        _require("case", flags.cases, (), {case.id for scenario in scenarios for case in scenario.cases})
     spec = _with_flags(written, flags)
     members: dict[tuple[str, str], list[Backend]] = {}
     for cell in cells:
-        if all(not names or name in names for name, names in zip(cell, wanted, strict=True)):
+        selected = all(not names or name in names for name, names in zip(cell, wanted, strict=True))
+        if selected and _may_ask(spec.scenarios[cell[0]], cell[1], flags.cases):
             members.setdefault(cell[:2], []).append(spec.backends[cell[2]])
     if not members:
         raise UsageError(
@@ -62,7 +70,14 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
     groups = (
         Group(spec.scenarios[key[0]], spec.repos[key[1]], tuple(found)) for key, found in members.items()
     )
-    return Plan(written, spec, tuple(groups))
+    return Plan(written, spec, tuple(groups), flags)
+
+
+def _may_ask(scenario: Scenario, repo: str, case_ids: tuple[str, ...]) -> bool:
+    if not case_ids:
+        return True
+    here = scenario.on(repo)
+    return bool(here.case_files or here.generators) or any(case.id in case_ids for case in here.cases)
 
 
 def _require(kind: str, names: Iterable[str], defined: Iterable[str], in_matrix: set[str]) -> None:
@@ -80,12 +95,7 @@ def _with_flags(spec: Spec, flags: Flags) -> Spec:
         name: replace(spec.repos[name], source=Source("path", str(path)))
         for name, path in flags.repo_paths.items()
     }
-    scenarios = {
-        name: replace(
-            scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions
-        )
-        for name, scenario in spec.scenarios.items()
-    }
+    scenarios = {name: _scenario_with_flags(scenario, flags) for name, scenario in spec.scenarios.items()}
     backends = dict(spec.backends)
     for program, path in flags.programs.items():
         users = [backend for backend in backends.values() if program in _programs(backend)]
@@ -94,6 +104,15 @@ def _with_flags(spec: Spec, flags: Flags) -> Spec:
             raise UsageError(f"--program: {unknown('program', program, known)}")
         backends.update({backend.name: _with_program(backend, program, path) for backend in users})
     return replace(spec, repos={**spec.repos, **local}, scenarios=scenarios, backends=backends)
+
+
+def _scenario_with_flags(scenario: Scenario, flags: Flags) -> Scenario:
+    agent = scenario.agent and replace(scenario.agent, **flags.agent)
+    if agent and agent.api == "openai" and agent.driver != "pydantic-ai":
+        raise UsageError(f"{agent.driver} speaks only the anthropic API; add --driver pydantic-ai")
+    return replace(
+        scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions, agent=agent
+    )
 
 
 def _programs(backend: Backend) -> set[str]:

@@ -17,10 +17,11 @@ from runner.plan.matrix import Group, Plan
 from runner.plan.question import Touch, make_question
 from runner.provision.cache import Cache
 from runner.provision.repos import cached_repo
+from runner.spec.agent import FREE
 from runner.spec.backend import Backend
 from runner.spec.case import Case
 from runner.spec.placeholders import Fields, Values, render
-from runner.spec.scenario import RESERVED_STEPS, Step
+from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
 from runner.spec.uses import step_uses, uses
 
 INDEX_CACHE = "indexes"
@@ -47,6 +48,7 @@ class PlannedCell:
     na_tasks: Mapping[str, str] = field(default_factory=dict)
     cases: tuple[str, ...] = ()
     steps: tuple[PlannedStep, ...] = ()
+    max_cost_usd: float | None = None  # For a lane: every known run at its budget.
 
 
 def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
@@ -54,7 +56,7 @@ def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
     def corpus(name: str) -> Corpus:
         return Corpus(plan.spec.repos[name], cached_repo(plan.spec.repos[name], cache_))
 
-    book = CaseBook(plan.spec, corpus, partial(_cached_index, cache_))
+    book = CaseBook(plan, corpus, partial(_cached_index, cache_))
     previewer = _Previewer(plan)
     for group in plan.groups:
         try:
@@ -109,11 +111,18 @@ class _Previewer:
             steps = tuple(self._steps(group, corpus, backend, cases, na))
         except CellError as error:
             return cell("error", str(error), na)
-        return cell("pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps)
+        cost = _most_cost(scenario, len(scenario.measure) - len(na), len(cases)) if backend.lane else None
+        return cell(
+            "pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps, cost
+        )
 
     def _steps(
         self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], na: Mapping[str, str]
     ) -> Iterator[PlannedStep]:
+        for member in self._spec.members(backend):
+            for step in group.scenario.setup:
+                if member.action(step.name):
+                    yield from self._task("setup", step, corpus, member, ())
         for stage in ("setup", "before_each", "measure", "verify"):
             for step in getattr(group.scenario, stage):
                 if step.name == "start" and backend.server:
@@ -166,6 +175,12 @@ class _Previewer:
         if key not in self._commands:
             self._commands[key] = shlex.join(render(part, _values(corpus, backend)) for part in parts)
         return self._commands[key]
+
+
+def _most_cost(scenario: Scenario, tasks: int, cases: int) -> float:
+    assert scenario.agent
+    runs = tasks * (cases if scenario.has_cases else 1) * scenario.runs * scenario.sessions
+    return 0.0 if scenario.agent.prices == FREE else runs * scenario.agent.budget_usd
 
 
 def _values(corpus: Corpus, backend: Backend) -> Values:

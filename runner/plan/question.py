@@ -27,10 +27,13 @@ class Question:
     argv: tuple[str, ...]
     arguments: Mapping[str, Json]
     rubric: Rubric
+    prompt: str | None = None
 
     @property
     def shown(self) -> str:
         """As an auditor would repeat it."""
+        if self.prompt is not None:
+            return self.prompt
         tool = self.rubric.action.call
         return f"{tool} {json.dumps(self.arguments, ensure_ascii=False)}" if tool else shlex.join(self.argv)
 
@@ -54,6 +57,7 @@ def make_question(
         argv=tuple(render(template, values) for template in action.run),
         arguments=render_json(action.args, values) if action.call else {},
         rubric=Rubric(action, expect, drop, ignore),
+        prompt=render(action.prompt, values).strip() if action.prompt else None,
     )
 
 

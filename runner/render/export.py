@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from runner.spec.text import Json
-from runner.store.database import BOOLEAN_COLUMNS
+from runner.store.database import BOOLEAN_COLUMNS, JSON_COLUMNS
 from runner.store.reader import Results
 from runner.store.records import Cell
 
@@ -16,7 +16,8 @@ Row = dict[str, Json]
 _SAMPLE_FIELDS = (
     "scenario", "repo", "backend", "task", "case", "session", "run", "warmup", "seq", "status", "reason", "grade",
     "wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes",
-    "accepted", "capped", "first", "precision", "recall", "hit_rank", "found", "round", "batch", "metrics", "command",
+    "accepted", "capped", "first", "precision", "recall", "hit_rank", "found", "round", "batch", "command",
+    *JSON_COLUMNS,
 )  # fmt: skip
 FIELDS = (*_SAMPLE_FIELDS, "transport", "version", "commit", "machine")
 REPLY_FIELDS = ("reply", "raw_reply", "stderr", "expect", "paths", "checks")
@@ -40,7 +41,7 @@ def rows(results: Results, extra: Sequence[str] = ()) -> Iterator[Row]:
         **dict.fromkeys(BOOLEAN_COLUMNS, bool),
         **dict.fromkeys(_TEXTS, text),
         **dict.fromkeys(_JSON_TEXTS, lambda number: json.loads(text(number))),
-        "metrics": json.loads,
+        **dict.fromkeys(JSON_COLUMNS, json.loads),
     }
     columns = (*_SAMPLE_FIELDS, *extra)
     context: dict[tuple[str, ...], Row] = {}

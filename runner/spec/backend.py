@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from runner.spec.agent import Lane
 from runner.spec.text import JsonTemplate, Place, Template
 
-Transport = Literal["command", "stdio", "http"]
+Transport = Literal["command", "stdio", "http", "agent"]
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,13 @@ class ReplyRules:
 
 @dataclass(frozen=True)
 class Action:
-    """One backend's way to do one task: exactly one of `run`, `call` and `na`."""
+    """One backend's way to do one task: exactly one of `run`, `call`, `na` and, for a lane, `prompt`."""
 
     run: tuple[Template, ...] = ()
     call: str | None = None
     args: JsonTemplate = JsonTemplate()
     na: str | None = None
+    prompt: Template | None = None
     ok_exit: tuple[int, ...] = (0,)
     error_if: str | None = None
     empty_if: str | None = None
@@ -104,6 +106,7 @@ class Backend:
     files: Mapping[str, Template] = field(default_factory=dict)
     artifacts: tuple[Artifact, ...] = ()
     server: Server | None = None
+    lane: Lane | None = None
     about: str = ""
     caveat: str = ""
     place: Place = Place()
@@ -115,10 +118,14 @@ class Backend:
 
     def na_reason(self, task: str) -> str | None:
         action = self.tasks.get(task)
+        if action is None and self.lane:
+            return f'the task "{task}" has no prompt for agents'
         return action.na if action else f'{self.name} does not declare the task "{task}"'
 
     def transport(self, task: str) -> Transport | None:
         action = self.action(task)
         if action is None:
             return None
+        if action.prompt:
+            return "agent"
         return self.server.transport if action.call and self.server else "command"

@@ -29,6 +29,8 @@ class Spec:
     name: str
     title: str = ""
     about: str = ""
+    author: str = ""
+    interest: str = ""
     seed: int = 0
     repos: Mapping[str, Repo] = field(default_factory=dict)
     tasks: Mapping[str, Task] = field(default_factory=dict)
@@ -37,6 +39,10 @@ class Spec:
     not_applicable: tuple[NotApplicableRule, ...] = ()
     matrix: tuple[MatrixEntry, ...] = ()
     reports: tuple[Section, ...] = ()
+
+    def members(self, backend: Backend) -> tuple[Backend, ...]:
+        """The backends that a lane offers."""
+        return tuple(self.backends[member.backend] for member in backend.lane.members) if backend.lane else ()
 
     def cells(self) -> Iterator[tuple[str, str, str]]:
         """Each (scenario, repo, backend) of the matrix, once, in the order written."""

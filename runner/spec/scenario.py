@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from runner.spec.agent import Agent
 from runner.spec.case import Case, CaseFile, Generator
 from runner.spec.text import Place, Template
 
@@ -27,6 +28,7 @@ class Task:
     min_precision: float = 0.0
     min_recall: float = 0.0
     scan: Scan | None = None
+    prompt: Template | None = None
     about: str = ""
     place: Place = Place()
 
@@ -61,6 +63,7 @@ class Scenario:
     sessions: int = 1
     timeout: float = 600.0
     slow: SlowRule | None = None
+    agent: Agent | None = None
     about: str = ""
     place: Place = Place()
 

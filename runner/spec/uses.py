@@ -42,6 +42,7 @@ def uses(source: str) -> tuple[Use, ...]:
 
 def action_uses(action: Action) -> list[Use]:
     sources = [template.source for template in action.run + action.reply.drop + action.reply.ignore]
+    sources += [action.prompt.source] if action.prompt else []
     sources += json_strings(json.loads(action.args.source))
     return [use for source in sources for use in uses(source)]
 

@@ -23,6 +23,8 @@ VALUE_COLUMNS = (
     "wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes",
 )  # fmt: skip
 BOOLEAN_COLUMNS = ("warmup", "first", "accepted", "capped")
+# Fields of Sample whose column holds JSON.
+JSON_COLUMNS = ("metrics", "agent", "judgement")
 # Fields of Sample whose column holds the id of a row in `texts`.
 TEXT_COLUMNS = ("command", "raw_reply", "reply", "stderr", "expect", "paths", "digests", "checks")
 
@@ -51,7 +53,7 @@ CREATE TABLE samples (
     first INTEGER NOT NULL, reason TEXT, grade TEXT, accepted INTEGER NOT NULL, capped INTEGER NOT NULL,
     precision REAL, recall REAL, hit_rank INTEGER, found INTEGER,
     wall_ms REAL, cpu_ms REAL, peak_rss_bytes INTEGER, reply_bytes INTEGER, artifact_bytes INTEGER,
-    metrics TEXT,
+    metrics TEXT, agent TEXT, judgement TEXT,
     {", ".join(f"{name} INTEGER REFERENCES texts" for name in TEXT_COLUMNS)}
 );
 CREATE INDEX samples_by_cell ON samples (cell, session);

@@ -12,8 +12,15 @@ from typing import Any
 from runner.errors import UsageError
 from runner.spec.benchmark import Spec
 from runner.spec.case import Expect
-from runner.store.database import BOOLEAN_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, connect, from_json
-from runner.store.records import Cell, CellName, Check, Run, Sample, Session
+from runner.store.database import (
+    BOOLEAN_COLUMNS,
+    JSON_COLUMNS,
+    TEXT_COLUMNS,
+    VALUE_COLUMNS,
+    connect,
+    from_json,
+)
+from runner.store.records import AgentFacts, Cell, CellName, Check, Judgement, Run, Sample, Session
 
 _OF_CELL = "JOIN cells ON cells.id = cell WHERE scenario = ? AND repo = ? AND backend = ?"
 
@@ -77,17 +84,20 @@ class Results:
 
     def samples(self, cell: CellName) -> Iterator[Sample]:
         """Whole samples, with their commands and replies. For many, `rows` is far cheaper."""
-        columns = ("seq", *VALUE_COLUMNS, "metrics", *TEXT_COLUMNS)
+        columns = ("seq", *VALUE_COLUMNS, *JSON_COLUMNS, *TEXT_COLUMNS)
         for row in self.rows(columns, cell):
             fields = {name: value for name, value in zip(columns, row, strict=True) if value is not None}
             for name in fields.keys() & TEXT_COLUMNS:
                 fields[name] = _DECODERS.get(name, bytes.decode)(self.text(fields[name]))
             fields.update({name: bool(fields[name]) for name in BOOLEAN_COLUMNS})
-            fields["metrics"] = json.loads(fields.get("metrics", "{}"))
+            fields.update({name: _DECODERS[name](fields[name]) for name in fields.keys() & JSON_COLUMNS})
             yield Sample(case=fields.pop("case", None), **fields)
 
 
 _DECODERS: dict[str, Any] = {
+    "metrics": json.loads,
+    "agent": lambda text: from_json(AgentFacts, text),
+    "judgement": lambda text: from_json(Judgement, text),
     "raw_reply": bytes,
     "expect": lambda body: from_json(Expect, body),
     "paths": lambda body: tuple(json.loads(body)),

@@ -43,6 +43,8 @@ class Run:
     machine: Machine
     floors: Mapping[str, Floor] = field(default_factory=dict)  # By transport.
     seconds: Mapping[str, float] = field(default_factory=dict)  # Where its time went, by activity.
+    spent_usd: float = 0.0  # On models, judges included.
+    fresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Cell:
     runs: int = 0
     sessions: int = 0
     warnings: tuple[str, ...] = ()
+    # For a lane, by case: a digest of all that one run depends on, so that a paid run outlives a change of `key`.
+    case_keys: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> CellName:
@@ -111,6 +115,38 @@ class Check:
     repo_paths: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class AgentFacts:
+    """What one agent run used. A count that the endpoint did not report is None, and so is an unknown cost."""
+
+    ending: str  # answered; turn-cap, budget-cap, timeout (unsolved); spend-cap, infrastructure, lane-failed (errors).
+    input_tokens: int | None  # Without the two cache kinds.
+    cache_write_tokens: int | None
+    cache_read_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    requests: int
+    tool_calls: Mapping[str, int]
+    backend_calls: int
+    denied_calls: int
+    retries: int
+    scripted: bool
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A model's verdict on a prose answer."""
+
+    judge: str  # A digest of the judge's settings and the reference answer.
+    model: str
+    score: float | None  # The share of the rubric's points; None if there is a problem.
+    points: Mapping[str, bool]
+    reasoning: str
+    problem: str
+    cost_usd: float | None
+    scripted: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     task: str
@@ -137,9 +173,11 @@ class Sample:
     reply_bytes: int | None = None
     artifact_bytes: int | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)  # Self-reported by the tool.
+    agent: AgentFacts | None = None
+    judgement: Judgement | None = None
     # The store keeps each distinct one of these once.
-    command: str | None = None  # A shell-quoted argument list, or `TOOL {json arguments}`.
-    raw_reply: bytes | None = None  # As the tool sent it: stdout, or the JSON of the MCP result.
+    command: str | None = None  # A shell-quoted argument list, `TOOL {json arguments}`, or a prompt.
+    raw_reply: bytes | None = None  # As sent: stdout, the JSON of the MCP result, or an agent's transcript.
     reply: str | None = None  # The text that was graded and counted.
     stderr: str | None = None
     expect: Expect | None = None

@@ -11,24 +11,36 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from runner.errors import BenchRunError, UsageError
 from runner.spec.benchmark import Spec
-from runner.store.database import TEXT_COLUMNS, VALUE_COLUMNS, connect, from_json, to_json
-from runner.store.records import Cell, CellName, Check, Run, Sample, Session
+from runner.store.database import JSON_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, connect, from_json, to_json
+from runner.store.records import Cell, CellName, Check, Judgement, Run, Sample, Session
 
 SampleName = tuple[str, str | None, int]  # Task, case, run.
 
 # An open transaction would lock out `export` and `report` while a long session runs.
 _COMMIT_EVERY_SECONDS = 2.0
 _CELL = "(SELECT id FROM cells WHERE scenario = ? AND repo = ? AND backend = ?)"
-_COLUMNS = ("saved", *VALUE_COLUMNS, "metrics", *TEXT_COLUMNS)
+_COLUMNS = ("saved", *VALUE_COLUMNS, *JSON_COLUMNS, *TEXT_COLUMNS)
 _INSERT_SAMPLE = "INSERT INTO samples (cell, {}) VALUES ({}, {})".format(
     ", ".join(f'"{name}"' for name in _COLUMNS), _CELL, ", ".join("?" * len(_COLUMNS))
 )
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A stored sample, as a judge needs it."""
+
+    seq: int
+    case: str | None
+    question: str
+    text: str
+    judgement: Judgement | None
 
 
 class StoreError(BenchRunError):
@@ -63,8 +75,10 @@ class Store:
         self._committed = time.monotonic()
         self._dropped_samples = False
 
-    def next_run_id(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0])
+    def runs(self) -> list[Run]:
+        return [
+            from_json(Run, record) for (record,) in self._db.execute("SELECT record FROM runs ORDER BY id")
+        ]
 
     def save_run(self, run: Run) -> None:
         self._db.execute("REPLACE INTO runs VALUES (?, ?)", (run.id, to_json(run)))
@@ -96,6 +110,26 @@ class Store:
             self._put_cell(cell)
         self._commit()
 
+    def reopen_cell(self, cell: Cell, keep_cases: Collection[str]) -> None:
+        """Drops the cell's sessions and its other samples, but keeps the finished samples of these cases."""
+        kept = """status = 'ok' AND coalesce("case", '') IN (SELECT value FROM json_each(?))"""
+        self._delete_samples(f"cell = {_CELL} AND NOT ({kept})", *cell.name, json.dumps(list(keep_cases)))
+        self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
+        self.save_cells([cell])
+
+    def answers(self, cell: CellName) -> list[Answer]:
+        body = "(SELECT body FROM texts WHERE id = {})"
+        columns = f'seq, "case", {body.format("command")}, {body.format("reply")}, judgement'
+        rows = self._db.execute(f"SELECT {columns} FROM samples WHERE cell = {_CELL} AND status = 'ok'", cell)
+        return [
+            Answer(seq, case, _text(prompt), _text(reply), judged and from_json(Judgement, judged))
+            for seq, case, prompt, reply, judged in rows
+        ]
+
+    def save_judgement(self, seq: int, judgement: Judgement) -> None:
+        self._db.execute("UPDATE samples SET judgement = ? WHERE seq = ?", (to_json(judgement), seq))
+        self._commit()
+
     def finished_sessions(self, cell: CellName) -> set[int]:
         return {row[0] for row in self._db.execute(f"SELECT number FROM sessions WHERE cell = {_CELL}", cell)}
 
@@ -117,8 +151,8 @@ class Store:
             to_json(sample.checks, tuple[Check, ...]) if sample.checks else None,
         )
         values = [getattr(sample, name) for name in VALUE_COLUMNS]
-        metrics = json.dumps(sample.metrics) if sample.metrics else None
-        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, metrics, *map(self._text_id, texts)))
+        values += (to_json(value) if (value := getattr(sample, name)) else None for name in JSON_COLUMNS)
+        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, *map(self._text_id, texts)))
         if save_now or time.monotonic() - self._committed > _COMMIT_EVERY_SECONDS:
             self._commit()
 
@@ -161,3 +195,7 @@ class Store:
     def _commit(self) -> None:
         self._db.commit()
         self._committed = time.monotonic()
+
+
+def _text(body: bytes) -> str:
+    return zlib.decompress(body).decode()

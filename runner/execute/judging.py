@@ -1,0 +1,49 @@
+"""Has a model score a lane's stored answers. A new judge or rubric repeats no agent run."""
+
+import json
+
+from runner.agents.judge import judge
+from runner.execute.spending import Purse
+from runner.execute.tool import Tool
+from runner.plan.fingerprint import digest
+from runner.spec.scenario import Scenario
+from runner.store.records import Cell, Judgement
+from runner.store.writer import Store
+
+
+def judge_answers(cell: Cell, scenario: Scenario, tool: Tool, store: Store, purse: Purse) -> str | None:
+    """Judges those that lack a verdict of the present judge. Gives the first problem, if any."""
+    if not (scenario.agent and (settings := scenario.agent.judge)):
+        return None
+    model = purse.allow(scenario.agent, settings.model)
+    references = {case.id: case.inputs.get(settings.reference) for case in cell.cases}
+    for answer in store.answers(cell.name):
+        reference = references.get(answer.case or "")
+        name = digest(settings.model, settings.rubric, reference)[:16]
+        if not reference or (
+            answer.judgement and answer.judgement.judge == name and not answer.judgement.problem
+        ):
+            continue
+        if not answer.text.strip():
+            nothing = dict.fromkeys(settings.rubric, False)
+            store.save_judgement(
+                answer.seq, Judgement(name, settings.model, 0, nothing, "No answer.", "", 0, False)
+            )
+            continue
+        verdict = judge(
+            model,
+            question=answer.question,
+            answer=answer.text,
+            reference=reference if isinstance(reference, str) else json.dumps(reference, ensure_ascii=False),
+            rubric=settings.rubric,
+            tree=tool.tree,
+            home=tool.workspace.home,
+            env=tool.workspace.env,
+            timeout=scenario.timeout,
+            on_spend=purse.spend,
+            spend_left_usd=purse.left(model),
+        )
+        store.save_judgement(answer.seq, Judgement(judge=name, model=settings.model, **vars(verdict)))
+        if verdict.problem:
+            return f'case "{answer.case}": {verdict.problem}'
+    return None

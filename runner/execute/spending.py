@@ -1,0 +1,61 @@
+"""Keeps what a result folder costs under `--max-spend`."""
+
+import ipaddress
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from runner.agents.job import Model
+from runner.errors import NotAvailableError
+from runner.spec.agent import FREE, Agent
+from runner.store.records import Run
+
+
+class Purse:
+    """The cap covers every run on the folder since the last `--fresh`, so that resuming cannot spend it again."""
+
+    def __init__(self, cap: float | None, runs: Sequence[Run], record: Callable[[float], None]) -> None:
+        since = max((number for number, run in enumerate(runs) if run.fresh), default=0)
+        self.cap = cap
+        self.spent = sum(run.spent_usd for run in runs[since:])
+        self._record = record
+
+    def spend(self, usd: float) -> None:
+        self.spent += usd
+        self._record(usd)
+
+    def left(self, model: Model) -> float | None:
+        return None if self.cap is None or model.prices == FREE else max(self.cap - self.spent, 0.0)
+
+    def check(self, agent: Agent | None) -> None:
+        """Raises NotAvailableError unless the scenario's driver, model and judge can all be used."""
+        if agent:
+            for name in (agent.model, *([agent.judge.model] if agent.judge else [])):
+                self.allow(agent, name)
+
+    def allow(self, agent: Agent, name: str) -> Model:
+        """The model of that name on the scenario's endpoint. Raises NotAvailableError if it may not be used."""
+        key_variable = agent.key_env or f"{agent.api.upper()}_API_KEY"
+        base_url = agent.base_url or os.environ.get(f"{agent.api.upper()}_BASE_URL") or None
+        prices = agent.prices if name == agent.model or agent.prices == FREE else None
+        model = Model(agent.driver, name, agent.api, base_url, os.environ.get(key_variable) or None, prices)
+        if prices != FREE and self.cap is None:
+            raise NotAvailableError("it would spend money, and --max-spend is not given")
+        from runner.agents.session import driver_version, is_priced
+
+        driver_version(agent.driver)
+        if prices != FREE and is_priced(model) and not model.key:
+            raise NotAvailableError(f"there is no API key in {key_variable}")
+        if not is_priced(model) and not _is_local(base_url):
+            raise NotAvailableError(
+                f'no price is known for {name}, so --max-spend cannot hold; give "prices"'
+            )
+        return model
+
+
+def _is_local(url: str | None) -> bool:
+    with suppress(ValueError):
+        host = urlsplit(url or "").hostname or ""
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    return False
