@@ -57,9 +57,10 @@ class CompilerKey:
         found = self._by_name[symbol.name]
         if len(found) > 1 or not is_askable(symbol) or not self._is_well_known(found[0]):
             return False
-        # An index lacks the files that its build leaves out, where a tool would rightly find a namesake.
-        seen = self._sources.declarations(symbol.name)
-        return not any(file != symbol.file and each.kind != "other" for file, each in seen)
+        # An index lacks the files and branches that its build leaves out, where a tool would rightly find a
+        # namesake. It also makes one symbol of overloads, which a tool may ask its caller to tell apart.
+        seen = [file for file, each in self._sources.declarations(symbol.name) if each.kind != "other"]
+        return seen in ([], [symbol.file])
 
     def pinned(self, name: str) -> Symbol | None:
         if name not in self._by_name:

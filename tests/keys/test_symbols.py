@@ -110,6 +110,13 @@ def test_a_document_that_mentions_a_symbol_is_neither_a_reference_nor_a_mistake(
     assert cases["Engine"].expect == Expect(files=("core.py",))
 
 
+def test_a_name_that_its_file_declares_twice_is_not_asked_though_the_compiler_sees_one(ask):
+    assert "lonely" in ask(indexed=True)
+    assert "lonely" not in ask(
+        {**SOURCES, "core.py": SOURCES["core.py"] + "def lonely(): pass\n"}, indexed=True
+    )
+
+
 def test_symbols_with_references_come_first_when_those_are_asked(ask):
     for seed in range(5):
         assert set(ask(indexed=True, count=2, seed=seed)) == {"Engine", "start"}
