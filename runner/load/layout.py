@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from runner.load.chart import build_chart, check_chart
 from runner.load.names import check_names
 from runner.load.nodes import Map, Text, descend, scalars
 from runner.shipped import locate
@@ -29,7 +30,8 @@ class LayoutNames:
 
 def build_section(node: Map) -> Section:
     table = _build_table(node["table"]) if "table" in node else None
-    return Section(str(node.get("title", "")), str(node.get("text", "")), table, node.place)
+    chart = build_chart(node["chart"]) if "chart" in node else None
+    return Section(str(node.get("title", "")), str(node.get("text", "")), table, node.place, chart)
 
 
 def _build_table(table: Map) -> Table:
@@ -74,7 +76,7 @@ def check_section(node: Map, names: LayoutNames) -> list[Fault]:
     table = node.get("table")
     if not isinstance(table, Map):
         return []
-    faults = list(_check_formulas(table))
+    faults = [*_check_formulas(table), *check_chart(node)]
     for part in (table, *_values(table)):
         faults += _check_filters(part, names)
         faults += check_names("backend", scalars(part.get("baseline")), names.backends)

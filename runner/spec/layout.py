@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from runner.spec.chart import Chart
 from runner.spec.text import Place
 
 Calls = Literal["measured", "first", "repeats"]
@@ -73,6 +74,7 @@ class Section:
     text: str = ""
     table: Table | None = None
     place: Place = Place()
+    chart: Chart | None = None
 
 
 def is_score(metric: str) -> bool:

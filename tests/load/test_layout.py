@@ -1,18 +1,17 @@
-import json
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 from yaml import safe_load
 
-from runner.load import yaml_file
+from runner.load import schema, yaml_file
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.shipped import ROOT
 from runner.spec import layout
 from runner.spec.layout import Section, Value
 from runner.store.database import from_json, to_json
 
-SCHEMA = json.loads((ROOT / "schemas" / "layout.schema.json").read_text())
+SCHEMA = schema.resolved("layout.schema.json")
 NAMES = LayoutNames(
     scenarios=frozenset({"lookups"}),
     repos=frozenset({"web"}),

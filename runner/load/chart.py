@@ -1,0 +1,53 @@
+"""Checks a section's chart against the values of its table, and builds it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from runner.load.nodes import Map, Text, descend, scalars
+from runner.spec import layout
+from runner.spec.chart import KINDS_WITH_Y, Chart
+from runner.spec.text import Fault, unknown
+
+
+def build_chart(node: Map) -> Chart:
+    fields: dict[str, Any] = {
+        key: str(node[key]) for key in ("kind", "y", "x_scale", "y_scale") if key in node
+    }
+    return Chart(x=tuple(dict.fromkeys(map(str, scalars(node.get("x"))))), **fields)
+
+
+def check_chart(section: Map) -> Iterator[Fault]:
+    chart, table = section.get("chart"), section.get("table")
+    if not isinstance(chart, Map) or not isinstance(table, Map) or "kind" not in chart:
+        return
+    kind = chart["kind"]
+    if kind not in KINDS_WITH_Y:
+        for key in chart.keys() & {"y", "y_scale"}:
+            yield Fault(key.place, f'a chart of the kind "{kind}" takes no "{key}"; remove it')
+    elif not chart.faulty and "y" not in chart:
+        yield Fault(
+            kind.place, f'a chart of the kind "{kind}" needs "y", the name of one of the table\'s values'
+        )
+    values = [value for value in descend(table, "values", "*") if isinstance(value, Map)] or [table]
+    named = {str(value["name"]): value for value in values if "name" in value}
+    drawn = [] if "x" in chart else [(kind, values[0])]
+    for name in (*scalars(chart.get("x")), *scalars(chart.get("y"))):
+        if name in named:
+            drawn.append((name, named[name]))
+        elif not table.faulty:
+            advice = "" if named else '; give one of the table\'s values a "name"'
+            yield Fault(name.place, unknown("value", name, named) + advice)
+    for node, value in drawn:
+        yield from _check_drawable(node, kind, table | value)
+
+
+def _check_drawable(node: Text, kind: str, settings: dict[str, Any]) -> Iterator[Fault]:
+    metric = "" if "formula" in settings else str(settings.get("metric", layout.Value.metric))
+    if metric in (*layout.TEXT_METRICS, layout.SELF_REPORTED):
+        yield Fault(node.place, f'"{metric}" is not one number, so it cannot be drawn; name another value')
+    elif kind == "distribution" and (
+        not metric or not layout.statistics_of(metric) or settings.get("statistic") in layout.COMPARISONS
+    ):
+        yield Fault(
+            node.place, "a distribution needs a number for each sample; name a value such as a median time"
+        )
