@@ -5,22 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-Driver = Literal["claude-agent-sdk", "pydantic-ai"]
-Api = Literal["anthropic", "openai"]
-BuiltinTool = Literal["glob", "grep", "read", "bash"]
+from runner.spec.agent import Api, BuiltinTool, Driver, Prices
+
 Ending = Literal[
     "answered", "turn-cap", "budget-cap", "timeout", "spend-cap", "infrastructure", "lane-failed"
 ]
-
-
-@dataclass(frozen=True)
-class Prices:
-    """USD per million tokens."""
-
-    input: float
-    cache_write: float
-    cache_read: float
-    output: float
 
 
 @dataclass(frozen=True)

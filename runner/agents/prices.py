@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from runner.agents.job import Model, Prices, Tokens
+from runner.agents.job import Model, Tokens
+from runner.spec.agent import Prices
 
 FREE = Prices(0, 0, 0, 0)
 

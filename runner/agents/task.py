@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from runner.agents.job import Api, BuiltinTool, Driver
+from runner.spec.agent import Api, BuiltinTool, Driver
 
 TOKEN_VARIABLE = "BENCH_RUN_SESSION_TOKEN"
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from runner.agents.job import Api, Tokens
+from runner.agents.job import Tokens
+from runner.spec.agent import Api
 
 Message = dict[str, Any]
 UNREPORTED = Tokens(None, None, None, None)

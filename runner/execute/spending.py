@@ -26,7 +26,12 @@ class Purse:
         self._record(usd)
 
     def left(self, model: Model) -> float | None:
-        return None if self.cap is None or model.prices == FREE else max(self.cap - self.spent, 0.0)
+        """None for a model that the cap does not concern: a free one, or an unpriced one on this machine."""
+        from runner.agents.session import is_priced
+
+        if self.cap is None or model.prices == FREE or not is_priced(model):
+            return None
+        return max(self.cap - self.spent, 0.0)
 
     def check(self, agent: Agent | None) -> None:
         """Raises NotAvailableError unless the scenario's driver, model and judge can all be used."""

@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import socket
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +15,7 @@ from runner.plan.question import Touch
 from runner.provision.copies import copy_repo, remove_tree
 from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import Fields, Values, render
+from runner.transport.floor import free_port
 
 
 class Workspace:
@@ -60,7 +60,7 @@ class Workspace:
             "programs": Fields(self.program),
             "home": str(self.home),
             "python": sys.executable,
-            "port": _free_port() if self.backend.server and self.backend.server.url else 0,
+            "port": free_port() if self.backend.server and self.backend.server.url else 0,
         }
 
     @cached_property
@@ -171,9 +171,3 @@ class Workspace:
             (self.repo_dir / file).write_bytes(content)
         except OSError as error:
             raise CellError(f"cannot touch {file}: {error.strerror}") from None
-
-
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])

@@ -33,7 +33,7 @@ def measure_floor(
     try:
         if transport == "command":
             return _summarise(lambda: _command_block(tree, cwd))
-        return _measure_calls(tree, _free_port() if transport == "http" else None, cwd)
+        return _measure_calls(tree, free_port() if transport == "http" else None, cwd)
     finally:
         tree.end_all()
 
@@ -84,7 +84,7 @@ def _measure_calls(tree: ProcessTree, port: int | None, cwd: Path) -> tuple[floa
         session.close()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])

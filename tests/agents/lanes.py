@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from runner.agents.job import LaneServer, Prices
+from runner.agents.job import LaneServer
+from runner.spec.agent import Prices
 
 KEY = "made-up-key-0123456789"
 PRICES = Prices(input=3, cache_write=3.75, cache_read=0.3, output=15)
