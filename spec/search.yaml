@@ -6,6 +6,8 @@ about: >
   The search shootout's questions, put to indexed search tools and to two that keep no index. Every timed reply
   is checked against a plain scan of the repo, and a time counts only when the reply named every file that holds
   the string.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
 include: [../search-catalogue.yaml, ../repos.yaml, ../reports/search.yaml]
 
