@@ -6,10 +6,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from runner.spec.chart import Kind, Scale
+from runner.spec.layout import Format, Value
 from runner.store.records import CellName
 
 State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
 Verdict = Literal["win", "loss", "tie", "inconclusive", "too few", "not interleaved"]
+QUANTILES = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Column:
     key: tuple[tuple[str, str], ...] = ()  # Dimensions and their names.
     metric: str = ""  # Empty for a derived column, and for a fact about the run.
     statistic: str | None = None
+    value: Value | None = field(default=None, compare=False)  # What the layout asked for.
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,36 @@ class Grid:
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
+    key: tuple[tuple[str, str], ...] = ()  # The dimensions of `each`, and their names.
+    plots: tuple["Plot", ...] = ()
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    style: Format
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class Point:
+    """What a chart shows of one row. It is drawn only if each of its entries has a figure."""
+
+    group: str  # Its names, apart from the backend's.
+    backend: str
+    entries: tuple[Entry, ...]  # One for each axis.
+    quantiles: tuple[float, ...] = ()  # For a distribution: those of QUANTILES.
+
+    @property
+    def lack(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.value is None), None)
+
+
+@dataclass(frozen=True)
+class Plot:
+    kind: Kind
+    axes: tuple[Axis, ...]
+    points: tuple[Point, ...]
 
 
 @dataclass(frozen=True)
@@ -77,12 +111,22 @@ class Chapter:
 
 
 @dataclass(frozen=True)
+class Finding:
+    subject: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     paragraphs: tuple[str, ...]
     warnings: tuple[str, ...]
     chapters: tuple[Chapter, ...]  # The layout's sections.
     appendix: tuple[Chapter, ...]  # What every report states, whatever its layout.
+    summary: tuple[Finding, ...] = ()
+    overview: tuple[Chapter, ...] = ()  # Which backend does which task.
+    methodology: tuple[Chapter, ...] = ()
+    scripted: bool = False  # Some answer or judgement came from a stand-in for a model.
 
 
 def not_applicable(reason: str) -> Entry:

@@ -1,10 +1,11 @@
 """A report as Markdown."""
 
 import re
+from collections.abc import Iterable
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from runner.analyse.tables import Report
+from runner.analyse.tables import Chapter, Report
 from runner.render.wording import one_line, word
 from runner.shipped import ROOT
 
@@ -26,6 +27,15 @@ _BLOCK_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=-]))")
 
 
 def to_markdown(report: Report) -> str:
+    return _template("report.md.jinja").render(report=report)
+
+
+def chapters_to_markdown(title: str, chapters: Iterable[Chapter]) -> str:
+    """A document of these chapters alone."""
+    return to_markdown(Report(title, (), (), tuple(chapters), ()))
+
+
+def _template(name: str) -> Template:
     environment = Environment(
         loader=FileSystemLoader(ROOT / "reports" / "templates"),
         undefined=StrictUndefined,
@@ -33,7 +43,7 @@ def to_markdown(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(inline=inline, block=block, word=word)
-    return environment.get_template("report.md.jinja").render(report=report)
+    return environment.get_template(name)
 
 
 def inline(text: str) -> str:
