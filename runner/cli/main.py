@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 import runner
-from runner.cli import cache, results, run, specs
+from runner.cli import audit, cache, results, run, specs
 from runner.cli.output import say
 from runner.errors import BenchRunError, UsageError
 
@@ -36,7 +36,16 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run.run, specs.validate, specs.plan, specs.cases, results.export, results.report, cache.cache],
+    commands=[
+        run.run,
+        specs.validate,
+        specs.plan,
+        specs.cases,
+        results.export,
+        results.report,
+        cache.cache,
+        audit.explain,
+    ],
     subcommand_metavar="SPEC [FLAGS] | COMMAND [ARGS]",
     options_metavar="",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -1,0 +1,324 @@
+"""A spec's method in prose and tables, worked out without running or fetching anything."""
+
+import json
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from runner.analyse import formats
+from runner.analyse.fairness import findings
+from runner.analyse.gates import removals
+from runner.analyse.redaction import HIDDEN, looks_secret, mask_for, masked
+from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
+from runner.analyse.usage import Usage
+from runner.spec.agent import Agent, Member
+from runner.spec.backend import Action, Backend, Install, Part
+from runner.spec.benchmark import Spec
+from runner.spec.case import Generator
+from runner.spec.repo import Repo
+from runner.spec.scenario import Scenario, Step, Task
+from runner.spec.text import Template
+
+_PLACEHOLDER = re.compile(r"\{\{.*?\}\}")
+_STEPS = {
+    "reset": "ends the backend's processes, and gives it a fresh copy of the repo and a fresh home",
+    "touch": "appends a uniquely named declaration to one source file",
+    "start": "starts the backend's server, if it has one, and waits until it is ready",
+    "stop": "ends the server, so that the next call includes starting it",
+}
+_PICKS = {"spread": "sampled across the repo's files", "first": "first by name", "most-used": "the most used"}
+
+
+def methodology(spec: Spec) -> tuple[Chapter, ...]:
+    usage = Usage(spec)
+    chapters = (
+        Chapter("Who wrote the spec", _authorship(spec)),
+        Chapter(
+            "What each task asks",
+            grids=tuple(_task(task, usage) for task in usage.tasks if usage.doing(task)),
+        ),
+        Chapter("How each backend is set up", grids=_setups(usage)),
+        Chapter("Where the repos come from", points=tuple(map(_repo, usage.repos))),
+        _steps_and_repeats(usage),
+        Chapter("Where the answer keys come from", points=tuple(_keys(usage))),
+        Chapter("When a task is n/a", points=tuple(_na_rules(usage))),
+        Chapter("Caveats", points=tuple(_caveats(usage))),
+        Chapter("Agents", points=tuple(_agents(usage))),
+        _fairness(usage),
+    )
+    return masked(tuple(c for c in chapters if c.paragraphs or c.points or c.grids), mask_for(spec))
+
+
+def _grid(
+    caption: str, headings: Sequence[str], lines: Sequence[Sequence[str]], notes: Iterable[str] = ()
+) -> Grid:
+    """Without the columns that nothing fills."""
+    kept = [at for at in range(1, len(headings)) if any(line[at] for line in lines)]
+    rows = tuple(Row((line[0],), tuple(Entry("value", line[at]) for at in kept)) for line in lines)
+    return Grid(caption, (headings[0],), tuple(Column(headings[at]) for at in kept), rows, tuple(notes))
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(formats.sentence(part) for part in parts if part.strip())
+
+
+def _authorship(spec: Spec) -> tuple[str, ...]:
+    author = f"Author: {spec.author}" if spec.author else "The spec does not say who wrote it"
+    silent = "It does not say what interest its author has in the result"
+    return (_sentences(author, f"Interest in the result: {spec.interest}" if spec.interest else silent),)
+
+
+def _command(words: Sequence[Template]) -> str:
+    """Quoted as for a shell, except where only a placeholder would need it."""
+    bare = ((word.source, _PLACEHOLDER.sub("x", word.source)) for word in words)
+    return " ".join(text if shlex.quote(rest) == rest else shlex.quote(text) for text, rest in bare)
+
+
+def _task(task: Task, usage: Usage) -> Grid:
+    lines = []
+    for backend in usage.doing(task):
+        if action := backend.action(task.name):
+            transport = backend.transport(task.name) or ""
+            traits = ", ".join(f"{name}: {trait}" for name, trait in action.traits.items())
+            how = (formats.TRANSPORTS.get(transport, transport), _asked_as(action))
+            # A table's cell would fold a pattern's run of spaces into one.
+            rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(_reply_rules(action)))
+            lines.append((backend.name, *how, rules, traits))
+        else:
+            lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
+    least = {"precision": task.min_precision, "recall": task.min_recall}
+    limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
+    accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
+    headings = ("backend", "transport", "asked as", "reply rules", "traits")
+    return _grid(task.name, headings, lines, [_sentences(task.about, accepted)])
+
+
+def _asked_as(action: Action) -> str:
+    if action.prompt:
+        return action.prompt.source.strip()
+    if action.call:
+        return f"{action.call} {json.dumps(json.loads(action.args.source), ensure_ascii=False)}"
+    return _command(action.run)
+
+
+def _reply_rules(action: Action) -> Iterator[str]:
+    if action.ok_exit != (0,):
+        yield f"good exit codes are {', '.join(map(str, action.ok_exit))}"
+    fates = {"an error": action.error_if, "empty": action.empty_if, "capped": action.capped_if}
+    yield from (f'{fate} if it matches "{pattern}"' for fate, pattern in fates.items() if pattern)
+    if action.reply.block is not None:
+        yield f"only text block {action.reply.block} counts"
+    yield from (f'"{pattern.source}" is dropped' for pattern in action.reply.drop)
+    yield from (f'"{pattern.source}" is hidden from the grader' for pattern in action.reply.ignore)
+    yield from (f'{name} is read by "{pattern}"' for name, pattern in action.metrics.items())
+
+
+def _setups(usage: Usage) -> tuple[Grid, ...]:
+    tools = [backend for backend in usage.backends if not backend.lane]
+    lines = [
+        (
+            backend.name,
+            "; ".join([_packages(backend.install), *map(_part, backend.parts)]),
+            _server(backend),
+            "; ".join(_settings(backend)),
+            ", ".join(artifact.path.source for artifact in backend.artifacts),
+            f"{backend.place.file}:{backend.place.line}",
+        )
+        for backend in tools
+    ]
+    notes = (f"{backend.name}: {formats.sentence(backend.about)}" for backend in tools if backend.about)
+    headings = ("backend", "install", "server", "settings", "index files", "defined at")
+    return (_grid("", headings, lines, notes),) if lines else ()
+
+
+def _packages(install: Install | None) -> str:
+    if install is None:
+        return "supplied by the user"
+    registries = {"pypi": install.pypi, "npm": install.npm, "conda": install.conda}
+    return ", ".join(f"{name}: {' '.join(packages)}" for name, packages in registries.items() if packages)
+
+
+def _part(part: Part) -> str:
+    return f"{part.name} ({_packages(part.install)}){f' when {part.when.source}' if part.when else ''}"
+
+
+def _server(backend: Backend) -> str:
+    if (server := backend.server) is None:
+        return ""
+    ready = server.ready and f"ready once {server.ready.call} answers"
+    matching = server.ready and server.ready.match and f'with "{server.ready.match.source}"'
+    return " ".join(filter(None, (_command(server.run), server.url and server.url.source, ready, matching)))
+
+
+def _settings(backend: Backend) -> Iterator[str]:
+    def assigned(values: Mapping[str, str], prefix: str = "") -> Iterator[str]:
+        for name, value in values.items():
+            yield f"{prefix}{name}={HIDDEN if looks_secret(name, value) else value}"
+
+    yield from assigned(backend.vars, "vars.")
+    owners: tuple[Backend | Part, ...] = (backend, *backend.parts)
+    for owner in owners:
+        yield from assigned({name: value.source for name, value in owner.env.items()})
+        yield from (f"the file ~/{name}" for name in owner.files)
+
+
+def _repo(repo: Repo) -> str:
+    source = repo.source
+    pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
+    only = f"Only {', '.join(repo.only)}" if repo.only else ""
+    without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
+    return f"{repo.name}: {_sentences(f'{source.kind} {source.location}{pin}', repo.about, only, without)}"
+
+
+def _steps(steps: Sequence[Step]) -> str:
+    def written(step: Step) -> str:
+        inputs = ", ".join(f"{name} = {value.source}" for name, value in step.inputs.items())
+        return f"{step.name} ({inputs})" if inputs else step.name
+
+    return ", ".join(map(written, steps))
+
+
+def _repeats(scenario: Scenario) -> str:
+    numbers = {"warm-up": scenario.warmup, "run": scenario.runs, "session": scenario.sessions}
+    slow = (
+        scenario.slow
+        and f"; {formats.count(scenario.slow.runs, 'run')} if a warm-up takes over {scenario.slow.over:g} s"
+    )
+    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + (slow or "")
+
+
+def _steps_and_repeats(usage: Usage) -> Chapter:
+    lines = [
+        (s.name, *map(_steps, (s.setup, s.before_each, s.measure, s.verify)), _repeats(s), f"{s.timeout:g} s")
+        for s in usage.scenarios
+    ]
+    if not lines:
+        return Chapter("Steps and repeats", ("The spec has no matrix, so it measures nothing.",))
+    taken = {step.name for scenario in usage.scenarios for step in scenario.steps}
+    notes = [f"The step {word} {meaning}." for word, meaning in _STEPS.items() if word in taken]
+    points = []
+    for scenario in usage.scenarios:
+        backends = ", ".join(backend.name for backend in usage.backends_of(scenario))
+        where = f"It is put to {backends}, on {', '.join(usage.repos_of(scenario))}"
+        points.append(f"{scenario.name}: {_sentences(scenario.about, where)}")
+    headings = ("scenario", "setup", "before each sample", "timed", "checked by", "repeats", "timeout")
+    text = (
+        "The backends of one scenario and repo take turns in rounds, in an order drawn from the seed"
+        f" ({usage.spec.seed}). Each session has new processes. A time counts only when the answer was right."
+    )
+    return Chapter("Steps and repeats", (text,), tuple(points), (_grid("", headings, lines, notes),))
+
+
+def _keys(usage: Usage) -> Iterator[str]:
+    for scenario in usage.scenarios:
+        parts = list(_key_sources(scenario, usage))
+        yield f"{scenario.name}: {_sentences(*parts) or 'It has no cases and no key.'}"
+
+
+def _key_sources(scenario: Scenario, usage: Usage) -> Iterator[str]:
+    repos = (None, *usage.repos_of(scenario))
+    written = Counter(
+        "a stated answer" if case.expect or case.task_expects else "no stated answer"
+        for case in scenario.cases
+        if case.repo in repos
+    )
+    files = formats.listing(case.place.file for case in scenario.cases if case.repo in repos)
+    if written:
+        yield f"Cases from {files}: {'; '.join(f'{n:,} with {answers}' for answers, n in written.items())}"
+    for source in (each for each in scenario.case_files if each.repo in repos):
+        yield f"Cases and answers from {source.file}, in the repo {source.in_repo or 'that is asked'}"
+    yield from (_generated(source) for source in scenario.generators if source.repo in repos)
+    backends = usage.backends_of(scenario)
+    for step in scenario.measure + scenario.verify:
+        if not any(backend.action(step.name) for backend in backends):
+            continue
+        if any("touch.symbol" in value.source for value in step.inputs.values()):
+            yield f"{step.name} must name the file that touch changed"
+        elif scan := usage.spec.tasks[step.name].scan:
+            how = (", ignoring case" if scan.ignore_case else "") + (", as a whole word" if scan.word else "")
+            files = f"every file in which a plain scan finds its {scan.input}{how}"
+            yield f"Unless a case says otherwise, {step.name} must name {files}"
+
+
+def _generated(source: Generator) -> str:
+    if source.kind == "queries":
+        return f"Strings drawn from the repo's own words, up to {source.count} of each kind"
+    census = "a tree-sitter census of the repo"
+    if source.indexers:
+        census = f"the first of {', '.join(source.indexers)} that applies to the repo, or else {census}"
+    pinned = "".join(f"; on {repo}, {', '.join(names)} instead" for repo, names in source.names.items())
+    return f"At most {formats.count(source.count, 'symbol')}, {_PICKS[source.pick]}{pinned}. Answers come from {census}"
+
+
+def _na_rules(usage: Usage) -> Iterator[str]:
+    for rule in usage.spec.not_applicable:
+        if removed := [name for removal in removals(usage, rule) for name in removal.removed]:
+            reach = f"It can apply to {formats.listing(removed, 20)} ({rule.place})"
+            yield _sentences(f"When {rule.when.source.strip()}: {rule.reason.source}", reach)
+    if usage.backends:
+        yield (
+            "A task is also n/a where a backend declares so or leaves it out, and where a program or key is"
+            " missing on the machine. A failure is never n/a."
+        )
+
+
+def _caveats(usage: Usage) -> Iterator[str]:
+    subjects: dict[str, list[str]] = defaultdict(list)
+    for backend in usage.backends:
+        subjects[backend.caveat].append(backend.name)
+    for task in usage.tasks:
+        for backend in usage.doing(task):
+            if action := backend.action(task.name):
+                subjects[action.caveat].append(f"{backend.name} ({task.name})")
+    return (
+        f"{', '.join(names)}: {formats.sentence(text)}" for text, names in subjects.items() if text.strip()
+    )
+
+
+def _agents(usage: Usage) -> Iterator[str]:
+    for scenario in usage.scenarios:
+        if scenario.agent and any(backend.lane for backend in usage.backends_of(scenario)):
+            yield f"{scenario.name}: {_sentences(*_agent_settings(scenario.agent))}"
+    for backend in usage.backends:
+        if lane := backend.lane:
+            tools = (
+                f"Its built-in tools are {', '.join(lane.tools)}" if lane.tools else "It has no built-in tool"
+            )
+            yield f"The lane {backend.name}: {_sentences(backend.about, tools, *map(_member, lane.members))}"
+
+
+def _agent_settings(agent: Agent) -> Iterator[str]:
+    endpoint = f" at {agent.base_url}" if agent.base_url else ""
+    yield f"Every lane uses {agent.model}, through {agent.driver} and the {agent.api} API{endpoint}"
+    yield f"A run ends after {formats.count(agent.max_turns, 'turn')} or ${agent.budget_usd:g}"
+    yield (
+        f'The system prompt is "{agent.system.strip()}"'
+        if agent.system.strip()
+        else "There is no system prompt"
+    )
+    if agent.prices:
+        prices = (f"{kind.replace('_', ' ')} ${usd:g}" for kind, usd in vars(agent.prices).items())
+        yield f"A million tokens cost: {', '.join(prices)}"
+    if judge := agent.judge:
+        yield f"{judge.model} judges answers against each case's {judge.reference}, and {judge.min_score:g} passes"
+        yield from (f"Rubric point {name}: {text}" for name, text in judge.rubric.items())
+
+
+def _member(member: Member) -> str:
+    if not member.command:
+        return f"It has the MCP tools {', '.join(member.allow)} of {member.backend}"
+    refused = f", refusing {', '.join(member.refuse)}" if member.refuse else ""
+    command = f"the command {_command(member.command)}{refused}"
+    return f'It has {member.backend} as {command}, described as "{member.usage.strip()}"'
+
+
+def _fairness(usage: Usage) -> Chapter:
+    from runner.analyse.report import default_layout  # That module embeds this one's chapters.
+
+    found = findings(usage, usage.spec.reports or default_layout())
+    points = [f"{check}: {text}" for check, texts in found.items() for text in texts]
+    if silent := [check.lower() for check, texts in found.items() if not texts]:
+        points.append(f"Checked, and not found: {'; '.join(silent)}.")
+    text = "These are checked by machine, from the spec alone. A finding is something to weigh, not proof of bias."
+    return Chapter("Fairness findings", (text,), tuple(points))
