@@ -52,8 +52,8 @@ scenarios:
 
   published-first-hit:
     about: >
-      The published run asks Serena for the references of the first hit for Flask, which is a class inside a test.
-      This asks the same, and expects what the question meant.
+      The published run asks Serena for the references of its own first hit, which need not be the symbol that the
+      other tools were asked about. These are the declarations whose replies have the published sizes.
     setup: [index, start]
     measure: [references]
     cases: {file: cases/published-first-hit.yaml}
@@ -82,7 +82,7 @@ matrix:
     repos: [create-t3-turbo]
     backends: [codeindex, codeindex-concise, codeindex-body, serena-1.6.1, serena-1.6.1-body]
   - scenarios: [published-first-hit]
-    repos: [flask]
+    repos: [flask, create-t3-turbo]
     backends: [serena-1.6.1]
   - scenarios: [cold-index]
     repos: *repos
