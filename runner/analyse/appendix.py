@@ -120,13 +120,19 @@ def _scenarios(samples: Samples) -> Iterator[str]:
         scenario = samples.results.spec.scenarios[name]
         runs = max(cell.runs for cell in own) or scenario.runs
         sessions = max(cell.sessions for cell in own) or scenario.sessions
-        repeats = f"{formats.count(scenario.warmup, 'warm-up')} and {formats.count(runs, 'run')}"
+        has_warmups = any(not samples.results.spec.backends[cell.backend].lane for cell in own)
+        repeats = (
+            f"{formats.count(scenario.warmup * has_warmups, 'warm-up')} and {formats.count(runs, 'run')}"
+        )
         parts = [scenario.about, f"{repeats}, in {formats.count(sessions, 'session')}"]
         cases = {(cell.repo, case.id): case for cell in own for case in cell.cases}.values()
         keys = Counter(case.key or "the spec" for case in cases if case.expect or case.task_expects)
         if keys:
             sources = (f"{key} ({formats.count(number, 'case')})" for key, number in keys.items())
             parts.append(f"Answer keys: {'; '.join(sources)}")
+        if agent := scenario.agent:
+            caps = f"{formats.count(agent.max_turns, 'request')}, {formats.write(agent.budget_usd, 'usd')}"
+            parts.append(f"An agent's run may take {caps} and {scenario.timeout:g} s")
         if scenario.verify:
             parts.append(f"Each sample is checked by {', '.join(step.name for step in scenario.verify)}")
         yield f"{name}: {' '.join(formats.sentence(part) for part in parts if part.strip())}"
@@ -166,7 +172,7 @@ def _runs(results: Results) -> Iterator[str]:
 
 
 def _run(run: Run) -> str:
-    machine = run.machine
+    machine, spent = run.machine, formats.write(run.spent_usd, "usd")
     floors = "; ".join(
         f"{formats.TRANSPORTS.get(transport, transport)} {formats.write(floor.median_ms, 'ms')}"
         f" (noise {formats.write(floor.noise, 'percent')})"
@@ -177,4 +183,5 @@ def _run(run: Run) -> str:
         f" on {machine.cpu}, {formats.count(machine.cores, 'core')},"
         f" {formats.write(machine.memory_bytes, 'bytes')}, {machine.system}."
         + (f" Floors, the time of a tool that does nothing: {floors}." if floors else "")
+        + (f" Estimated spend on models, errors and judges included: {spent}." if run.spent_usd else "")
     )

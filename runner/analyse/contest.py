@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from runner.analyse import formats, metrics, states, statistics
+from runner.analyse import formats, lanes, metrics, states, statistics
 from runner.analyse.samples import Array, Samples
 from runner.analyse.selection import Slice, replies
 from runner.analyse.statistics import Observations, Ratio
@@ -17,8 +17,9 @@ from runner.spec.layout import Value
 _Group = tuple[str, str, str]  # Scenario, repo, task.
 
 _BASIS_MEANING = (
-    "Ranks, ratios and geometric means cover only the cases that every ranked backend answered, with equal"
-    " weight for each, so they can differ from what the medians suggest. Less is better."
+    "Ranks, ratios and geometric means cover only the cases that every ranked backend answered; a ratio to a"
+    " named backend covers those that the two answered. Cases weigh the same, so these figures can differ from"
+    " what the medians suggest. Less is better."
 )
 _UNCONFIRMED_MEANING = (
     "unconfirmed: the samples do not show that this backend differs from the one ranked next to it."
@@ -46,7 +47,6 @@ class Contest:
             self._rows[name], self._observed[name] = self._observe(peers[name], common, value)
         self._scores = {name: statistics.geometric_mean(repos) for name, repos in self._observed.items()}
         self.ranking = sorted(self._scores, key=self._scores.__getitem__)
-        self.pairs = len(self.ranking) * (len(self.ranking) - 1) // 2
         self._ratios: dict[tuple[str, str], Ratio] = {}
 
     def _usable(self, slices: Sequence[Slice], value: Value) -> set[tuple[_Group, str]]:
@@ -82,13 +82,6 @@ class Contest:
                 repos.append(replace(observed, cases=codes))
         return np.concatenate(rows), repos
 
-    def comparisons(self, value: Value, *, pairwise: bool) -> int:
-        """How many verdicts `value` could draw. Where the data picks the pairs, all pairs count."""
-        if value.statistic == "geomean":
-            return 0
-        to_baseline = value.statistic == "ratio" and value.baseline and not pairwise
-        return max(len(self.ranking) - 1, 0) if to_baseline else self.pairs
-
     def entry(self, backend: str, rival: str | None, value: Value, comparisons: int) -> Entry:
         slices = self._peers[backend]
         if backend not in self._entrants:
@@ -99,7 +92,9 @@ class Contest:
         elif value.statistic == "geomean":
             score = self._scores[backend]
             entry = Entry("value", formats.write(score, metrics.format_of(value)), score)
-        elif len(self.ranking) == 1:
+        elif rival is not None and rival not in self._scores:
+            entry = not_applicable(f"{rival} has no answer to compare with")
+        elif len(self.ranking) == 1 and rival is None:
             entry = not_applicable("no rival answered")
         elif value.statistic == "rank":
             entry = self._rank(backend, comparisons)
@@ -109,21 +104,26 @@ class Contest:
             if rival != backend and rival in self._rows:
                 slices, rows = [*slices, *self._peers[rival]], np.concatenate([rows, self._rows[rival]])
         if entry.state == "value":
-            marks = (*entry.marks, *self._marks(backend, value, rows))
+            marks = (*entry.marks, *self._marks(backend, rival, value, rows))
             entry = replace(entry, marks=tuple(dict.fromkeys(marks)))
         return states.resting_on(entry, self._samples, slices, rows)
 
-    def _marks(self, backend: str, value: Value, rows: Array) -> Iterator[Mark]:
+    def _marks(self, backend: str, rival: str | None, value: Value, rows: Array) -> Iterator[Mark]:
         yield Mark("", _BASIS_MEANING)
         yield from self._coverage
         if self._samples.columns["capped"][self._rows[backend]].any():
             yield from states.capped(self._samples, self._rows[backend])
         elif self._samples.columns["capped"][rows].any():
             yield Mark("rival capped", states.CAPPED_MEANING)
+        if lanes.are_lanes(self._peers[backend]):
+            yield from states.answer_marks(self._samples, self._peers[backend], precision=False)
         yield from states.ungraded(self._peers[backend])
         yield from states.failures(self._samples, self._peers[backend])
         if value.metric == "wall_ms":
             yield from states.near_floor(self._peers[backend], self._scores[backend])
+        elif value.metric == "peak_rss_bytes":
+            for name in (backend, *([rival] if rival else self.ranking)):
+                yield from states.memory_floor(self._peers[name], self._scores[name])
 
     def _left_out(self, slices: Sequence[Slice], value: Value) -> Entry:
         samples = self._samples
@@ -164,8 +164,6 @@ class Contest:
         return Entry("value", str(rank), rank, marks=tuple(marks))
 
     def _ratio_entry(self, backend: str, rival: str, value: Value, comparisons: int) -> Entry:
-        if rival not in self._scores:
-            return not_applicable(f"{rival} has no answer to compare with")
         style = metrics.format_of(value)
         if rival == backend:
             return Entry("value", formats.write(1, style), 1.0, marks=(Mark("baseline"),))

@@ -7,7 +7,12 @@ from collections.abc import Iterable
 from runner.analyse.tables import Interval
 from runner.spec.layout import Format
 
-TRANSPORTS = {"command": "command", "stdio": "MCP over stdio", "http": "MCP over HTTP"}
+TRANSPORTS = {
+    "command": "command",
+    "stdio": "MCP over stdio",
+    "http": "MCP over HTTP",
+    "agent": "agent session",
+}
 _BYTE_UNITS = ("B", "KiB", "MiB", "GiB", "TiB")
 
 
@@ -20,13 +25,14 @@ def number(value: float) -> str:
 
 
 def write(value: float, style: Format) -> str:
-    return "".join(_digits_and_unit(value, style, value))
+    digits, unit = _digits_and_unit(value, style, value)
+    return f"{'-' * (value < 0)}${digits.lstrip('-')}" if style == "usd" else digits + unit
 
 
 def interval(low: float, high: float, value: float, style: Format) -> Interval:
     """Its ends are in the unit that `value` is written in."""
     ends = (_digits_and_unit(end, style, value)[0] for end in (low, high))
-    return Interval(low, high, "–".join(ends))
+    return Interval(low, high, (" to " if low < 0 else "–").join(ends))
 
 
 def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, str]:
@@ -44,7 +50,7 @@ def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, st
             return _percent(value), "%"
         case "times":
             return number(value), "×"
-        case "number":
+        case "number" | "usd":
             return number(value), ""
 
 

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from runner.analyse import metrics, notes, states
+from runner.analyse import comparable, lanes, metrics, notes, states
 from runner.analyse.agreement import jaccard
-from runner.analyse.contest import Contest
+from runner.analyse.comparisons import Comparisons, is_comparison
 from runner.analyse.facts import fact
 from runner.analyse.formula import derive
 from runner.analyse.placement import Placed, Position, place_values
 from runner.analyse.samples import Samples, Series
-from runner.analyse.selection import Key
+from runner.analyse.selection import Key, Slice
 from runner.analyse.summaries import summary
-from runner.analyse.tables import Column, Entry, Grid, Row
-from runner.spec.layout import COMPARISONS, FACTS, INPUT_PREFIX, Table, operands
+from runner.analyse.tables import Column, Entry, Grid, Row, not_applicable
+from runner.spec.layout import FACTS, INPUT_PREFIX, Table, operands
 
 _Slot = tuple[Placed, Key]  # A column: its value, and its names in the value's column dimensions.
 _Order = Callable[[Sequence[str], Iterable[Key]], list[Key]]
@@ -67,8 +68,7 @@ class _Sheet:
         self._samples, self._table, self._each, self._rows, self._slots = samples, table, each, rows, slots
         self._named = {item.value.name: item for item in placed}
         self._several_values = len(placed) > 1
-        self._contests: dict[object, Contest] = {}
-        self._comparisons = self._count_comparisons()
+        self._comparisons = Comparisons(samples, [place for slot in slots for place in self._places(slot)])
 
     def grid(self) -> Grid | None:
         filled = [(slot, [self._entry(*place) for place in self._places(slot)]) for slot in self._slots]
@@ -83,7 +83,7 @@ class _Sheet:
         marks = (mark.note for row in rows for entry in row.entries for mark in entry.marks if mark.note)
         caption = [", ".join(self._each)]
         if not self._several_values and slots[0][1]:
-            caption.append(metrics.label_of(slots[0][0].value))
+            caption.append(self._label(slots[0]))
         return Grid(
             ": ".join(filter(None, caption)),
             tuple(name.removeprefix(INPUT_PREFIX) for name in self._table.rows),
@@ -97,40 +97,26 @@ class _Sheet:
         for row in self._rows:
             yield item, dict(zip(item.dimensions, (*self._each, *row, *column), strict=True))
 
+    def _label(self, slot: _Slot) -> str:
+        every = (part.series for item, position in self._places(slot) for part in item.at(position))
+        return metrics.label_of(slot[0].value, lanes.judges(every))
+
     def _column(self, slot: _Slot) -> Column:
         item, key = slot
         value = item.value
-        label = [metrics.label_of(value)] if self._several_values or not key else []
+        label = [self._label(slot)] if self._several_values or not key else []
         heading = ": ".join(filter(None, [", ".join(key), *label]))
         names = tuple(zip(item.columns, key, strict=True))
         return Column(heading, names, "" if value.formula else value.metric, metrics.statistic_of(value))
-
-    def _contest(self, item: Placed, position: Position) -> Contest:
-        value, peers = item.value, item.peers[item.peer_key(position)]
-        # Values that differ only in their statistic share one, and so one count of comparisons.
-        entrants = tuple((part.series, part.picks.tobytes()) for parts in peers.values() for part in parts)
-        key = (value.metric, value.calls, value.tokenizer, entrants)
-        if key not in self._contests:
-            self._contests[key] = Contest(self._samples, peers, value)
-        return self._contests[key]
-
-    def _count_comparisons(self) -> int:
-        counts: dict[Contest, dict[str | None, int]] = defaultdict(dict)
-        for slot in self._slots:
-            value = slot[0].value
-            if value.statistic in COMPARISONS and not value.formula:
-                for item, position in self._places(slot):
-                    if item.at(position):
-                        contest = self._contest(item, position)
-                        number = contest.comparisons(value, pairwise="rival" in position)
-                        counts[contest][value.baseline] = max(number, counts[contest].get(value.baseline, 0))
-        return sum(min(sum(numbers.values()), contest.pairs) for contest, numbers in counts.items())
 
     def _entry(self, item: Placed, position: Position) -> Entry:
         samples, value, slices = self._samples, item.value, item.at(position)
         if value.formula:
             names = operands(value.formula)
-            return derive(value, {name: self._entry(self._named[name], position) for name in names})
+            entry = derive(value, {name: self._entry(self._named[name], position) for name in names})
+            cells = (samples.results.cells[name] for name in entry.cells)
+            is_mixed = comparable.unlike_agents(samples.results, cells)
+            return not_applicable("different models or drivers") if is_mixed else entry
         if value.metric in FACTS:
             return fact(samples, slices, value)
         if missing := states.absence(samples, slices):
@@ -138,14 +124,33 @@ class _Sheet:
         rival = position.get("rival", value.baseline)
         if value.metric == "jaccard":
             return jaccard(samples, slices, item.peers[item.peer_key(position)].get(rival or "", ()), value)
-        if value.statistic in COMPARISONS:
-            backend = slices[0].series.cell.backend
-            return self._contest(item, position).entry(backend, rival, value, max(self._comparisons, 1))
-        return summary(samples, slices, value)
+        if is_comparison(value):
+            return self._comparisons.entry(item, position)
+        entry = summary(samples, slices, value)
+        if not lanes.are_lanes(slices):
+            return entry
+        marks = [
+            mark
+            for mark in entry.marks
+            if not (mark.meaning == lanes.SOLVED_MEANING and self._shows_solved(item))
+        ]
+        return replace(
+            entry, marks=(*marks, *([lanes.SCRIPTED] if lanes.is_scripted(samples, slices) else []))
+        )
+
+    def _shows_solved(self, item: Placed) -> bool:
+        """Whether the same row has the share of these runs that was solved, so that no mark need repeat it."""
+        return any(
+            other.value.metric == "solved"
+            and not is_comparison(other.value)
+            and (other.value.where, other.value.calls) == (item.value.where, item.value.calls)
+            for other, _ in self._slots
+        )
 
     def _notes(self, slots: Sequence[_Slot]) -> Iterator[str]:
         touched: dict[Series, None] = {}
         timed: dict[Series, None] = {}
+        parts: dict[Slice, None] = {}
         for slot in slots:
             value = slot[0].value
             if value.formula and metrics.label_of(value) != value.formula:
@@ -158,7 +163,11 @@ class _Sheet:
                     slices += item.peers[item.peer_key(position)].get(value.baseline, ())
                 every = dict.fromkeys(part.series for part in slices)
                 touched |= every
+                parts |= dict.fromkeys(slices)
                 timed |= every if metrics.is_time(value.metric) else {}
-        yield from notes.transports(series for series in timed if series.has_samples)
+        yield from lanes.notes(self._samples, list(parts))
+        yield from notes.transports(
+            series for series in timed if series.has_samples and not series.backend.lane
+        )
         yield from notes.unequal_traits([series for series in touched if series.has_samples])
         yield from notes.caveats(list(touched))

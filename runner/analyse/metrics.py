@@ -9,7 +9,17 @@ from runner.analyse.samples import CAPPED, REPORTED, Array, Samples
 from runner.analyse.selection import Slice, replies
 from runner.analyse.statistics import Observations
 from runner.spec.case import Expect
-from runner.spec.layout import HIT_AT, METRICS, TOKEN_METRICS, Format, Value, is_score, statistics_of
+from runner.spec.layout import (
+    HIT_AT,
+    METRICS,
+    PER_SOLVED,
+    TOKEN_KINDS,
+    TOKEN_METRICS,
+    Format,
+    Value,
+    is_score,
+    statistics_of,
+)
 from runner.store.database import from_json
 
 _NAMES = {
@@ -25,6 +35,15 @@ _NAMES = {
     "found": "files named",
     "mrr": "MRR",
     "jaccard": "Jaccard",
+    "f1": "F1",
+    "model_tokens": "tokens",
+    "cost_usd": "cost",
+    "tool_calls": "tool calls",
+    "denied_calls": "refused calls",
+    "backend_used": "used its backend",
+    "judge_score": "judge score",
+    "endings": "runs",
+    "calls_by_tool": "calls per run, by tool",
 }
 
 
@@ -49,38 +68,51 @@ def format_of(value: Value) -> Format:
         return "times"
     if metric.endswith(("_ms", "_bytes")):
         return "ms" if metric.endswith("_ms") else "bytes"
-    if metric in ("precision", "recall") or HIT_AT.fullmatch(metric):
+    if metric == "cost_usd":
+        return "usd"
+    if is_score(metric) and metric not in ("found", "mrr"):
         return "percent"
-    return "number" if metric in ("mrr", "jaccard") or is_self_reported(metric) else "integer"
+    fractional = ("mrr", "jaccard", "requests", "tool_calls", "denied_calls", "retries")
+    return "number" if metric in fractional or is_self_reported(metric) else "integer"
 
 
-def label_of(value: Value) -> str:
-    """No label can hide which counter a token figure comes from, or that a tool reported it."""
+def label_of(value: Value, judges: Sequence[str] = ()) -> str:
+    """No label can hide what a token figure counts, or that a tool, a price list or a model gave the figure."""
     if value.formula:
         return value.label or value.name or value.formula
     words = [_NAMES.get(value.metric, value.metric)]
     statistic = statistic_of(value)
-    if statistic in ("ratio", "rank"):
-        words.append(statistic)
+    if statistic in ("ratio", "rank", "difference", PER_SOLVED):
+        words.append("per solved task" if statistic == PER_SOLVED else statistic)
     elif statistic and not (statistic == "mean" and is_score(value.metric)):
         words.insert(0, statistic)
-    if value.baseline and (statistic == "ratio" or value.metric == "jaccard"):
+    if value.baseline and (statistic in ("ratio", "difference") or value.metric == "jaccard"):
         words.append(f"to {value.baseline}")
     if value.calls != "measured":
-        words[-1] += ", first call" if value.calls == "first" else ", repeats"
+        words[-1] += ", first call" if value.calls == "first" else f", {value.calls}"
     label = value.label or " ".join(words)
     if value.metric in TOKEN_METRICS:
         return f"{label} ({tokens.counter_name(value.tokenizer)})"
+    if value.metric in ("model_tokens", "dominates") and value.kinds != TOKEN_KINDS:
+        return f"{label} ({' + '.join(value.kinds).replace('_', ' ')})"
+    if value.metric == "cost_usd":
+        return f"{label} (estimated)"
+    if value.metric == "judge_score" or (value.metric == "solved" and judges):
+        return f"{label} (model-judged{' by ' * bool(judges)}{', '.join(judges)})"
     return f"{label} (self-reported)" if is_self_reported(value.metric) else label
 
 
 def counted(samples: Samples, slices: Sequence[Slice], value: Value) -> tuple[Array, Array]:
     """The rows that count towards `value`, and the number that each gives."""
     columns = samples.columns
+    if value.metric == "backend_used":
+        slices = [part for part in slices if (lane := part.series.backend.lane) and lane.members]
+    elif value.metric == "tokens":  # An agent's answer is no measure of the tokens that it used.
+        slices = [part for part in slices if not part.series.backend.lane]
     rows = replies(columns, slices, value.calls)
     if is_time(value.metric):
         rows = rows[columns["accepted"][rows]]
-    elif value.metric == "recall":
+    elif value.metric in ("recall", "f1"):
         rows = rows[columns["outcome"][rows] != CAPPED]
     numbers = _numbers(samples, rows, value)
     known = ~np.isnan(numbers)
@@ -98,13 +130,29 @@ def _numbers(samples: Samples, rows: Array, value: Value) -> Array:
     columns, metric = samples.columns, value.metric
     if metric == "tokens":
         return _tokens(samples, rows, value.tokenizer)
+    if metric == "model_tokens":
+        return _model_tokens(samples, rows, value.kinds)
+    if metric == "f1":
+        precision, recall = columns["precision"][rows], columns["recall"][rows]
+        # A reply that names no file has no precision, and has still missed.
+        missed = (recall == 0) & _expects_files(samples, rows)
+        return np.where(
+            missed, 0.0, 2 * precision * recall / np.where(recall > 0, precision + recall, np.nan)
+        )
     hit_at = HIT_AT.fullmatch(metric)
     if hit_at or metric == "mrr":
         places = columns["hit_rank"][rows]
         scores = places <= int(hit_at[1]) if hit_at else np.nan_to_num(1 / places)
         return np.where(np.isnan(places) & ~_expects_files(samples, rows), np.nan, scores)
-    column = columns.get(REPORTED + metric if is_self_reported(metric) else metric)
-    return np.full(len(rows), np.nan) if column is None else np.asarray(column[rows])
+    return samples.column(REPORTED + metric if is_self_reported(metric) else metric, rows)
+
+
+def _model_tokens(samples: Samples, rows: Array, kinds: Sequence[str]) -> Array:
+    """An endpoint that reports no cache counts has them in its input, so a sum with the input is still known."""
+    counts = {kind: samples.column(f"{kind}_tokens", rows) for kind in kinds}
+    for kind in counts.keys() & {"cache_write", "cache_read"} if "input" in kinds else ():
+        counts[kind] = np.nan_to_num(counts[kind])
+    return np.asarray(np.sum(list(counts.values()), axis=0))
 
 
 def _expects_files(samples: Samples, rows: Array) -> Array:

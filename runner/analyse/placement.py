@@ -73,7 +73,8 @@ def _arrange_with_rivals(samples: Samples, value: Value, dimensions: Key) -> dic
 
 
 def _peers(samples: Samples, value: Value, dimensions: Key) -> dict[Key, dict[str, list[Slice]]]:
-    if value.statistic not in COMPARISONS and value.metric != "jaccard" and "rival" not in dimensions:
+    is_among_peers = value.statistic in COMPARISONS or value.metric in ("jaccard", "dominates")
+    if not is_among_peers and "rival" not in dimensions:
         return {}
     where = dict(value.where)
     if value.baseline and "backend" in where:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from runner.analyse.agent_runs import AgentRuns
 from runner.spec.backend import Action, Backend, Transport
 from runner.spec.case import Case
 from runner.spec.layout import OUTCOMES
@@ -36,7 +37,7 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("reply", "expect", "paths", "digests"), np.float64),
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
-_READ = (*_QUESTION, *_TYPES, "batch", "status", "grade", "reason", "metrics")
+_READ = (*_QUESTION, *_TYPES, "batch", "status", "grade", "reason", "metrics", "agent", "judgement")
 _CHUNK_ROWS = 4000
 
 
@@ -86,7 +87,7 @@ class Series:
     @property
     def shares_process(self) -> bool:
         """Whether one process serves all the samples of a session, so that they are not independent."""
-        if {"reset", "stop"} & {step.name for step in self.scenario.before_each}:
+        if self.backend.lane or {"reset", "stop"} & {step.name for step in self.scenario.before_each}:
             return False
         started = self.backend.server is not None and any(s.name == "start" for s in self.scenario.steps)
         return started or self.transport != "command"
@@ -101,6 +102,10 @@ class Samples:
     with_failed_calls: frozenset[CellName]
     # By tokenizer and reply, since a real one is slow.
     token_counts: dict[str, dict[float, float]] = field(default_factory=dict)
+
+    def column(self, name: str, rows: Array) -> Array:
+        """Of a column that exists only if some sample has it."""
+        return np.asarray(self.columns[name][rows]) if name in self.columns else np.full(len(rows), np.nan)
 
 
 def load_samples(results: Results) -> Samples:
@@ -121,6 +126,7 @@ def _chunks(
     """In parts, since a row as Python objects takes ten times the memory."""
     batches: dict[str, int] = defaultdict(count().__next__)
     outcome = cache(_outcome)
+    agent_runs = AgentRuns(results)
     rows = results.rows(_READ)
     while True:
         chunk = list(islice(rows, _CHUNK_ROWS))
@@ -141,9 +147,21 @@ def _chunks(
                 json.loads(f"[{','.join(m or '{}' for m in read['metrics'])}]"), dtype=float
             )
             frame = frame.join(reported.add_prefix(REPORTED).replace([np.inf, -np.inf], np.nan))
+        if any(read["agent"]):
+            rows_read = (dict(zip(_READ, row, strict=True)) for row in chunk)
+            frame = _with_agents(
+                frame, [agent_runs.columns(row) if row["agent"] else {} for row in rows_read]
+            )
         yield frame
         if len(chunk) < _CHUNK_ROWS:
             return
+
+
+def _with_agents(frame: pd.DataFrame, runs: Sequence[Mapping[str, float]]) -> pd.DataFrame:
+    added = pd.DataFrame(runs, dtype=float)
+    for name in added.columns.intersection(frame.columns):
+        frame[name] = added.pop(name).fillna(frame[name].astype(float)).astype(frame[name].dtype)
+    return frame.join(added)
 
 
 def _outcome(status: str, grade: str | None, accepted: int, capped: int) -> int:

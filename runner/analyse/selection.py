@@ -56,6 +56,8 @@ def replies(columns: Columns, slices: Iterable[Slice], calls: Calls = "measured"
     keep = columns["first"][rows] if calls == "first" else ~columns["warmup"][rows]
     if calls == "repeats":
         keep &= ~columns["first"][rows]
+    elif calls == "finished" and "stopped" in columns:
+        keep &= columns["stopped"][rows] != 1
     return np.asarray(rows[keep & (columns["outcome"][rows] != FAILED)])
 
 

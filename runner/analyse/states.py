@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from runner.analyse import formats
+from runner.analyse import formats, lanes
 from runner.analyse.samples import CAPPED, FAILED, UNGRADED, Array, Samples
 from runner.analyse.selection import Slice, replies
 from runner.analyse.tables import Entry, Mark, not_applicable
@@ -13,6 +13,7 @@ from runner.spec.layout import OUTCOMES
 
 NEAR_FLOOR = 2.0
 LOW_PRECISION = 0.5
+MEMORY_FLOOR_BYTES = 12 << 20
 CAPPED_MEANING = (
     "capped: the tool cut a reply off at its own limit, so it did less work than for a complete one."
     " Such a reply that lacks expected files is left out of recall."
@@ -61,7 +62,9 @@ def failure(samples: Samples, part: Slice) -> str | None:
 def unanswered(samples: Samples, slices: Sequence[Slice], rows: Array) -> Entry:
     """The entry for replies of which none was accepted."""
     outcomes = np.unique(samples.columns["outcome"][rows])
-    if (outcomes == CAPPED).all():
+    if lanes.are_lanes(slices):
+        entry = Entry("wrong", "unsolved", marks=(Mark("", lanes.SOLVED_MEANING),))
+    elif (outcomes == CAPPED).all():
         entry = Entry("capped", "capped", marks=(Mark("", CAPPED_MEANING),))
     else:
         words = [OUTCOMES[outcome] for outcome in outcomes]
@@ -90,6 +93,9 @@ def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) 
     """How good the answers behind a cost were."""
     run = [part for part in slices if part.was_run]
     rows = replies(samples.columns, run)
+    if lanes.are_lanes(run):
+        yield from lanes.quality(samples, rows)
+        return
     accepted = samples.columns["accepted"][rows]
     answered = np.concatenate([part.answered for part in run])
     if not accepted.any():
@@ -142,6 +148,15 @@ def near_floor(slices: Sequence[Slice], milliseconds: float) -> Iterator[Mark]:
             "near floor",
             f"near floor: under {NEAR_FLOOR:g} times what a tool that does nothing takes over the same"
             " transport, so much of this time is not the tool's.",
+        )
+
+
+def memory_floor(slices: Sequence[Slice], size: float) -> Iterator[Mark]:
+    if size < MEMORY_FLOOR_BYTES and any(part.series.transport == "command" for part in slices):
+        yield Mark(
+            "at floor",
+            "at floor: a command inherits the peak memory of the process that starts it, so a figure under"
+            f" {MEMORY_FLOOR_BYTES >> 20} MiB may be that launcher's. The tool used no more than this.",
         )
 
 

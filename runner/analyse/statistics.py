@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from runner.analyse.samples import Array
 from runner.analyse.tables import Verdict
@@ -94,13 +94,50 @@ def summary_interval(
     if min(len(np.unique(codes)) for codes in units) < MIN_UNITS:
         return None
     values = np.concatenate([part.values for part in parts])
+    cases = np.concatenate([part.cases for part in parts])
+    return _resampled_interval(values, (np.concatenate(units), cases), statistic, value)
+
+
+def task_interval(
+    values: Array, tasks: Array, statistic: str, value: float, *, of_shares: bool
+) -> tuple[float, float] | None:
+    """Over tasks alone, for runs that share nothing else."""
+    size = len(np.unique(tasks))
+    if size < MIN_UNITS:
+        return None
+    if not (of_shares and statistic == "mean"):
+        return _resampled_interval(values, (tasks,), statistic, value)
+    # Wilson's, since resampling a few tasks that were all solved would show no doubt at all.
+    weight = float(ndtri(1 - ERROR_RATE / 2)) ** 2 / size
+    margin = (weight * value * (1 - value) + weight**2 / 4) ** 0.5
+    low, high = ((value + weight / 2 + side) / (1 + weight) for side in (-margin, margin))
+    return max(round(low, 12), 0.0), min(round(high, 12), 1.0)
+
+
+def difference_interval(differences: Array, comparisons: int, *, of_shares: bool) -> tuple[float, float]:
+    """Student's t for their mean."""
+    size, mean = len(differences), float(differences.mean())
+    variance = float(np.var(differences, ddof=1)) / size
+    if of_shares:
+        # A few tasks often agree by chance, so the spread is taken as if half a task had gone each way.
+        padded, weights = np.append(differences, (-1, 1)), np.append(np.ones(size), (0.5, 0.5))
+        squares = float(weights @ (padded - np.average(padded, weights=weights)) ** 2)
+        variance = max(variance, squares / size / (size + 1))
+    margin = _margin([Spread(variance, size - 1)], ERROR_RATE / comparisons)
+    limit = 1.0 if of_shares else np.inf
+    return max(mean - margin, -limit), min(mean + margin, limit)
+
+
+def _resampled_interval(
+    values: Array, sources: Sequence[Array], statistic: str, value: float
+) -> tuple[float, float]:
     random = np.random.default_rng(0)
     # Leaving samples out saves time, and only adds to the spread.
     kept = random.permutation(len(values))[:_MOST_RESAMPLED]
     kept = kept[np.argsort(values[kept], kind="stable")]
     positive = bool(values.min() > 0)
     spreads = []
-    for codes in (np.concatenate(units), np.concatenate([part.cases for part in parts])):
+    for codes in sources:
         distinct, clusters = np.unique(codes[kept], return_inverse=True)
         if (size := len(distinct)) > 1:
             weights = random.multinomial(size, np.full(size, 1 / size), _RESAMPLES)[:, clusters]

@@ -6,28 +6,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from runner.analyse import formats, metrics, states, statistics
+from runner.analyse import formats, lanes, metrics, states, statistics
 from runner.analyse.samples import CAPPED, UNGRADED, Array, Samples
 from runner.analyse.selection import Slice, replies
 from runner.analyse.tables import Entry, Mark, not_applicable
-from runner.spec.layout import OUTCOMES, Value, is_score
+from runner.spec.layout import AGENT_METRICS, OUTCOMES, PER_SOLVED, Value, is_score
 
 TOO_FEW_MEANING = (
     f"too few: an interval needs {statistics.MIN_UNITS} sessions of a server, whose repeats share one"
     f" process, or {statistics.MIN_UNITS} rounds of a command. Raise --sessions or --runs."
 )
 _INTERVAL_MEANING = "Brackets hold a 95% interval, over sessions (for a command, rounds) and cases."
+_TASK_INTERVAL_MEANING = (
+    f"For an agent lane, brackets hold a 95% interval over tasks, which needs {statistics.MIN_UNITS} of them."
+)
 _PER_SESSION_NOTE = "is the median, over sessions, of each session's own figure."
 
 
 def summary(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
     """Of slices that hold at least one reply."""
+    if value.metric in AGENT_METRICS and not lanes.are_lanes(slices):
+        return not_applicable(lanes.NOT_A_LANE)
+    if value.statistic == PER_SOLVED:
+        return _per_solved(samples, slices, value)
     if metrics.statistic_of(value):
         return _statistic(samples, slices, value)
     rows = replies(samples.columns, slices)
     run = [part for part in slices if part.was_run]
     if value.metric == "determinism":
         entry = _determinism(samples, rows)
+    elif value.metric == "endings":
+        entry, rows = lanes.endings(samples, slices), lanes.measured_rows(samples, slices)
+    elif value.metric == "calls_by_tool":
+        entry = lanes.calls_by_tool(samples, rows)
     elif value.metric == "tokens_per_answer":
         entry = _tokens_per_answer(samples, run, value)
     else:
@@ -41,12 +52,16 @@ def unmeasured(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry
     rows = replies(samples.columns, slices, value.calls)
     outcomes = samples.columns["outcome"][rows]
     refused = len(rows) and not samples.columns["accepted"][rows].any()
-    if value.metric == "recall" and len(rows) and (outcomes == CAPPED).all():
+    if value.metric in AGENT_METRICS and len(rows):
+        return states.resting_on(lanes.missing(samples, slices, value), samples, slices, rows)
+    if value.metric in ("recall", "f1") and len(rows) and (outcomes == CAPPED).all():
         return states.unanswered(samples, slices, rows)
-    if refused and (metrics.is_time(value.metric) or is_score(value.metric)):
+    if refused and (
+        metrics.is_time(value.metric) or (is_score(value.metric) and not lanes.are_lanes(slices))
+    ):
         return states.unanswered(samples, slices, rows)
     if not len(rows):
-        reason = "no first call" if value.calls == "first" else "no repeats"
+        reason = {"first": "no first call", "finished": "every run hit a cap"}.get(value.calls, "no repeats")
     elif is_score(value.metric):
         reason = "ungraded" if (outcomes == UNGRADED).all() else "no files to score"
     elif metrics.is_self_reported(value.metric):
@@ -76,7 +91,17 @@ def _statistic(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry
     if thin:
         marks.append(Mark("few samples", f"few samples: a steady {statistic} needs {needed}. Raise --runs."))
     interval = None
-    if value.interval and statistics.has_interval(statistic):
+    if lanes.are_lanes(slices):
+        marks += lanes.omissions(samples, slices, value, rows)
+        if value.interval and statistics.has_interval(statistic) and not thin:
+            tasks, of_shares = (
+                samples.columns["question"][rows],
+                is_score(value.metric) and value.metric != "found",
+            )
+            ends = statistics.task_interval(numbers, tasks, statistic, figure, of_shares=of_shares)
+            interval = formats.interval(*ends, figure, style) if ends else None
+            marks.append(Mark("", _TASK_INTERVAL_MEANING))
+    elif value.interval and statistics.has_interval(statistic):
         parts = [metrics.observe(samples, part, value)[1] for part in slices]
         parts = [part for part in parts if len(part.values)]
         if not thin and (ends := statistics.summary_interval(parts, statistic, figure)):
@@ -98,6 +123,8 @@ def _qualifications(samples: Samples, slices: Sequence[Slice], value: Value, fig
     yield from states.gaps(samples, slices)
     if value.metric == "wall_ms":
         yield from states.near_floor(slices, figure)
+    elif value.metric == "peak_rss_bytes":
+        yield from states.memory_floor(slices, figure)
 
 
 def _tally(slices: Sequence[Slice], value: Value) -> Entry:
@@ -132,6 +159,27 @@ def _tokens_per_answer(samples: Samples, slices: Sequence[Slice], value: Value) 
     figure = float(numbers.sum() / right)
     marks = (*states.capped(samples, rows), *states.ungraded(slices))
     return Entry("value", formats.write(figure, metrics.format_of(value)), figure, marks=marks)
+
+
+def _per_solved(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
+    """What all the runs used, over the number that solved their task."""
+    verdicts = replace(value, metric="solved")
+    rows, solved = metrics.counted(samples, slices, verdicts)
+    if not len(rows):
+        return unmeasured(samples, slices, verdicts)
+    known, numbers = metrics.counted(samples, slices, value)
+    if not np.isin(rows, known).all():
+        return states.resting_on(lanes.missing(samples, slices, value), samples, slices, rows)
+    if not solved.any():
+        return states.unanswered(samples, slices, rows)
+    figure = float(numbers[np.isin(known, rows)].sum() / solved.sum())
+    marks = (
+        *lanes.quality(samples, rows),
+        *lanes.omissions(samples, slices, verdicts, rows),
+        *states.gaps(samples, slices),
+    )
+    entry = Entry("value", formats.write(figure, metrics.format_of(value)), figure, marks=marks)
+    return states.resting_on(entry, samples, slices, rows)
 
 
 def _determinism(samples: Samples, rows: Array) -> Entry:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from runner.analyse import formats
+from runner.analyse import comparable, formats, lanes
 from runner.analyse.samples import Array, Samples, Series
 from runner.analyse.selection import whole
 
@@ -23,6 +23,11 @@ LEAST_GAP_MS = 1.0
 
 def warnings(samples: Samples) -> Iterator[str]:
     cells = samples.results.cells.values()
+    yield from _warning(
+        "A script stood in for the model",
+        (series.cell.scenario for series in samples.series if lanes.is_scripted(samples, [whole(series)])),
+        "Its tokens, costs, times and answers are made up. They test the accounting, and no lane is compared.",
+    )
     for state, words, advice in (
         ("failed", "Failed", "The causes are under Failures; the same command tries them again."),
         ("running", "Incomplete, and left out of every figure", "The same command resumes the run."),
@@ -30,6 +35,16 @@ def warnings(samples: Samples) -> Iterator[str]:
         labels = (f"{cell.backend} on {cell.repo}, {cell.scenario}" for cell in cells if cell.state == state)
         yield from _warning(words, labels, advice)
     run = [series for series in samples.series if whole(series).was_run]
+    measured = [series.cell for series in run if series.has_samples]
+    for words, repos in (
+        ("on different content", comparable.repos_with_several_contents(measured)),
+        ("on different machines", comparable.repos_on_several_machines(samples.results, measured)),
+    ):
+        yield from _warning(
+            f"Cells of one repo were measured {words}",
+            repos,
+            "No rank or ratio is drawn between them. Run with --fresh to measure them alike.",
+        )
     yield from _warning(
         "The machine was busy", _busy(samples, run), "Close other programs, then run with --fresh."
     )
@@ -39,6 +54,8 @@ def warnings(samples: Samples) -> Iterator[str]:
         "Give it a `ready` check that waits for its background work, or turn that work off.",
     )
     times = _times(samples)
+    # An agent's runs differ by their nature, and each starts afresh.
+    run = [series for series in run if not series.backend.lane]
     yield from _warning(
         f"Many times are over {OUTLIER_FACTOR:g} times the median of their case",
         (found for series in run for found in _outliers(samples, series, times)),

@@ -50,6 +50,8 @@ def _build_value(table: Map, value: Map) -> Value:
     if name := settings.get("tokenizer"):
         is_file = name.endswith(".json")
         fields["tokenizer"] = str(locate(str(name), name.origin.path.parent) if is_file else name)
+    if kinds := _names(settings.get("kinds")):
+        fields["kinds"] = tuple(kind for kind in layout.TOKEN_KINDS if kind in kinds)
     where = {**table.get("where", {}), **value.get("where", {})}
     return Value(
         where={str(key): _names(names) for key, names in where.items()},
@@ -85,6 +87,7 @@ def check_section(node: Map, names: LayoutNames) -> list[Fault]:
         if "formula" not in value:
             faults += _check_dimensions(settings, names)
             faults += _check_metric(settings, names)
+            faults += _check_kinds(value, settings)
     return sorted(set(faults))
 
 
@@ -130,10 +133,20 @@ def _check_metric(settings: dict[str, Any], names: LayoutNames) -> Iterator[Faul
         if metric in layout.METRICS and metric in names.metrics:
             yield Fault(metric.place, f'"{metric}" is also a self-reported metric; rename the backend\'s')
     dimensions = [name for key in ("each", "rows", "columns") for name in scalars(settings.get(key))]
-    if metric == "jaccard" and "rival" not in dimensions and "baseline" not in settings:
-        advice = 'put "rival" in rows or columns, or name a baseline'
-        yield Fault(settings["metric"].place, f'"jaccard" compares two backends; {advice}')
+    for key, word in (("metric", "jaccard"), ("statistic", "difference")):
+        if settings.get(key) == word and "rival" not in dimensions and "baseline" not in settings:
+            advice = 'put "rival" in rows or columns, or name a baseline'
+            yield Fault(settings[key].place, f'"{word}" compares two backends; {advice}')
     yield from _check_statistic(metric, settings)
+
+
+def _check_kinds(value: Map, settings: dict[str, Any]) -> Iterator[Fault]:
+    for kind in scalars(settings.get("kinds")):
+        if kind not in layout.TOKEN_KINDS:
+            yield Fault(kind.place, unknown("kind of token", kind, layout.TOKEN_KINDS))
+    if settings.get("metric") not in ("model_tokens", "dominates"):
+        for kind in list(scalars(value.get("kinds")))[:1]:
+            yield Fault(kind.place, '"kinds" is for the metrics "model_tokens" and "dominates"; remove it')
 
 
 def _check_statistic(metric: str, settings: dict[str, Any]) -> Iterator[Fault]:
