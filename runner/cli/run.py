@@ -4,6 +4,9 @@ import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +14,7 @@ import click
 
 from runner.cli.flags import load_plan, plan_flags
 from runner.cli.output import count, duration, say
+from runner.errors import UsageError
 
 if TYPE_CHECKING:
     from runner.execute.run import Summary
@@ -25,21 +29,21 @@ if TYPE_CHECKING:
     help="The result folder; the same one again resumes.  [default: results/NAME]",
 )
 @click.option("--fresh", is_flag=True, help="Measure the selected cells again, even those that are done.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @plan_flags
-def run(spec: str, out: Path | None, fresh: bool, **flags: Any) -> int:
+def run(spec: str, out: Path | None, fresh: bool, scheduler: str | None, **flags: Any) -> int:
     """Run a spec and write its report. The word "run" may be left out."""
     plan = load_plan(spec, **flags)
 
     from runner.analyse.tokens import fetch_tokenizers
     from runner.cli.progress import show_progress
-    from runner.execute.run import run_plan
     from runner.provision.cache import Cache
     from runner.store.writer import open_store
 
     folder = out or Path("results", re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec")
     command = ("bench-run", *(os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]))
     fetch_tokenizers(plan.spec.reports)
-    with open_store(folder) as store:
+    with _runner(scheduler) as run_plan, open_store(folder) as store:
         try:
             with show_progress() as progress:
                 summary = run_plan(plan, store, Cache.default(), progress, command=command, fresh=fresh)
@@ -53,6 +57,21 @@ def run(spec: str, out: Path | None, fresh: bool, **flags: Any) -> int:
         written = write_report(folder)
     say(f"{_outcome(summary)}\n{_time_spent(summary)}\nReport: {', '.join(map(str, written))}")
     return 1 if any(cell.state == "failed" for cell in summary.cells) else 0
+
+
+@contextmanager
+def _runner(scheduler: str | None) -> Iterator[Callable[..., "Summary"]]:
+    if scheduler is None:
+        from runner.execute.run import run_plan
+
+        yield run_plan
+        return
+    try:
+        from runner.cluster.dispatch import connect, run_on_cluster
+    except ImportError:
+        raise UsageError('--scheduler needs Dask; install bench-run with the extra "cluster"') from None
+    with connect(scheduler) as client:
+        yield partial(run_on_cluster, client)
 
 
 def _outcome(summary: "Summary") -> str:

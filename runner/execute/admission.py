@@ -39,7 +39,13 @@ def blank_cell(plan: Plan, group: Group, backend: Backend, run: Run) -> Cell:
     name = (group.scenario.name, group.repo.name, backend.name)
     definition = fingerprint.definition(plan.written, *name)
     return Cell(
-        *name, "running", run.id, definition, runs=group.scenario.runs, sessions=group.scenario.sessions
+        *name,
+        "running",
+        run.id,
+        definition,
+        machine=run.machine.id,
+        runs=group.scenario.runs,
+        sessions=group.scenario.sessions,
     )
 
 
@@ -122,7 +128,7 @@ class Gate:
         method = fingerprint.method(spec, scenario, backend, self.cases())
         cell = replace(
             cell,
-            key=fingerprint.digest(method, circumstances, self.run.machine.id),
+            key=fingerprint.digest(method, circumstances),
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,

@@ -14,7 +14,7 @@ class Resumed:
     note: str | None = None
 
 
-def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool) -> Resumed:
+def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool, any_machine: bool) -> Resumed:
     """Stores the cell as it now stands. `all_cases` is false when the command line chose only some."""
     new = admission.cell
     holds_results = bool(old.case_keys) or (bool(old.key) and old.state in ("done", "running"))
@@ -24,7 +24,8 @@ def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool) ->
         return Resumed(
             Admission(old if is_done else new), is_done, f"keeps its stored results ({new.reason})"
         )
-    if holds_results and old.key == new.key and old.state == "done":
+    is_same_machine = old.machine == new.machine
+    if is_finished(new, old) and (is_same_machine or any_machine):
         new = _with_unselected_cases(new, old)
         kept = replace(old, definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
         store.save_cells([kept])
@@ -35,8 +36,13 @@ def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool) ->
             new, [case for case, key in new.case_keys.items() if old.case_keys.get(case) == key]
         )
     else:
-        store.save_cells([new], afresh=not (holds_results and old.key == new.key and old.reason is None))
+        goes_on = holds_results and is_same_machine and old.key == new.key and old.reason is None
+        store.save_cells([new], afresh=not goes_on)
     return Resumed(replace(admission, cell=new))
+
+
+def is_finished(new: Cell, old: Cell) -> bool:
+    return old.state == "done" and bool(new.key) and old.key == new.key
 
 
 def _with_unselected_cases(new: Cell, old: Cell) -> Cell:

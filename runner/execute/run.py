@@ -1,7 +1,7 @@
 """Runs a plan into a result folder, taking up whatever an earlier run left there."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,8 +14,9 @@ from runner.execute.builds import Builds
 from runner.execute.entrant import Entrant
 from runner.execute.machine import this_machine
 from runner.execute.progress import Progress, TimeAccount
-from runner.execute.resume import resume
+from runner.execute.resume import is_finished, resume
 from runner.execute.rounds import Race, measure
+from runner.execute.sharing import shareable
 from runner.execute.spending import Purse
 from runner.execute.steps import Performer
 from runner.execute.supplies import Supplies
@@ -27,7 +28,7 @@ from runner.processes.ledger import clear_leftovers
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
 from runner.provision.clients import mask_credentials
-from runner.spec.benchmark import Spec
+from runner.provision.repos import Snapshot
 from runner.store.records import Cell, Floor, Run
 from runner.store.writer import Store
 from runner.transport.floor import measure_floor
@@ -43,25 +44,56 @@ class Summary:
 def run_plan(
     plan: Plan, store: Store, cache: Cache, progress: Progress, *, command: Sequence[str], fresh: bool = False
 ) -> Summary:
+    run = new_run(store, command, fresh=fresh)
+    register(plan, run, store)
+    return execute(plan, run, store, cache, progress)
+
+
+def new_run(store: Store, command: Sequence[str], *, fresh: bool) -> Run:
+    started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+    shown = tuple(map(mask_credentials, command))
+    return Run(len(store.runs()) + 1, started, shown, runner.__version__, this_machine(), fresh=fresh)
+
+
+def register(plan: Plan, run: Run, store: Store) -> None:
+    """Lists the selected cells at once, so that an interrupted run shows what it did not get to."""
+    stored = store.cells()
+    known = (name for name in plan.written.cells() if name in stored)
+    current = [name for name in known if stored[name].definition == definition(plan.written, *name)]
+    store.save_run(run)
+    store.save_spec(shareable(plan.spec), current)
+    blanks = [blank_cell(plan, group, backend, run) for group in plan.groups for backend in group.backends]
+    store.save_cells((cell for cell in blanks if run.fresh or cell.name not in stored), afresh=True)
+
+
+def execute(
+    plan: Plan,
+    run: Run,
+    store: Store,
+    cache: Cache,
+    progress: Progress,
+    *,
+    given: Mapping[str, Snapshot] | None = None,
+    on_worker: bool = False,
+) -> Summary:
+    """`given` holds repos that need no fetch. A worker leaves alone a group that another machine finished."""
     if ended := clear_leftovers(cache.ledger):
         progress.say(f"ended {ended} process(es) that a killed run had left")
-    started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-    run = Run(
-        len(store.runs()) + 1,
-        started,
-        tuple(map(mask_credentials, command)),
-        runner.__version__,
-        this_machine(),
-        fresh=fresh,
-    )
-    store.save_run(run)
     with cache.work_slot() as folder:
-        return _Execution(plan, run, store, cache, progress, folder).finish()
+        supplies = Supplies(plan, cache, progress, given)
+        return _Execution(plan, run, store, cache, progress, folder, supplies).finish(on_worker)
 
 
 class _Execution:
     def __init__(
-        self, plan: Plan, run: Run, store: Store, cache: Cache, progress: Progress, folder: Path
+        self,
+        plan: Plan,
+        run: Run,
+        store: Store,
+        cache: Cache,
+        progress: Progress,
+        folder: Path,
+        supplies: Supplies,
     ) -> None:
         self._plan = plan
         self._run = run
@@ -71,21 +103,20 @@ class _Execution:
         self._folder = folder
         self._account = TimeAccount()
         self._purse = Purse(plan.flags.max_spend, store.runs(), self._record_spending)
-        self._supplies = Supplies(plan, cache, progress)
+        self._supplies = supplies
         self._bench = Bench(folder, cache, self._supplies, progress, self._account)
         self._book = CaseBook(plan, self._supplies.corpus, self._bench.index)
         self._builds = Builds(plan, folder)
         self._stored = store.cells()
         self._reused = 0
 
-    def finish(self) -> Summary:
-        self._register()
+    def finish(self, on_worker: bool) -> Summary:
         with self._account.spent_on("fetches and installs"):
             self._supplies.gather(self._purse)
         cells: list[Cell] = []
         for number, group in enumerate(self._plan.groups, 1):
             self._progress.begin_group(str(group), number, len(self._plan.groups))
-            cells += self._run_group(group)
+            cells += self._run_group(group, on_worker)
         self._store.drop_unused_texts()
         self._update_run(seconds=self._account.seconds())
         return Summary(tuple(cells), self._reused, self._run)
@@ -97,24 +128,16 @@ class _Execution:
     def _record_spending(self, usd: float) -> None:
         self._update_run(spent_usd=self._run.spent_usd + usd)
 
-    def _register(self) -> None:
-        """Lists the selected cells at once, so that an interrupted run shows what it did not get to."""
-        plan, stored = self._plan, self._stored
-        known = (name for name in plan.written.cells() if name in stored)
-        current = [name for name in known if stored[name].definition == definition(plan.written, *name)]
-        self._store.save_spec(_shareable(plan.spec), current)
-        blanks = [
-            blank_cell(plan, group, each, self._run) for group in plan.groups for each in group.backends
-        ]
-        blanks = [cell for cell in blanks if self._run.fresh or cell.name not in stored]
-        self._store.save_cells(blanks, afresh=True)
-        stored.update({cell.name: cell for cell in blanks})
-
-    def _run_group(self, group: Group) -> list[Cell]:
+    def _run_group(self, group: Group, on_worker: bool) -> list[Cell]:
         gate = Gate(
             self._plan, group, self._run, self._supplies, self._bench, self._book, self._account, self._purse
         )
-        admissions = [self._resume(group, gate.admit(backend)) for backend in group.backends]
+        admissions = [gate.admit(backend) for backend in group.backends]
+        finished = (
+            is_finished(each.cell, self._stored[each.cell.name]) for each in admissions if each.workspace
+        )
+        any_machine = on_worker and all(finished)
+        admissions = [self._resume(group, each, any_machine) for each in admissions]
         cells = {admission.cell.name: admission.cell for admission in admissions}
         with ExitStack() as stack:
             entrants = [
@@ -132,9 +155,11 @@ class _Execution:
                 self._progress.say(f"{group}: {cell.backend} failed: {cell.reason}")
         return list(cells.values())
 
-    def _resume(self, group: Group, admission: Admission) -> Admission:
+    def _resume(self, group: Group, admission: Admission, any_machine: bool) -> Admission:
         old = self._stored[admission.cell.name]
-        resumed = resume(admission, old, self._store, all_cases=not self._plan.flags.cases)
+        resumed = resume(
+            admission, old, self._store, all_cases=not self._plan.flags.cases, any_machine=any_machine
+        )
         self._reused += resumed.kept
         if resumed.note:
             self._progress.say(f"{group}: {old.backend} {resumed.note}")
@@ -164,17 +189,3 @@ class _Execution:
                 with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:
                     floor = Floor(*measure_floor(tree, transport, self._folder))
                 self._update_run(floors={**self._run.floors, transport: floor})
-
-
-def _shareable(spec: Spec) -> Spec:
-    """Result folders are passed around, so the credentials in URLs stay out."""
-    repos = {
-        name: replace(repo, source=replace(repo.source, location=mask_credentials(repo.source.location)))
-        for name, repo in spec.repos.items()
-    }
-    scenarios = {
-        name: replace(scenario, agent=replace(agent, base_url=mask_credentials(agent.base_url)))
-        for name, scenario in spec.scenarios.items()
-        if (agent := scenario.agent) and agent.base_url
-    }
-    return replace(spec, repos=repos, scenarios={**spec.scenarios, **scenarios})

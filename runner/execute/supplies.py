@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,7 +17,7 @@ from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.provision.clients import stop_clients
 from runner.provision.installs import Installed, cached_install, install
-from runner.provision.repos import fetch_repo
+from runner.provision.repos import Snapshot, fetch_repo
 from runner.spec.backend import Backend, Install, Part
 
 _AT_ONCE = 4
@@ -33,11 +33,15 @@ class Toolchain:
 
 
 class Supplies:
-    def __init__(self, plan: Plan, cache: Cache, progress: Progress) -> None:
+    def __init__(
+        self, plan: Plan, cache: Cache, progress: Progress, given: Mapping[str, Snapshot] | None = None
+    ) -> None:
         self._plan = plan
         self._cache = cache
         self._progress = progress
-        self._corpora = {name: Corpus(repo) for name, repo in plan.spec.repos.items()}
+        self._corpora = {
+            name: Corpus(repo, (given or {}).get(name)) for name, repo in plan.spec.repos.items()
+        }
         self._installed: dict[Install, Installed] = {}
         self._failures: dict[str | Install, BenchRunError] = {}
 
@@ -45,7 +49,9 @@ class Supplies:
         """Rules may need a repo to say what to install, so installs that wait for one come second."""
         groups = [_affordable(group, purse) for group in self._plan.groups]
         repos = dict.fromkeys(name for group in groups for name in self._repos_of(group))
-        self._side_by_side([*((name, f"fetching {name}") for name in repos), *self._installs(groups)])
+        self._side_by_side(
+            [*((name, f"fetching {name}") for name in repos if not self._has(name)), *self._installs(groups)]
+        )
         self._side_by_side(self._installs(groups))
 
     def known(self, repo: str) -> Corpus:

@@ -10,7 +10,7 @@ from runner.spec.benchmark import Spec
 from runner.spec.placeholders import literal
 from runner.spec.repo import Repo, Source
 from runner.spec.scenario import Scenario
-from runner.spec.text import Json, unknown
+from runner.spec.text import Json, Template, unknown
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _with_program(backend: Backend, program: str, path: Path) -> Backend:
         replace(part, install=None) if part.version and part.version.run[0].source == program else part
         for part in backend.parts
     )
+    # As if a spec beside the program had named it, so that moving it reruns nothing and a cluster gets a copy.
+    own = Template("{{ here }}/" + literal(Path(path).name).source, str(Path(path).parent))
     install = None if backend.version.run[0].source == program else backend.install
-    return replace(
-        backend, install=install, parts=parts, programs={**backend.programs, program: literal(str(path))}
-    )
+    return replace(backend, install=install, parts=parts, programs={**backend.programs, program: own})

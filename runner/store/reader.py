@@ -1,5 +1,6 @@
 """Reads a result folder. It shows only the cells of the latest spec, and only saved samples."""
 
+import hashlib
 import json
 import sqlite3
 import zlib
@@ -72,6 +73,19 @@ class Results:
         source = _OF_CELL if cell else "CROSS JOIN cells ON cells.id = cell WHERE shown"
         return self._db.execute(f"SELECT {names} FROM samples {source} AND saved ORDER BY seq", cell or ())
 
+    def rows_at(self, columns: Sequence[str], seqs: Sequence[int]) -> Iterator[tuple[Any, ...]]:
+        """Like `rows`, for these samples alone."""
+        names = ", ".join(f'"{name}"' for name in columns)
+        source = "samples CROSS JOIN cells ON cells.id = cell WHERE seq IN (SELECT value FROM json_each(?))"
+        return self._db.execute(
+            f"SELECT {names} FROM {source} ORDER BY seq", (json.dumps(list(map(int, seqs))),)
+        )
+
+    def altered_texts(self) -> list[int]:
+        """The ids of texts that no longer match the digest they were stored under."""
+        rows = self._db.execute("SELECT id, digest, body FROM texts")
+        return [number for number, digest, body in rows if _digest_of(body) != digest]
+
     def text(self, text_id: int) -> bytes:
         return zlib.decompress(
             self._db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchone()[0]
@@ -92,6 +106,13 @@ class Results:
             fields.update({name: bool(fields[name]) for name in BOOLEAN_COLUMNS})
             fields.update({name: _DECODERS[name](fields[name]) for name in fields.keys() & JSON_COLUMNS})
             yield Sample(case=fields.pop("case", None), **fields)
+
+
+def _digest_of(body: bytes) -> bytes | None:
+    try:
+        return hashlib.sha256(zlib.decompress(body)).digest()
+    except (zlib.error, TypeError):
+        return None
 
 
 _DECODERS: dict[str, Any] = {

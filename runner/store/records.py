@@ -66,7 +66,8 @@ class Cell:
     state: CellState
     run: int  # The Run that last worked on it.
     definition: str = ""  # A digest of what the spec says about it, prose apart.
-    key: str = ""  # The resume key: the definition, flags, cases, tool version, repo content and machine.
+    key: str = ""  # The resume key: the definition, flags, cases, tool version and repo content.
+    machine: str = ""  # With `key`, it decides whether the cell is measured again.
     reason: str | None = None  # Why it failed or is n/a.
     na_tasks: Mapping[str, str] = field(default_factory=dict)  # Measured tasks that are n/a, and why.
     version: str | None = None

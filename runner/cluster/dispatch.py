@@ -1,0 +1,211 @@
+"""Hands groups to machines, one at a time each, and stores what comes back."""
+
+import datetime
+import heapq
+import logging
+import tempfile
+import time
+import uuid
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker
+
+import runner
+from runner.cluster.job import Job, machine_to_ourselves
+from runner.cluster.parcels import Packer
+from runner.cluster.task import introduce, measure_group
+from runner.errors import BenchRunError, CellError, UsageError
+from runner.execute.admission import blank_cell
+from runner.execute.progress import Progress
+from runner.execute.run import Summary, execute, new_run, register
+from runner.plan.matrix import Group, Plan
+from runner.provision.cache import Cache
+from runner.store.database import FILE_NAME
+from runner.store.reader import Results, open_results
+from runner.store.records import Cell, CellName, Run, Sample
+from runner.store.writer import Store
+
+_CONNECT_SECONDS = 15
+_POLL_SECONDS = 0.25
+
+
+def connect(address: str) -> Any:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "Sending large graph")
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError) as error:
+        advice = 'start one with "dask scheduler", and give the address that it prints'
+        raise UsageError(f"--scheduler {address}: no scheduler answers ({error}); {advice}") from None
+
+
+def run_on_cluster(
+    client: Any,
+    plan: Plan,
+    store: Store,
+    cache: Cache,
+    progress: Progress,
+    *,
+    command: Sequence[str],
+    fresh: bool,
+) -> Summary:
+    """Groups with agent lanes run on the client, last: the API key and the spending cap never leave it."""
+    began, run = time.perf_counter(), new_run(store, command, fresh=fresh)
+    register(plan, run, store)
+    local = tuple(group for group in plan.groups if any(backend.lane for backend in group.backends))
+    dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress)
+    dispatcher.finish([group for group in plan.groups if group not in local])
+    waited = time.perf_counter() - began
+    summary = Summary((), 0, run)
+    if local:
+        with machine_to_ourselves():
+            summary = execute(replace(plan, groups=local), run, store, cache, progress)
+    store.drop_unused_texts()
+    run = replace(summary.run, seconds={"the cluster": waited, **summary.run.seconds})
+    store.save_run(run)
+    return Summary((*dispatcher.cells, *summary.cells), dispatcher.reused + summary.reused, run)
+
+
+class _Dispatcher:
+    def __init__(
+        self, client: Any, plan: Plan, run: Run, store: Store, packer: Packer, progress: Progress
+    ) -> None:
+        self.cells: list[Cell] = []
+        self.reused = 0
+        self._client = client
+        self._plan = plan
+        self._run = run
+        self._store = store
+        self._packer = packer
+        self._progress = progress
+        self._stored = store.cells()
+        self._machines: dict[str, str] = {}  # By worker.
+        self._parcels: dict[str, Any] = {}
+
+    def finish(self, waiting: list[Group]) -> None:
+        total, ended = len(waiting), 0
+        running: dict[Any, tuple[Group, str]] = {}
+        while waiting or running:
+            workers = self._workers()
+            for machine in set(workers.values()) - {machine for _, machine in running.values()}:
+                if group := self._next_for(machine, waiting, set(workers.values())):
+                    waiting.remove(group)
+                    try:
+                        addresses = [worker for worker in workers if workers[worker] == machine]
+                        running[self._submit(group, addresses)] = (group, machine)
+                    except (CellError, OSError) as error:
+                        self._fail(group, str(error))
+            for future in [future for future in running if future.done()]:
+                group, _ = running.pop(future)
+                ended += 1
+                self._progress.begin_group(str(group), ended, total)
+                self._collect(group, future)
+            labels = ", ".join(str(group) for group, _ in running.values())
+            self._progress.waiting(f"on the cluster: {labels}" if workers else "waiting for a worker to join")
+            time.sleep(_POLL_SECONDS if running or not workers else 0)
+
+    def _workers(self) -> dict[str, str]:
+        """Each worker's machine."""
+        if self._client.status != "running":
+            raise BenchRunError("the scheduler is gone; what came back is kept, and the same command resumes")
+        addresses = list(self._client.nthreads())
+        if new := [address for address in addresses if address not in self._machines]:
+            for address, answer in self._client.run(introduce, workers=new, on_error="return").items():
+                if isinstance(answer, OSError):  # It has just died.
+                    continue
+                if isinstance(answer, BaseException) or answer[0] != runner.__version__:
+                    advice = f"install bench-run {runner.__version__} where each worker runs"
+                    raise UsageError(f"the worker {address} cannot take part ({answer!r}); {advice}")
+                self._machines[address] = answer[1]
+        return {address: self._machines[address] for address in addresses if address in self._machines}
+
+    def _done(self, group: Group) -> tuple[Cell, ...]:
+        cells = (
+            self._stored[group.scenario.name, group.repo.name, backend.name] for backend in group.backends
+        )
+        return tuple(cell for cell in cells if cell.state == "done")
+
+    def _next_for(self, machine: str, waiting: list[Group], machines: set[str]) -> Group | None:
+        """A group goes back to the machine that measured part of it, which can then keep those cells."""
+        for group in waiting:
+            homes = Counter(cell.machine for cell in self._done(group) if cell.machine in machines)
+            if not homes or homes.most_common(1)[0][0] == machine:
+                return group
+        return None
+
+    def _submit(self, group: Group, workers: list[str]) -> Any:
+        shipment = self._packer.pack(group)
+        for parcel in shipment.parcels:
+            if parcel.name not in self._parcels:
+                # As a task, not as scattered data: the scheduler can send it again if a worker is lost.
+                self._parcels[parcel.name] = self._client.submit(
+                    replace, parcel, key=f"parcel-{uuid.uuid4()}"
+                )
+        started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        plan, run = replace(self._plan, groups=(group,)), replace(self._run, started=started)
+        job = Job(plan, run, self._done(group), replace(shipment, parcels=()))
+        parcels = [self._parcels[parcel.name] for parcel in shipment.parcels]
+        place = {"workers": workers, "allow_other_workers": True}
+        return self._client.submit(measure_group, job, *parcels, key=f"group-{uuid.uuid4()}", **place)
+
+    def _collect(self, group: Group, future: Any) -> None:
+        try:
+            content = future.result()
+        except CancelledError:
+            raise BenchRunError("the scheduler dropped the work; the same command resumes") from None
+        except KilledWorker:
+            return self._fail(group, "every worker that took the group died; see their logs")
+        except (BenchRunError, OSError) as error:
+            return self._fail(group, str(error))
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, FILE_NAME).write_bytes(content)
+            with open_results(Path(folder)) as results:
+                return self._merge(results)
+
+    def _merge(self, results: Results) -> None:
+        """No cell counts as done until all its samples are in."""
+        store, run = self._store, results.runs[self._run.id]
+        cells = list(results.cells.values())
+        kept = [cell for cell in cells if cell.run != run.id]
+        new = [replace(cell, run=len(store.runs()) + 1) for cell in cells if cell.run == run.id]
+        store.save_cells(kept)
+        if new:
+            store.save_run(replace(run, id=new[0].run))
+            store.save_cells((replace(cell, state="running", key="") for cell in new), afresh=True)
+        for digest in {cell.repo_facts.digest for cell in new if cell.repo_facts and cell.key}:
+            store.save_repo_files(digest, results.repo_files(digest))
+        for name, sample in heapq.merge(
+            *(_samples(results, cell) for cell in new), key=lambda pair: pair[1].seq
+        ):
+            store.add_sample(name, sample, save_now=False)
+        for cell in new:
+            for session in results.sessions(cell.name):
+                store.finish_session({cell.name: session}, ())
+        store.save_cells(new)
+        self.reused += len(kept)
+        self._note(kept + new)
+
+    def _fail(self, group: Group, reason: str) -> None:
+        done = self._done(group)
+        blanks = (blank_cell(self._plan, group, backend, self._run) for backend in group.backends)
+        failed = [replace(cell, state="failed", reason=reason) for cell in blanks]
+        self._store.save_cells(
+            [cell for cell in failed if cell.name not in {each.name for each in done}], afresh=True
+        )
+        self._note(failed)
+
+    def _note(self, cells: list[Cell]) -> None:
+        self.cells += cells
+        for cell in cells:
+            if cell.state == "failed":
+                self._progress.say(f"{cell.scenario} on {cell.repo}: {cell.backend} failed: {cell.reason}")
+
+
+def _samples(results: Results, cell: Cell) -> Iterator[tuple[CellName, Sample]]:
+    return ((cell.name, sample) for sample in results.samples(cell.name))

@@ -1,0 +1,167 @@
+"""Packs the client's local files that a group needs, since workers share no file system with it."""
+
+import hashlib
+import io
+import json
+import os
+import re
+import tarfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from runner.errors import CellError
+from runner.plan.matrix import Group
+from runner.provision.cache import Cache
+from runner.provision.repos import Snapshot, fetch_repo
+from runner.spec.backend import Backend
+from runner.spec.benchmark import Spec
+from runner.spec.repo import Repo, Source
+from runner.spec.text import Json
+from runner.store.database import to_json
+
+MAX_PARCEL_BYTES = 1 << 30
+
+_HERE = re.compile(r"\{\{\s*here\s*\}\}([^{\n\"']*)")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    name: str  # A label, then a digest of the contents on a line of its own.
+    archive: bytes
+
+
+@dataclass(frozen=True)
+class Shipment:
+    parcels: tuple[Parcel, ...]
+    repos: Mapping[str, tuple[str, Snapshot]]  # By repo: its parcel's name, and the client's snapshot.
+    folders: Mapping[str, str]  # By a value of `here`: its parcel's name.
+
+
+class Packer:
+    def __init__(self, spec: Spec, cache: Cache) -> None:
+        self._spec = spec
+        self._cache = cache
+        self._repos: dict[str, tuple[Parcel, Snapshot]] = {}
+
+    def pack(self, group: Group) -> Shipment:
+        scenario = group.scenario.on(group.repo.name)
+        names = {group.repo.name, *(source.in_repo for source in scenario.case_files if source.in_repo)}
+        repos = {name: self._repo(name) for name in names if _is_local(self._spec.repos[name].source)}
+        indexers = (
+            self._spec.backends[name] for generator in scenario.generators for name in generator.indexers
+        )
+        wanted: dict[str, set[Path]] = {}
+        for folder, path in _mentioned((*group.backends, *indexers)):
+            wanted.setdefault(folder, set()).update(self._files_at(path))
+        # Whole paths, so that `{{ here }}/../x` still leads to x.
+        folders = {
+            folder: _parcel(folder, Path("/"), sorted(files), follow=True) for folder, files in wanted.items()
+        }
+        return Shipment(
+            parcels=(*(parcel for parcel, _ in repos.values()), *folders.values()),
+            repos={name: (parcel.name, snapshot) for name, (parcel, snapshot) in repos.items()},
+            folders={folder: parcel.name for folder, parcel in folders.items()},
+        )
+
+    def _repo(self, name: str) -> tuple[Parcel, Snapshot]:
+        if name not in self._repos:
+            snapshot = fetch_repo(self._spec.repos[name], self._cache)
+            files = [snapshot.root / file for file in snapshot.files]
+            self._repos[name] = (_parcel(name, snapshot.root, files, follow=False), snapshot)
+        return self._repos[name]
+
+    def _files_at(self, path: Path) -> Iterable[Path]:
+        """A folder's files; or a file with its namesakes by suffix, which a script may import."""
+        if path.is_dir() and any(path.iterdir()):
+            snapshot = fetch_repo(Repo(str(path), Source("path", str(path))), self._cache)
+            return [path / file for file in snapshot.files if (path / file).is_file()]
+        if not path.is_file():
+            return []
+        return (
+            [each for each in path.parent.glob(f"*{path.suffix}") if each.is_file()]
+            if path.suffix
+            else [path]
+        )
+
+
+def unpack(parcel: Parcel, cache: Cache) -> Path:
+    def extract(folder: Path) -> None:
+        with tarfile.open(fileobj=io.BytesIO(parcel.archive)) as archive:
+            archive.extractall(folder, filter="data")
+
+    return cache.entry("received", parcel.name, extract)
+
+
+def received_repos(shipment: Shipment, places: Mapping[str, Path]) -> dict[str, Snapshot]:
+    return {
+        name: replace(snapshot, root=places[parcel]) for name, (parcel, snapshot) in shipment.repos.items()
+    }
+
+
+def relocated(value: Json, shipment: Shipment, places: Mapping[str, Path]) -> Json:
+    """The JSON of a spec's part, with each `here` pointing into its parcel."""
+    if isinstance(value, list):
+        return [relocated(item, shipment, places) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if not _is_template(value):
+        return {key: relocated(item, shipment, places) for key, item in value.items()}
+
+    def moved(folder: str) -> str:
+        if folder not in shipment.folders:
+            return folder
+        there = places[shipment.folders[folder]] / folder.lstrip("/")
+        there.mkdir(parents=True, exist_ok=True)
+        return str(there)
+
+    here = value["here"]
+    return {
+        **value,
+        "here": moved(here) if isinstance(here, str) else [[text, moved(each)] for text, each in here],
+    }
+
+
+def _is_local(source: Source) -> bool:
+    return source.kind == "path" or source.location.startswith(("/", "file:"))
+
+
+def _is_template(value: Mapping[str, Json]) -> bool:
+    return value.keys() in ({"source", "here"}, {"source", "here", "place"})
+
+
+def _mentioned(backends: Iterable[Backend]) -> Iterator[tuple[str, Path]]:
+    """Each `here` that the backends use, and the path that follows it."""
+    for backend in backends:
+        for program in backend.programs.values():
+            if not program.source.startswith(("/", "~", "{")):
+                yield program.here, Path(os.path.normpath(Path(program.here, program.source)))
+        for text, folder in _templates(json.loads(to_json(backend))):
+            for rest in _HERE.findall(text):
+                # In a line of a script or a config file, the path ends at a space.
+                whole, word = (
+                    Path(os.path.normpath(folder + tail)) for tail in (rest, rest.partition(" ")[0])
+                )
+                yield folder, whole if os.path.exists(whole) else word
+
+
+def _templates(value: Json) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict) and _is_template(value):
+        yield from [(value["source"], value["here"])] if isinstance(value["here"], str) else value["here"]
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _templates(item)
+
+
+def _parcel(label: str, root: Path, files: list[Path], *, follow: bool) -> Parcel:
+    if sum(file.lstat().st_size for file in files) > MAX_PARCEL_BYTES:
+        advice = "give it a git, registry or url source, so that workers fetch it themselves"
+        raise CellError(
+            f"{label} is over the {MAX_PARCEL_BYTES >> 30} GiB that can be sent to a worker; {advice}"
+        )
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w", dereference=follow) as archive:
+        for file in files:
+            archive.add(file, file.relative_to(root).as_posix(), recursive=False)
+    data = buffer.getvalue()
+    return Parcel(f"{Path(label).name}\n{hashlib.sha256(data).hexdigest()}", data)
