@@ -132,6 +132,8 @@ class Lane:
         whole = " ".join(args)
         if "\0" in whole or len(whole) > _LONGEST_ARGUMENTS or encodable(whole) != whole:
             return ToolResult(f"args must be plain text of at most {_LONGEST_ARGUMENTS} characters.", True)
+        if command.allow and (not args or args[0] not in command.allow):
+            raise RefusedError(f"Refused: the first argument must be one of {', '.join(command.allow)}.")
         for argument in args:
             confine_argument(argument, self._job.cwd)
             if any(_gives(argument, refused) for refused in command.refuse):

@@ -10,6 +10,7 @@ from itertools import islice
 from runner.errors import BenchRunError
 from runner.execute.builds import Builds
 from runner.execute.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
+from runner.execute.sharing import sample_filter
 from runner.execute.steps import Exchange, Performer, StepError
 from runner.execute.tool import failure
 from runner.spec.benchmark import Spec
@@ -45,6 +46,7 @@ class Entrant:
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
+        self._shareable = sample_filter(spec, spec.backends[cell.backend])
         self._performer = performer
         self._sampler = Sampler(self._performer, self._scenario, spec.tasks)
         self._is_set_up = False
@@ -152,7 +154,7 @@ class Entrant:
         self._not_asked += before - len(self._queue)
 
     def _record(self, taken: Taken) -> None:
-        sample = taken.sample
+        sample = self._shareable(taken.sample)
         seconds = (sample.wall_ms or 0) / 1000
         self._store.add_sample(
             self.cell.name,
@@ -169,12 +171,12 @@ class Entrant:
             self._warmup_seconds.append(seconds)
 
     def _give_up(self, error: StepError, session: int, batch: str) -> None:
-        self._out, self._problem = True, str(error)
+        self._out = True
         self.tool.stop()
         for step in self._scenario.measure:
             if step.name not in self.cell.na_tasks:
                 sample = self._sampler.not_taken(Slot(step, session, batch, 0), Turn(None, 0, False), error)
-                self._store.add_sample(self.cell.name, sample, save_now=False)
+                self._record(Taken(sample, broke=False))
 
     def _end_idling(self) -> None:
         if self._idle_since:

@@ -130,7 +130,9 @@ def _command(member: Member, workspace: Workspace) -> job.LaneCommand:
     script = workspace.home / ".command"
     script.write_text(f'#!/bin/sh\nexec {shlex.join([workspace.program(program), *arguments])} "$@"\n')
     script.chmod(0o700)
-    return job.LaneCommand(member.backend, str(script), workspace.env, member.usage, member.refuse)
+    return job.LaneCommand(
+        member.backend, str(script), workspace.env, member.usage, member.refuse, member.allow
+    )
 
 
 def _facts(run: job.AgentRun) -> AgentFacts:

@@ -1,6 +1,5 @@
 """Puts questions to one backend, over either transport, and keeps its server."""
 
-import codecs
 import re
 import time
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from runner.errors import BenchRunError, CellError
 from runner.execute.progress import TimeAccount
 from runner.execute.workspace import Workspace
 from runner.grade.paths import without_colour
+from runner.grade.reply import decoded
 from runner.plan.question import Question, pattern
 from runner.processes.tree import Finished, ProcessTree, describe_exit
 from runner.spec.backend import Ready
@@ -175,7 +175,7 @@ class Tool:
 
 
 def command_outcome(finished: Finished, ok_exit: Sequence[int] = (0,)) -> Outcome:
-    text = _decoded(finished.stdout)
+    text = decoded(finished.stdout)
     problem = finished.problem or None
     if finished.ending == "exit" and finished.exit_code not in ok_exit:
         problem = f"the command {describe_exit(finished.exit_code or 0)}"
@@ -206,11 +206,6 @@ def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outc
         cpu_ms=cpu_share * answer.wall_ms if peak_rss_bytes else None,
         peak_rss_bytes=peak_rss_bytes or None,
     )
-
-
-def _decoded(output: bytes) -> str:
-    wide = output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return output.decode("utf-16" if wide else "utf-8", "replace")
 
 
 def last_words(text: str) -> str:

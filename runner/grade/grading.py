@@ -52,7 +52,7 @@ def _score_files(expect: Expect, named: Sequence[str]) -> Score:
     if hits == len(expected):
         grade = "exact" if hits == len(counted) else "extra"
     else:
-        grade = "partial" if hits else "wrong" if named else "empty"
+        grade = "partial" if hits else "wrong" if counted else "empty"
     rank = next((place for place, path in enumerate(counted, 1) if path in expected), None)
     return Score(grade, precision, hits / len(expected), rank)
 

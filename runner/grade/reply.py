@@ -1,5 +1,6 @@
 """Reads one reply by its action's declared rules, then grades it."""
 
+import codecs
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -29,6 +30,11 @@ class Reading:
     paths: tuple[str, ...] = ()
     score: Score = field(default_factory=Score)
     metrics: Mapping[str, float] = field(default_factory=dict)
+
+
+def decoded(output: bytes) -> str:
+    wide = output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return output.decode("utf-16" if wide else "utf-8", "replace")
 
 
 def read_reply(blocks: Sequence[str], rubric: Rubric, finder: PathFinder, root: str) -> Reading:

@@ -64,9 +64,7 @@ def _member_problem(backend: Backend, member: Text | Map) -> str | None:
     if backend.lane:
         return f'"{backend.name}" is a lane itself; list its tools and backends instead'
     if "command" in keys:
-        return (
-            '"allow" is for a server and "command" for a command line; keep one' if "allow" in keys else None
-        )
+        return None
     if not backend.server or backend.server.url:
         return f'"{backend.name}" has no stdio server; offer its command line with "command" and "usage"'
     if "allow" not in keys and not any(action.call for action in backend.tasks.values()):

@@ -44,8 +44,8 @@ def load_spec(name: str | Path) -> Spec:
         faults += check_inputs.check_scenario(spec, spec.scenarios[key], cases_are_whole=not node.faulty)
 
     sections = _listed(files, "reports")
-    layout_names = _layout_names(spec, defined)
-    faults += [fault for section in sections for fault in check_section(section, layout_names)]
+    names = layout_names(spec, defined)
+    faults += [fault for section in sections for fault in check_section(section, names)]
     if faults:
         raise SpecError(faults)
     return replace(spec, reports=tuple(build_section(section) for section in sections))
@@ -127,7 +127,7 @@ def _misspelt_expectations(spec: Spec, scenarios: dict[Text, Map]) -> Iterator[F
                         yield Fault(key.place, f'unknown key "{key}"; did you mean "expect"?')
 
 
-def _layout_names(spec: Spec, defined: check_references.Defined) -> LayoutNames:
+def layout_names(spec: Spec, defined: check_references.Defined) -> LayoutNames:
     scenarios = spec.scenarios.values()
     inputs = {name for scenario in scenarios for case in scenario.cases for name in case.inputs}
     inputs |= {

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 from programs.model_server import ModelServer, Turn
 from project import FINDER, only, wait_until
 
@@ -202,3 +203,14 @@ def test_plan_shows_the_most_it_can_cost_and_validate_warns_of_a_giveaway(projec
     validated = project.cli("validate", "spec.yaml")
     assert (validated.returncode, validated.stderr.count("warning")) == (0, 1)
     assert 'case "two" names the expected src/alpha.py' in validated.stderr
+
+
+def test_a_command_line_lane_offers_only_its_allowed_subcommands(project):
+    calls = [("cli", {"args": args}) for args in (["log", "escaped"], [], ["find", "alpha_one"])]
+    with ModelServer([Turn(calls=calls), ANSWER]) as server:
+        write(project, server, ["with-command"])
+        spec = yaml.safe_load(project.path.read_text())
+        spec["backends"]["with-command"]["lane"]["backends"][0].update(command=FINDER, allow=["find"])
+        project.path.write_text(yaml.safe_dump(spec))
+        (row,) = project.run(max_spend=1)
+    assert (project.log(), row["agent"]["denied_calls"]) == (["cli index cold", "cli find alpha_one"], 2)

@@ -229,3 +229,27 @@ def test_an_expected_file_that_the_repo_lacks_is_pointed_out(project):
     )
     project.run()
     assert 'src/gone.py (case "beta")' in project.cell("a").warnings[0]
+
+
+def test_a_secret_in_the_spec_reaches_the_tool_but_not_the_results(project):
+    secret = "s3cr3t-value"
+    find = {"run": [*FINDER, "log", "{{ vars.api_token }}"]}
+    backend = project.command_backend(
+        vars={"api_token": secret}, env={"DB_PASSWORD": secret}, tasks={"find": find}
+    )
+    project.write({"a": backend})
+    (row,) = project.run()
+    assert (project.log(), row["command"][-7:]) == ([f"a {secret}"], "log ***")
+    assert secret.encode() not in (project.out / "results.sqlite").read_bytes()
+
+
+def test_no_daemon_outlives_its_session(project):
+    code = (
+        "import os, time\n"
+        "try: os.kill(int(open('pid').read()), 0); print('warm')\n"
+        "except OSError:\n"
+        "    if pid := os.fork(): open('pid', 'w').write(str(pid)); print('cold')\n"
+        "    else: os.setsid(); time.sleep(600)"
+    )
+    project.write({"a": project.command_backend(tasks={"find": python(code)})}, {"runs": 2, "sessions": 2})
+    assert [row["reply"].strip() for row in project.run()] == ["cold", "warm"] * 2

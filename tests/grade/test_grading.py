@@ -21,7 +21,7 @@ BOTH = Expect(files=("a.py", "b.py"))
         (Expect(files=()), [], Score("exact")),
         (Expect(files=()), ["a.py"], Score("wrong", 0)),
         (Expect(files=("a.py",), optional=("b.py",)), ["b.py", "a.py"], Score("exact", 1, 1, 1)),
-        (Expect(files=("a.py",), optional=("b.py",)), ["b.py"], Score("wrong", None, 0)),
+        (Expect(files=("a.py",), optional=("b.py",)), ["b.py"], Score("empty", None, 0)),
         (None, ["a.py"], Score()),
         (Expect(), ["a.py"], Score()),
     ],
