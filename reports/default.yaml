@@ -11,6 +11,7 @@ reports:
         - {statistic: median, interval: true}
         - {statistic: rank, label: rank, optional: true}
         - {statistic: ratio, label: ratio to the fastest, optional: true}
+    chart: {kind: intervals}
 
   - title: Answers
     text: >-
@@ -27,6 +28,21 @@ reports:
         - {metric: grade, label: grades}
         - {metric: precision}
         - {metric: recall}
+
+  - title: Quality against tokens and time
+    text: Tokens are what a model would have to read. Wrong answers cost tokens too.
+    table:
+      where: {case: "*"}
+      each: [scenario, task, repo]
+      rows: [backend]
+      optional: true
+      values:
+        - {name: right, metric: answered, format: percent}
+        - {name: time, metric: wall_ms}
+        - {name: tokens, metric: tokens, statistic: mean}
+        - {metric: tokens_per_answer}
+        - {metric: tool_list_tokens}
+    chart: {kind: scatter, x: [tokens, time], y: right}
 
   - title: Answers by case
     table:
@@ -47,18 +63,6 @@ reports:
       metric: wall_ms
       max_rows: 25
 
-  - title: Tokens
-    text: What a model would have to read. Wrong answers cost tokens too.
-    table:
-      where: {case: "*"}
-      each: [scenario, task]
-      rows: [repo, backend]
-      optional: true
-      values:
-        - {metric: tokens, statistic: mean}
-        - {metric: tokens_per_answer}
-        - {metric: tool_list_tokens}
-
   - title: First calls and slow calls
     text: A first call is the first time in a session that a question is asked, before any cache can hold it.
     table:
@@ -68,9 +72,21 @@ reports:
       optional: true
       values:
         - {calls: first}
-        - {calls: repeats}
+        - {name: repeats, calls: repeats}
         - {calls: repeats, statistic: p95}
         - {metric: self_reported}
+    chart: {kind: distribution, x: repeats}
+
+  - title: Time against repo size
+    text: For work on a whole repo, such as building an index.
+    table:
+      where: {case: (none)}
+      each: [scenario, task]
+      rows: [repo, backend]
+      values:
+        - {name: files, metric: repo_files}
+        - {name: time, metric: wall_ms}
+    chart: {kind: lines, x: files, y: time}
 
   - title: Memory, CPU and disk
     table:

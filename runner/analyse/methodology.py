@@ -12,6 +12,7 @@ from runner.analyse.gates import removals
 from runner.analyse.redaction import HIDDEN, looks_secret, mask_for, masked
 from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
 from runner.analyse.usage import Usage
+from runner.load.layout_file import default_layout
 from runner.spec.agent import Agent, Member
 from runner.spec.backend import Action, Backend, Install, Part
 from runner.spec.benchmark import Spec
@@ -146,9 +147,10 @@ def _part(part: Part) -> str:
 def _server(backend: Backend) -> str:
     if (server := backend.server) is None:
         return ""
-    ready = server.ready and f"ready once {server.ready.call} answers"
-    matching = server.ready and server.ready.match and f'with "{server.ready.match.source}"'
-    return " ".join(filter(None, (_command(server.run), server.url and server.url.source, ready, matching)))
+    parts = [_command(server.run), server.url.source if server.url else ""]
+    if ready := server.ready:
+        parts += [f"(ready once {ready.call} answers" + (f' with "{ready.match.source}")' if ready.match else ")")]
+    return " ".join(filter(None, parts))
 
 
 def _settings(backend: Backend) -> Iterator[str]:
@@ -314,8 +316,6 @@ def _member(member: Member) -> str:
 
 
 def _fairness(usage: Usage) -> Chapter:
-    from runner.analyse.report import default_layout  # That module embeds this one's chapters.
-
     found = findings(usage, usage.spec.reports or default_layout())
     points = [f"{check}: {text}" for check, texts in found.items() for text in texts]
     if silent := [check.lower() for check, texts in found.items() if not texts]:

@@ -1,41 +1,50 @@
 """Stored results and a layout, to a report that renderers only have to draw."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from runner.analyse import formats
 from runner.analyse.appendix import appendix
+from runner.analyse.charts import with_plots
+from runner.analyse.findings import findings
 from runner.analyse.grids import build_grids
+from runner.analyse.methodology import methodology
+from runner.analyse.overview import overview
 from runner.analyse.samples import Samples, load_samples
+from runner.analyse.sources import Sources
 from runner.analyse.tables import Chapter, Report
 from runner.analyse.warnings import warnings
-from runner.load import yaml_file
-from runner.load.layout import build_section
-from runner.load.nodes import descend
-from runner.shipped import ROOT
+from runner.load.layout_file import default_layout
 from runner.spec.layout import Section
 from runner.store.reader import Results
 
 
 def analyse(results: Results, layout: Sequence[Section] | None = None) -> Report:
-    spec, samples = results.spec, load_samples(results)
+    return report_of(load_samples(results), layout)
+
+
+def report_of(samples: Samples, layout: Sequence[Section] | None) -> Report:
+    spec = samples.results.spec
     chapters = tuple(_chapters(samples, layout or spec.reports or default_layout()))
+    tasks = tuple(overview(samples))
     return Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
         warnings=tuple(warnings(samples)),
         chapters=chapters,
-        appendix=tuple(appendix(samples, chapters)),
+        appendix=tuple(appendix(samples, (*tasks, *chapters))),
+        summary=tuple(findings(samples)),
+        overview=tasks,
+        methodology=methodology(spec),
     )
 
 
-def default_layout() -> list[Section]:
-    origin = yaml_file.origin_of(ROOT / "reports" / "default.yaml")
-    document = yaml_file.parse(origin.path.read_text(encoding="utf-8"), origin, [])
-    return [build_section(node) for node in descend(document, "reports", "*")]
-
-
 def _chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:
+    sources = Sources(samples)
     for section in layout:
-        grids = tuple(build_grids(samples, section.table)) if section.table else ()
-        if grids or not section.table:
-            yield Chapter(section.title, formats.paragraphs(section.text), grids=grids)
+        table, chart = section.table, section.chart
+        grids = [replace(grid, table=table) for grid in build_grids(samples, table)] if table else []
+        if table and chart:
+            grids = [with_plots(samples, sources, table, chart, grid) for grid in grids]
+        if grids or not table:
+            yield Chapter(section.title, formats.paragraphs(section.text), grids=tuple(grids))

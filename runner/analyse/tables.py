@@ -1,5 +1,6 @@
 """An analysed report. Every string in it is plain text, which a renderer must escape."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runner.spec.chart import Kind, Scale
-from runner.spec.layout import Format, Value
+from runner.spec.layout import Format, Table, Value
 from runner.store.records import CellName
 
 State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
@@ -71,7 +72,24 @@ class Grid:
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
     key: tuple[tuple[str, str], ...] = ()  # The dimensions of `each`, and their names.
+    table: Table | None = None  # What the layout asked for.
     plots: tuple["Plot", ...] = ()
+
+    @property
+    def numeric(self) -> tuple[bool, ...]:
+        """By column."""
+        places = range(len(self.columns))
+        return tuple(any(row.entries[at].value is not None for row in self.rows) for at in places)
+
+    def names(self, row: Row) -> dict[str, str]:
+        return dict(zip(self.table.rows if self.table else self.dimensions, row.key, strict=True))
+
+    def placed(self) -> Iterator[tuple[Column, dict[str, str], Entry]]:
+        """Each entry, with its column and its name in every dimension."""
+        for row in self.rows:
+            names = dict(self.key) | self.names(row)
+            for column, entry in zip(self.columns, row.entries, strict=True):
+                yield column, names | dict(column.key), entry
 
 
 @dataclass(frozen=True)
@@ -115,6 +133,9 @@ class Finding:
     subject: str
     text: str
 
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.text}"
+
 
 @dataclass(frozen=True)
 class Report:
@@ -126,7 +147,6 @@ class Report:
     summary: tuple[Finding, ...] = ()
     overview: tuple[Chapter, ...] = ()  # Which backend does which task.
     methodology: tuple[Chapter, ...] = ()
-    scripted: bool = False  # Some answer or judgement came from a stand-in for a model.
 
 
 def not_applicable(reason: str) -> Entry:

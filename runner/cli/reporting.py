@@ -1,4 +1,8 @@
-"""Writes a result folder's report files, and shows the report."""
+"""Writes a result folder's report files, and shows the report.
+
+report.md and report.html are always drawn with the stored spec's layout, so that they can be checked against
+the store alone. Another layout gets files of its own.
+"""
 
 import os
 from collections.abc import Iterable
@@ -7,21 +11,49 @@ from pathlib import Path
 
 from rich.console import Console
 
-from runner.analyse.report import analyse
+from runner.analyse.report import report_of
+from runner.analyse.samples import Samples, load_samples
+from runner.analyse.tables import Report
 from runner.errors import BenchRunError
+from runner.load.layout_file import load_layout
+from runner.render import table_files
 from runner.render.markdown import to_markdown
+from runner.render.page import to_html
 from runner.render.terminal import print_report
-from runner.store.reader import open_results
+from runner.store.reader import Results, open_results
 
 
-def write_report(folder: Path) -> Iterable[Path]:
+def report_files(results: Results) -> dict[str, str]:
+    """The texts of the run's own report, by file name."""
+    return _files("report", *_analysed(results, None))
+
+
+def write_report(folder: Path, layout: str | None = None) -> Iterable[Path]:
+    stem = "report" if layout is None else f"report-{Path(layout.rpartition(':')[2]).stem}"
     with open_results(folder) as results:
-        report = analyse(results)
-        files = {folder / "report.md": to_markdown(report)}
+        report, samples = _analysed(results, layout)
+        files = {folder / name: text for name, text in _files(stem, report, samples).items()}
     for path, text in files.items():
         _replace(path, text)
     print_report(report, Console())
     return files.keys()
+
+
+def report_text(folder: Path, format_: str, layout: str | None) -> str:
+    writers = {"markdown": to_markdown, "csv": table_files.to_csv, "json": table_files.to_json}
+    with open_results(folder) as results:
+        report, samples = _analysed(results, layout)
+        return to_html(report, samples) if format_ == "html" else writers[format_](report)
+
+
+def _analysed(results: Results, layout: str | None) -> tuple[Report, Samples]:
+    sections = None if layout is None else load_layout(layout, results.spec)
+    samples = load_samples(results)
+    return report_of(samples, sections), samples
+
+
+def _files(stem: str, report: Report, samples: Samples) -> dict[str, str]:
+    return {f"{stem}.md": to_markdown(report), f"{stem}.html": to_html(report, samples)}
 
 
 def _replace(path: Path, text: str) -> None:

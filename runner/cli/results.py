@@ -25,8 +25,18 @@ def export(folder: Path, format_: str, replies: bool) -> None:
 
 @click.command()
 @_FOLDER
-def report(folder: Path) -> None:
+@click.option("--layout", metavar="FILE", help="Draw with this file's `reports`, into files named after it.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["markdown", "html", "csv", "json"]),
+    help="Print the report, or as csv or json its tables, and write no file.",
+)
+def report(folder: Path, layout: str | None, format_: str | None) -> None:
     """Draw the report again from the stored results."""
-    from runner.cli.reporting import write_report
+    from runner.cli.reporting import report_text, write_report
 
-    say(f"Report: {', '.join(map(str, write_report(folder)))}")
+    if format_:
+        sys.stdout.buffer.write(report_text(folder, format_, layout).encode(errors="replace"))
+    else:
+        say(f"Report: {', '.join(map(str, write_report(folder, layout)))}")

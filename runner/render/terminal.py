@@ -1,6 +1,7 @@
-"""A report on a terminal. Text is wrapped, never cut, and never read as markup."""
+"""A report's summary, tables, failures and warnings on a terminal. Text is wrapped, never cut or read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -19,11 +20,24 @@ _STATE_STYLES = {"na": "dim", "failed": "red", "wrong": "red", "capped": "yellow
 def print_report(report: Report, console: Console) -> None:
     console.print(Text(one_line(report.title), "bold"))
     _print_chapter(Chapter("", report.paragraphs), console)
-    for chapter in (*report.chapters, *report.appendix):
+    if report.summary:
+        _print_chapter(Chapter("Summary", points=tuple(map(str, report.summary))), console)
+    failures = (chapter for chapter in report.appendix if chapter.title == "Failures")
+    for chapter in _without_repeated_notes((*report.chapters, *failures)):
         _print_chapter(chapter, console)
     # Last, where a terminal leaves them in sight.
     if report.warnings:
         _print_chapter(Chapter("Warnings", points=report.warnings), console)
+
+
+def _without_repeated_notes(chapters: Iterable[Chapter]) -> Iterator[Chapter]:
+    seen: set[str] = set()
+    for chapter in chapters:
+        grids = []
+        for grid in chapter.grids:
+            grids.append(replace(grid, notes=tuple(note for note in grid.notes if note not in seen)))
+            seen.update(grid.notes)
+        yield replace(chapter, grids=tuple(grids))
 
 
 def _print_chapter(chapter: Chapter, console: Console) -> None:

@@ -33,16 +33,21 @@ def one_line(text: str) -> str:
     )
 
 
+def remarks(entry: Entry) -> list[str]:
+    """Why it has no figure, and its marks, each in full."""
+    marks = (f"{mark.text}: {mark.reason}" if mark.reason else mark.text for mark in entry.marks if mark.text)
+    return [one_line(text) for text in (entry.reason, *marks) if text]
+
+
 def word(grid: Grid) -> Worded:
     """A long reason is cut in its cell and given in full, once, in a numbered note."""
     footnotes: dict[str, int] = {}
     lines = tuple((*map(one_line, row.key), *_row(row, footnotes)) for row in grid.rows)
-    numeric = (any(row.entries[at].value is not None for row in grid.rows) for at in range(len(grid.columns)))
     return Worded(
         one_line(grid.caption),
         tuple(map(one_line, (*grid.dimensions, *(column.heading for column in grid.columns)))),
         lines,
-        (*(False for _ in grid.dimensions), *numeric),
+        (*(False for _ in grid.dimensions), *grid.numeric),
         (*(f"Note {number}: {reason}" for reason, number in footnotes.items()), *map(one_line, grid.notes)),
     )
 
@@ -57,12 +62,12 @@ def _row(row: Row, footnotes: dict[str, int]) -> list[str]:
 
 
 def _entry(entry: Entry, reason: str, footnotes: dict[str, int]) -> str:
-    remarks = [reason] if reason else []
+    shown = [reason] if reason else []
     for mark in entry.marks:
         if mark.text:
-            remarks.append(f"{mark.text}: {_shorten(mark.reason, footnotes)}" if mark.reason else mark.text)
+            shown.append(f"{mark.text}: {_shorten(mark.reason, footnotes)}" if mark.reason else mark.text)
     text = f"{entry.text} [{entry.interval.text}]" if entry.interval else entry.text
-    return one_line(f"{text} ({'; '.join(remarks)})" if remarks else text)
+    return one_line(f"{text} ({'; '.join(shown)})" if shown else text)
 
 
 def _shorten(reason: str, footnotes: dict[str, int]) -> str:
