@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from runner.analyse import formats, states
 from runner.analyse.samples import Samples
+from runner.analyse.seal import seal
 from runner.analyse.selection import whole
 from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
 from runner.store.reader import Results
@@ -16,6 +17,7 @@ _MOST_LISTED = 20
 
 def appendix(samples: Samples, body: Sequence[Chapter]) -> Iterator[Chapter]:
     results = samples.results
+    digest = f"Digest of the samples: {seal(samples)}. bench-run verify checks it."
     chapters = (
         Chapter("How to read the tables", points=_meanings(body)),
         Chapter("Failures", points=tuple(_failures(samples))),
@@ -24,7 +26,7 @@ def appendix(samples: Samples, body: Sequence[Chapter]) -> Iterator[Chapter]:
         Chapter("Scenarios", points=tuple(_scenarios(samples))),
         Chapter("Backends", grids=_grid("backend", ("version", "transport"), _backends(samples))),
         Chapter("Repos", grids=_grid("repo", ("source", "files", "size"), _repos(results))),
-        Chapter("Machine and command", points=tuple(_runs(results))),
+        Chapter("Machine and command", points=(*_runs(results), digest)),
     )
     return (chapter for chapter in chapters if chapter.points or chapter.grids)
 

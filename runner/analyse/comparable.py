@@ -32,7 +32,11 @@ def unlike_agents(results: Results, cells: Iterable[Cell]) -> bool:
 
 def repos_on_several_machines(results: Results, cells: Iterable[Cell]) -> list[str]:
     runs = results.runs
-    return _several((cell.repo, runs[cell.run].machine.id) for cell in cells if cell.run in runs)
+    return _several(
+        (cell.repo, cell.machine or runs[cell.run].machine.id)
+        for cell in cells
+        if cell.machine or cell.run in runs
+    )
 
 
 def repos_with_several_contents(cells: Iterable[Cell]) -> list[str]:

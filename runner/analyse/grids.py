@@ -90,6 +90,7 @@ class _Sheet:
             tuple(map(self._column, slots)),
             rows,
             tuple(dict.fromkeys((*self._notes(slots), *marks))),
+            key=tuple(zip(self._table.each, self._each, strict=True)),
         )
 
     def _places(self, slot: _Slot) -> Iterator[tuple[Placed, Position]]:
@@ -107,7 +108,9 @@ class _Sheet:
         label = [self._label(slot)] if self._several_values or not key else []
         heading = ": ".join(filter(None, [", ".join(key), *label]))
         names = tuple(zip(item.columns, key, strict=True))
-        return Column(heading, names, "" if value.formula else value.metric, metrics.statistic_of(value))
+        return Column(
+            heading, names, "" if value.formula else value.metric, metrics.statistic_of(value), value=value
+        )
 
     def _entry(self, item: Placed, position: Position) -> Entry:
         samples, value, slices = self._samples, item.value, item.at(position)
