@@ -1,0 +1,59 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: agent-issues
+title: Finding the files behind a bug, with and without an index
+about: >
+  An agent gets a bug report and the repo as it was before the fix, and names the files that must change. Lanes
+  differ only in their tools: the baseline has file tools, and each other lane has one MCP server as well. A saving
+  means something only beside the share of tasks solved.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
+seed: 1
+include: [../lanes.yaml, ../reports/agents.yaml]
+
+scenarios:
+  agent-index-build:
+    about: >
+      What a lane's index costs: a full build in a fresh copy of the repo. It counts only if the tool then finds a
+      declaration that was added beforehand. It needs no model.
+    setup: [touch]
+    before_each: [reset]
+    measure: [index]
+    verify:
+      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+    warmup: 0
+    runs: 3
+    timeout: 1800
+
+  agent-index-queries:
+    about: Five symbols, sampled across the repo, looked up on a built index and a running server. It needs no model.
+    setup: [index, start]
+    measure: [find-symbol]
+    cases: {generate: symbols, count: 5}
+    sessions: 3
+    timeout: 1800
+
+matrix:
+  - scenarios: [agent-bugs]
+    repos: [flask-5797, flask-4grg, flask-5799, flask-5917, flask-5928, flask-68rp]
+    backends: [files, with-codegraph-optave, with-codegraph-colby, with-serena, with-graphify]
+  - scenarios: [agent-bugs]
+    repos: [next.js-89127, next.js-88589, next.js-88999, next.js-90181, next.js-89202]
+    backends: [files, with-codegraph-optave]
+  - scenarios: [agent-index-build, agent-index-queries]
+    repos: [flask-5797]
+    backends: [codegraph-optave, codegraph-colby, serena, graphify]
+  - scenarios: [agent-index-build, agent-index-queries]
+    repos: [next.js-89127]
+    backends: [codegraph-optave]
+
+reports:
+  - title: What the agents' indexes cost
+    text: A lane's index is built before its runs, so none of this is in their time.
+    table:
+      where: {scenario: [agent-index-build, agent-index-queries]}
+      rows: [repo, backend]
+      values:
+        - {label: build, where: {scenario: agent-index-build}, format: s}
+        - {label: index size, where: {scenario: agent-index-build}, metric: artifact_bytes}
+        - {label: lookup, where: {scenario: agent-index-queries}, interval: true}
