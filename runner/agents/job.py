@@ -41,9 +41,9 @@ class LaneCommand:
     program: str
     env: Mapping[str, str]
     about: str
-    refuse: tuple[
-        str, ...
-    ] = ()  # Its options and subcommands that run other programs, write or follow links.
+    # Its options and subcommands that run other programs, write or follow links.
+    refuse: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()  # If any, the first argument must be one of these subcommands.
 
 
 @dataclass(frozen=True)
