@@ -87,13 +87,13 @@ def load_plan(spec: str, *, repos: Sequence[str], programs: Sequence[str], **oth
     written = load_spec(spec)
     given = {name: others.pop(name) for name in _AGENT_SETTINGS}
     others["agent"] = {name: value for name, value in given.items() if value is not None}
-    names, folders = _repos(repos, written.repos)
+    names, folders = parse_repos(repos, written.repos)
     return make_plan(
-        written, Flags(repos=names, repo_paths=folders, programs=dict(map(_program, programs)), **others)
+        written, Flags(repos=names, repo_paths=folders, programs=dict(map(parse_program, programs)), **others)
     )
 
 
-def _repos(values: Sequence[str], defined: Collection[str]) -> tuple[tuple[str, ...], dict[str, Path]]:
+def parse_repos(values: Sequence[str], defined: Collection[str]) -> tuple[tuple[str, ...], dict[str, Path]]:
     names = tuple(value for value in values if value in defined or "=" not in value)
     folders = {}
     for name, _, path in (value.partition("=") for value in values if value not in names):
@@ -103,7 +103,7 @@ def _repos(values: Sequence[str], defined: Collection[str]) -> tuple[tuple[str, 
     return names, folders
 
 
-def _program(value: str) -> tuple[str, Path]:
+def parse_program(value: str) -> tuple[str, Path]:
     name, _, path = value.partition("=")
     if not os.path.isfile(_absolute(path)) or not os.access(_absolute(path), os.X_OK):
         raise UsageError(f"--program {value}: write NAME=PATH, where PATH is an executable file")
