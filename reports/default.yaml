@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../schemas/spec.schema.json
 # The layout of a spec that has no `reports`. Include it as builtin:reports/default.yaml to add sections to it.
+include: [default-lanes.yaml]
 reports:
   - title: Time
     text: A time counts only when the answer was right.

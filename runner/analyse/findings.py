@@ -14,7 +14,7 @@ from runner.spec.layout import Table, Value
 MOST_FINDINGS = 6
 _MOST_NAMED = 3
 _TIME = Value(statistic="ratio")
-_DOUBTS = {"too few": "with too few runs for a verdict", "not interleaved": "but they were not interleaved"}
+_DOUBTS = {"too few": "Too few runs for a verdict", "not interleaved": "Not interleaved, so no verdict"}
 
 _Question = tuple[str, str]  # Scenario, task.
 _Entries = Mapping[str, Entry]  # By backend.
@@ -48,14 +48,14 @@ def findings(samples: Samples) -> Iterator[Finding]:
         if not all(series.na_reason for series in every)
     }
     leads = {question: _lead(_entries(own, _TIME)) for question, own in questions.items()}
-    shown = _choose(list(questions))
+    shown = _choose(questions)
     if len(shown) < len(questions):
         yield _tally([lead for lead in leads.values() if lead])
     for scenario, task in shown:
         sentences = _sentences(questions[scenario, task], leads[scenario, task])
-        yield Finding(f"{task} in {scenario}", " ".join(sentences))
+        yield Finding(f"{task} in {scenario}", tuple(sentences))
     if rest := len(questions) - len(shown):
-        yield Finding("Not in this summary", f"{formats.count(rest, 'more pair')} of task and scenario.")
+        yield Finding("Not in this summary", (f"{formats.count(rest, 'more pair')} of task and scenario.",))
 
 
 def _sentences(samples: Samples, time: _Lead | None) -> Iterator[str]:
@@ -77,13 +77,14 @@ def _entries(samples: Samples, value: Value) -> _Entries:
     return {row.key[0]: row.entries[0] for grid in grids for row in grid.rows}
 
 
-def _choose(questions: Sequence[_Question]) -> list[_Question]:
-    """Each task's first scenario comes before any task's second, so that results play no part in the choice."""
+def _choose(questions: Mapping[_Question, Samples]) -> list[_Question]:
+    """Those with rivals, and each task's first scenario before any second. Who won plays no part."""
     seen: Counter[str] = Counter()
     turns = {}
-    for question in questions:
-        turns[question] = seen[question[1]]
-        seen[question[1]] += 1
+    for (scenario, task), own in questions.items():
+        alone = len({series.cell.backend for series in own.series if not series.na_reason}) < 2
+        turns[scenario, task] = (alone, seen[task])
+        seen[task] += not alone
     chosen = set(sorted(questions, key=turns.__getitem__)[:MOST_FINDINGS])
     return [question for question in questions if question in chosen]
 
@@ -102,9 +103,9 @@ def _tally(leads: Sequence[_Lead]) -> Finding:
     if others := wins.total() - sum(number for _, number in wins.most_common(_MOST_NAMED)):
         parts.append(f"others in {others}")
     if doubts := len(leads) - wins.total():
-        parts.append(f"no backend is clearly fastest in {doubts}")
+        parts.append(f"{doubts} {'has' if doubts == 1 else 'have'} no clear winner")
     text = f"Of {formats.count(len(leads), 'comparison')} of time, {'; '.join(parts)}."
-    return Finding("Overall", text if leads else "No two backends can be compared on time.")
+    return Finding("Overall", (text if leads else "No two backends can be compared on time.",))
 
 
 def _answers(answered: _Entries, asked: _Entries, ungraded: _Entries) -> Iterator[str]:
@@ -138,8 +139,8 @@ def _margin(lead: _Lead, leads: str, trails: str, subject: str) -> str:
     if entry.verdict == "tie":
         tied = [lead.leader, *(name for name, other in lead.rivals if other.verdict == "tie")]
         return f"{_named(tied)} tie for the lead in {subject}{remarks}."
-    doubt = _DOUBTS.get(entry.verdict or "", "which is inconclusive")
-    return f"No clear lead in {subject}{remarks}: {name} {trails.format(ratio)} as {lead.leader}, {doubt}."
+    doubt = _DOUBTS.get(entry.verdict or "", "Inconclusive")
+    return f"{doubt} on {subject}{remarks}: {name} {trails.format(ratio)} as {lead.leader}."
 
 
 def _named(names: Sequence[str]) -> str:

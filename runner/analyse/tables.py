@@ -1,5 +1,6 @@
 """An analysed report. Every string in it is plain text, which a renderer must escape."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -14,6 +15,7 @@ from runner.store.records import CellName
 State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
 Verdict = Literal["win", "loss", "tie", "inconclusive", "too few", "not interleaved"]
 QUANTILES = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
+_SHORTFALL = re.compile(r"(\d/\d+ (answered|runs right|solved)|wrong answer|partly failed)$")
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,23 @@ class Point:
     def lack(self) -> Entry | None:
         return next((entry for entry in self.entries if entry.value is None), None)
 
+    @property
+    def shortfall(self) -> str:
+        """The mark, if any, which says that not all the answers behind it were right."""
+        texts = (mark.text for entry in self.entries for mark in entry.marks)
+        return next(filter(_SHORTFALL.search, texts), "")
+
 
 @dataclass(frozen=True)
 class Plot:
     kind: Kind
     axes: tuple[Axis, ...]
     points: tuple[Point, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        marks = (mark for point in self.points for entry in point.entries for mark in entry.marks)
+        return tuple(dict.fromkeys(mark.note for mark in marks if mark.note))
 
 
 @dataclass(frozen=True)
@@ -131,10 +144,10 @@ class Chapter:
 @dataclass(frozen=True)
 class Finding:
     subject: str
-    text: str
+    sentences: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{self.subject}: {self.text}"
+        return f"{self.subject}: {' '.join(self.sentences)}"
 
 
 @dataclass(frozen=True)

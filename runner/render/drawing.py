@@ -1,6 +1,6 @@
 """Lays a chart out. Across, places are shares of its width, so that its text keeps one size on any screen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from runner.analyse import formats
@@ -61,7 +61,7 @@ class Field:
     height: int
     dots: tuple[Dot, ...]
     joins: tuple[tuple[Dot, Dot], ...]
-    undrawn: tuple[Point, ...]
+    undrawn: Mapping[str, Sequence[str]]  # Names, by what they have instead of a figure.
 
 
 def bars(plot: Plot) -> Bars:
@@ -74,14 +74,21 @@ def bars(plot: Plot) -> Bars:
         if group:
             rows.append(Bar(y, group))
             y += _BARE_ROW
-        for point in sorted(points, key=lambda point: (point.lack is not None, point.entries[0].value or 0)):
+        for point in sorted(points, key=_standing):
             rows.append(_bar(point, x, y))
             y += _BARE_ROW if point.lack else _ROW
     return Bars(x, y, tuple(rows))
 
 
+def _standing(point: Point) -> tuple[bool, bool, float]:
+    """A backend that missed cases cannot head a chart by being quick on the rest."""
+    return point.lack is not None, bool(point.shortfall), point.entries[0].value or 0
+
+
 def _bar(point: Point, x: Ruler, y: int) -> Bar:
     (entry,) = point.entries
+    # The shortfall is written apart and first, where a narrow screen cannot cut it off.
+    entry = replace(entry, marks=tuple(mark for mark in entry.marks if mark.text != point.shortfall))
     if entry.value is None:
         return Bar(y, point=point, text=describe(entry))
     if point.quantiles:
@@ -106,7 +113,11 @@ def field(plot: Plot) -> Field:
     named = list(last.values()) or dots
     several = plot.kind != "lines" and len({point.group for point in plot.points}) > 1
     labelled = _label(named, with_group=several)
-    undrawn = tuple(point for point in plot.points if point.lack)
+    undrawn: dict[str, list[str]] = {}
+    for point in plot.points:
+        if point.lack:
+            name = f"{point.backend} on {point.group}" if point.group else point.backend
+            undrawn.setdefault(point.lack.text, []).append(name)
     return Field(x, y, _FIELD, (*(dot for dot in dots if dot not in named), *labelled), tuple(joins), undrawn)
 
 
@@ -125,7 +136,7 @@ def _label(dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
     labelled = []
     for dot in sorted(dots, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
         text = shortened(f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend)
-        if any(mark.text.endswith("wrong answer") for entry in dot.point.entries for mark in entry.marks):
+        if dot.point.shortfall.endswith("wrong answer"):
             text += " (wrong)"
         width = len(text) * _LETTER
         start = dot.x * _NARROWEST + (-9 - width if dot.label_is_left else 9)
@@ -162,4 +173,7 @@ def describe(entry: Entry) -> str:
 
 def shortened(text: str, most: int = _LONGEST_LABEL) -> str:
     line = one_line(text)
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+    if len(line) <= most:
+        return line
+    start = line[: most - 1]
+    return f"{start.rpartition(' ')[0].rstrip(',;:.') or start}…"

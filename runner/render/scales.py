@@ -10,6 +10,7 @@ from runner.analyse.tables import Axis
 
 _MOST_TICKS = 5
 _LOG_MARGIN = 1.3
+_LEAST_LOG_SPAN = 5
 # An interval may reach this many times past the figures before the axis cuts it off.
 _FURTHEST_REACH = 10
 _TRAILING_ZEROS = re.compile(r"(\.\d*?[1-9])0+(?!\d)|\.0+(?!\d)")
@@ -45,7 +46,10 @@ def ruler(axis: Axis, figures: Sequence[float], reaches: Sequence[float] = ()) -
     low, high = min([*figures, *reaches]), max([*figures, *reaches])
     if axis.scale == "log":
         low = max(low, min(figures) / _FURTHEST_REACH) / _LOG_MARGIN
-        high = max(min(high, max(figures) * _FURTHEST_REACH) * _LOG_MARGIN, low * 3)
+        high = min(high, max(figures) * _FURTHEST_REACH) * _LOG_MARGIN
+        # Near-equal figures must look near-equal, and the axis needs two ticks.
+        widening = max(math.sqrt(_LEAST_LOG_SPAN * low / high), 1)
+        low, high = low / widening, high * widening
         steps = next(steps for steps in _log_ladders(axis, low, high) if len(steps) <= _MOST_TICKS)
         return Ruler(axis, low, high, steps)
     furthest = max(map(abs, figures)) * _FURTHEST_REACH
