@@ -10,6 +10,7 @@ from runner.analyse import formats
 from runner.analyse.gates import removals
 from runner.analyse.statistics import SAMPLES_NEEDED
 from runner.analyse.usage import Usage
+from runner.keys.queries import KINDS
 from runner.spec.backend import Action, Backend, Install, VersionProbe
 from runner.spec.layout import ANY, FACTS, INPUT_PREFIX, Section, Table, Value
 from runner.spec.scenario import Scenario, Step, Task
@@ -251,9 +252,11 @@ def _most_samples(figure: _Figure, runs: int) -> int | None:
     by_case = calls * (1 if value.per_session else scenario.sessions)
     if "case" in figure.dimensions or not scenario.has_cases:
         return by_case
-    if scenario.case_files or any(source.kind == "queries" for source in scenario.generators):
+    if scenario.case_files:
         return None
     inputs = [name.removeprefix(INPUT_PREFIX) for name in figure.dimensions if name.startswith(INPUT_PREFIX)]
     alike = [repr([case.inputs.get(name) for name in inputs]) for case in scenario.cases]
     written = max(map(alike.count, set(alike)), default=0)
-    return by_case * (written + sum(source.count for source in scenario.generators))
+    kinds = 1 if "kind" in inputs else len(KINDS)
+    made = sum(source.count * (kinds if source.kind == "queries" else 1) for source in scenario.generators)
+    return by_case * (written + made)

@@ -149,7 +149,9 @@ def _server(backend: Backend) -> str:
         return ""
     parts = [_command(server.run), server.url.source if server.url else ""]
     if ready := server.ready:
-        parts += [f"(ready once {ready.call} answers" + (f' with "{ready.match.source}")' if ready.match else ")")]
+        parts += [
+            f"(ready once {ready.call} answers" + (f' with "{ready.match.source}")' if ready.match else ")")
+        ]
     return " ".join(filter(None, parts))
 
 

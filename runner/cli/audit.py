@@ -1,8 +1,15 @@
 """The commands that let a reader check a method, a report or a change."""
 
+import math
 import sys
+from pathlib import Path
 
 import click
+
+from runner.cli.output import count, printable, say
+from runner.errors import BenchRunError, UsageError
+
+_MOST_DIFFERENCES = 20
 
 
 @click.command()
@@ -15,3 +22,83 @@ def explain(spec: str) -> None:
 
     loaded = load_spec(spec)
     sys.stdout.write(chapters_to_markdown(f"Method: {loaded.title or loaded.name}", methodology(loaded)))
+
+
+@click.command()
+@click.argument("old", type=click.Path(path_type=Path))
+@click.argument("new", type=click.Path(path_type=Path))
+@click.option(
+    "--fail-above",
+    metavar="PERCENT",
+    help="Exit with 3 on a slowdown whose whole interval lies above this, a lost right answer or a new failure.",
+)
+def compare(old: Path, new: Path, fail_above: str | None) -> int:
+    """Compare two result folders, as Markdown for a pull request."""
+    allowed = 0 if fail_above is None else _percentage(fail_above)
+
+    from runner.analyse.comparison import compare as compare_results
+    from runner.render.markdown import chapters_to_markdown
+    from runner.store.reader import open_results
+
+    with open_results(old) as before, open_results(new) as after:
+        comparison = compare_results(before, after, allowed)
+    sys.stdout.write(chapters_to_markdown(f"{old} → {new}", comparison.chapters))
+    if fail_above is None:
+        return 0
+    if comparison.regressions:
+        say(f"Found {count(comparison.regressions, 'regression')}.")
+        return 3
+    if comparison.unfinished:
+        raise UsageError(f"{new}: the run is unfinished, so it cannot pass; resume it with the same command")
+    return 0
+
+
+def _percentage(text: str) -> float:
+    try:
+        percent = float(text.removesuffix("%"))
+    except ValueError:
+        percent = math.nan
+    if not 0 <= percent < math.inf:
+        raise UsageError(
+            f'--fail-above: "{text}" is not a percentage; give a number of 0 or more, such as 10'
+        )
+    return percent
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def verify(folder: Path) -> int:
+    """Regrade the stored replies, and check the report against them."""
+    import runner
+    from runner.analyse.verification import altered_texts, regrade, report_differences
+    from runner.cli.reporting import report_files
+    from runner.store.reader import open_results
+
+    with open_results(folder) as results:
+        if differences := altered_texts(results):
+            return _mismatch(folder, differences)
+        try:
+            regrading, files = regrade(results), report_files(results)
+        except (ValueError, TypeError, LookupError) as error:
+            raise BenchRunError(
+                f"{folder}: does not match; it holds a value that no run stores ({error})"
+            ) from None
+        versions = {run.runner_version for run in results.runs.values()} - {runner.__version__}
+    for reason, number in regrading.skipped.items():
+        print(printable(f"Not regraded, {count(number, 'sample')}: {reason}"))
+    if differences := [*report_differences(folder, files), *regrading.differences]:
+        if versions:
+            say(
+                f"These results come from bench-run {', '.join(sorted(versions))}; verify them with that version."
+            )
+        return _mismatch(folder, differences)
+    regraded = count(regrading.samples - regrading.skipped.total(), "sample")
+    print(printable(f"{folder}: matches. Regraded {regraded}, and recomputed {' and '.join(files)}."))
+    return 0
+
+
+def _mismatch(folder: Path, differences: list[str]) -> int:
+    rest = len(differences) - _MOST_DIFFERENCES
+    lines = [*differences[:_MOST_DIFFERENCES], *([f"and {rest:,} more"] if rest > 0 else [])]
+    print(printable("\n  ".join([f"{folder}: does not match.", *lines])))
+    return 1

@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 import runner
-from runner.cli import audit, cache, results, run, specs
+from runner.cli import audit, authoring, cache, results, run, specs
 from runner.cli.output import say
 from runner.errors import BenchRunError, UsageError
 
@@ -45,6 +45,11 @@ class _Commands(click.Group):
         results.report,
         cache.cache,
         audit.explain,
+        audit.verify,
+        audit.compare,
+        authoring.init,
+        authoring.add,
+        authoring.check,
     ],
     subcommand_metavar="SPEC [FLAGS] | COMMAND [ARGS]",
     options_metavar="",
@@ -59,7 +64,8 @@ def commands() -> None:
     For the flags of a run:  bench-run run --help
 
     \b
-    Exit codes: 0 done, 1 a cell failed or timed out, 2 bad spec or usage, 130 interrupted.
+    Exit codes: 0 done, 1 a cell, a check or a verification failed, 2 bad spec or usage,
+    3 compare found a regression, 130 interrupted.
     """
 
 

@@ -14,7 +14,7 @@ from runner.keys.seeded import digest, shuffled
 from runner.spec.case import Case, Generator
 from runner.spec.scenario import Scan
 
-_KINDS = (
+KINDS = (
     "common-identifier",
     "camelcase-identifier",
     "substring-identifier",
@@ -50,7 +50,7 @@ def query_cases(
         kinds.update(dict.fromkeys(islice(unused, generator.count), kind))
     return tuple(
         Case(id=query, inputs={"query": query, "kind": kind}, repo=repo_name, place=generator.place)
-        for query, kind in sorted(kinds.items(), key=lambda item: _KINDS.index(item[1]))
+        for query, kind in sorted(kinds.items(), key=lambda item: KINDS.index(item[1]))
     )
 
 

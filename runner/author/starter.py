@@ -1,0 +1,74 @@
+"""A first spec, for the user's own repo."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from runner.author.templates import fill
+from runner.errors import CellError, UsageError
+from runner.keys.queries import query_cases
+from runner.keys.symbols import symbol_cases
+from runner.plan.corpus import Corpus
+from runner.provision.cache import Cache
+from runner.provision.repos import fetch_repo
+from runner.shipped import ROOT
+from runner.spec.case import Generator
+from runner.spec.repo import Repo, Source
+
+_SEED = 1
+
+
+def write_starter(folder: Path, out: Path, cache: Cache) -> None:
+    """With only the scenarios that the repo has cases for."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder}: no such folder; name the folder of a checkout")
+    if os.path.lexists(out):
+        raise _exists(out)
+    root, place = folder.resolve(), out.parent.resolve()
+    name = re.sub(r"[^\w.-]+", "-", root.name).strip(".-")[:60] or "repo"
+    repo = Repo(name, Source("path", str(root)))
+    corpus = Corpus(repo, fetch_repo(repo, cache))
+    files = corpus.snapshot.files
+    if not files:
+        raise UsageError(f"{folder}: it has no file that git would not ignore; name the folder of a checkout")
+    symbols, queries = Generator("symbols", 1), Generator("queries", 1)
+    text = fill(
+        "starter.yaml.jinja",
+        name=name,
+        path=re.sub("^~", "./~", os.path.relpath(root, place)),
+        # Otherwise every edit of the spec would count as a change of the repo.
+        own_file=_as_pattern((place / out.name).relative_to(root)) if place.is_relative_to(root) else None,
+        schema=(ROOT / "schemas" / "spec.schema.json").as_uri(),
+        seed=_SEED,
+        can_touch=_works(lambda: corpus.touch_file),
+        has_symbols=_works(lambda: symbol_cases(symbols, name, root, files, corpus.language, _SEED, None)),
+    )
+    if not _works(lambda: query_cases(queries, name, root, files, _SEED)):
+        raise UsageError(f"{folder}: it has no text to search; name the folder of a checkout")
+    if "\\uDC" in text:
+        raise UsageError(
+            f"{folder}: the path is not valid UTF-8, so a spec cannot name it; rename the folder"
+        )
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise _exists(out) from None
+    except OSError as error:
+        raise UsageError(f"{out}: cannot be written ({error.strerror}); choose another --out") from None
+
+
+def _exists(out: Path) -> UsageError:
+    return UsageError(f"{out}: it exists already, and is left as it is; choose another name with --out")
+
+
+def _works(attempt: Callable[[], object]) -> bool:
+    try:
+        return bool(attempt())
+    except CellError:
+        return False
+
+
+def _as_pattern(path: Path) -> str:
+    return "/" + re.sub(r"[\\*?\[\] ]", r"\\\g<0>", path.as_posix())
