@@ -19,6 +19,7 @@ reports:
         - {metric: wall_ms, label: time, interval: true}
         - {metric: cpu_ms, label: CPU}
         - {metric: peak_rss_bytes, label: peak memory}
+    chart: {kind: intervals}
 
   - title: Warm and one-file re-index
     text: >-
@@ -59,6 +60,7 @@ reports:
         - {metric: grade, label: grade}
         - {metric: cpu_ms, label: CPU}
         - {metric: peak_rss_bytes, label: peak memory}
+    chart: {kind: intervals}
 
   - title: MCP calls
     text: >-
@@ -68,6 +70,7 @@ reports:
       where: {scenario: symbol-calls}
       rows: [repo, case, backend]
       columns: task
+    chart: {kind: distribution}
 
   - title: "MCP calls: grades, first calls, CPU and memory"
     text: A first call is the first time in a session that a question is asked, before any cache can hold it.
@@ -141,9 +144,10 @@ reports:
         - {metric: answered}
         - {metric: grade, label: grades}
         - {metric: precision}
-        - {metric: recall}
-        - {metric: tokens, statistic: mean}
+        - {name: recall, metric: recall}
+        - {name: tokens, metric: tokens, statistic: mean}
         - {metric: tokens_per_answer}
+    chart: {kind: scatter, x: tokens, y: recall}
 
   - title: Determinism
     text: Every cold build of a cell, the warm-up included, compared byte for byte.

@@ -5,6 +5,8 @@ title: The published symbol benchmark, repeated
 about: >
   The figures of codeindex's own benchmark that do not depend on the machine, with its releases of Serena and
   Graphify, its symbols and its rule for picking questions. docs/reproduction.md puts them beside the published ones.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
 include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/published.yaml]
 
