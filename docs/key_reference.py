@@ -33,7 +33,7 @@ def _describe(name: str, shape: Json, file: str, tables: dict[str, str]) -> str:
         tables[title] = ""  # Keeps its place before the maps that it holds.
         keys = {
             **shape["properties"],
-            **{"case.INPUT": each for each in shape.get("patternProperties", {}).values()},
+            **dict(zip(["case.INPUT"], shape.get("patternProperties", {}).values(), strict=False)),
         }
         rows = [
             _row(key, value, key in shape.get("required", ()), file, tables) for key, value in keys.items()

@@ -1,5 +1,6 @@
 """The commands that read a spec and measure nothing."""
 
+import gc
 import json
 import sys
 from collections import Counter
@@ -23,6 +24,7 @@ _STATUS_WORDS = {"run": "to run", "na": "n/a", "pending": "pending", "error": "w
 @click.argument("spec")
 def validate(spec: str) -> None:
     """Report every fault of a spec, as FILE:LINE:COL: message."""
+    gc.disable()  # Loading makes many objects and no garbage, and the process ends with it.
     from runner.load.lanes import leaks
     from runner.load.loader import load_spec
 

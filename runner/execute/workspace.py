@@ -83,8 +83,8 @@ class Workspace:
 
     @cached_property
     def _search_path(self) -> str:
-        folders = [path.parent for path in self._declared_programs.values()]
-        folders += (folder for installed in self.toolchain.installs for folder in installed.bin_dirs)
+        folders = [folder for installed in self.toolchain.installs for folder in installed.bin_dirs]
+        folders += (path.parent for path in self._declared_programs.values())
         folders += (Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder))
         return os.pathsep.join(dict.fromkeys(map(str, folders)))
 

@@ -1,6 +1,7 @@
 """Rules that can be stated only once every file is loaded: names that must exist, fields that must be there."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from cerberus import Validator
 
@@ -13,13 +14,19 @@ def check_names(kind: str, nodes: Iterable[Text], known: Iterable[str]) -> list[
     used = [node for node in nodes if isinstance(node, Text)]
     if not used:
         return []
-    allowed = {str(name) for name in known}
-    validator = Validator({"names": {"allowed": allowed}})
+    allowed = frozenset(map(str, known))
+    validator = _among(allowed)
     if validator.validate({"names": list({str(node) for node in used})}, normalize=False):
         return []
     (error,) = validator.document_error_tree["names"].errors
     messages = {name: unknown(kind, name, allowed) for name in error.info[0]}
     return [Fault(node.place, messages[node]) for node in used if node in messages]
+
+
+@cache
+def _among(allowed: frozenset[str]) -> Validator:
+    """Making a validator costs far more than using it."""
+    return Validator({"names": {"allowed": allowed}})
 
 
 def missing_fields(needed: Iterable[str], present: Iterable[str]) -> list[str]:

@@ -84,8 +84,10 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fau
         message += f" ({error.context} at line {error.context_mark.line + 1})"
     if "\t" in typed[: column + 1]:
         message += "; indent with spaces, not tabs"
-    elif "\N{NO-BREAK SPACE}" in typed:
-        message += "; the line holds a no-break space, so retype its spaces"
+    elif typed.startswith("```"):
+        message += "; remove the Markdown fence"
+    elif any("\N{NO-BREAK SPACE}" in each for each in lines[max(line - 1, 0) : line + 1]):
+        message += "; this line or the one before holds a no-break space, so retype its spaces"
     elif "escape" in message:
         message += "; put text with backslashes in single quotes"
     elif "{{" in typed:

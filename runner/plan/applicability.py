@@ -9,7 +9,7 @@ from runner.spec.scenario import Scenario
 
 def na_tasks(spec: Spec, scenario: Scenario, corpus: Corpus, backend: Backend) -> dict[str, str]:
     """The measured tasks that are n/a, with the reasons."""
-    unasked = scenario.has_cases and not scenario.on(corpus.repo.name).has_cases
+    unasked = not scenario.asks_on(corpus.repo.name)
     reasons = {}
     for step in scenario.measure:
         reason = backend.na_reason(step.name) or rule_reason(spec, scenario.name, corpus, backend, step.name)

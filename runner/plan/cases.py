@@ -41,9 +41,10 @@ class CaseBook:
                 cases += (
                     case for case in read_cases(source, root / source.file) if case.repo in (None, repo)
                 )
-            needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
-            if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:
-                raise SpecError(faults)
+            if scenario.case_files:
+                needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
+                if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:
+                    raise SpecError(faults)
         except SpecError as error:
             raise CellError(str(error)) from None
         for generator in scenario.generators:

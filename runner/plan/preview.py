@@ -18,11 +18,12 @@ from runner.plan.question import Touch, make_question
 from runner.provision.cache import Cache
 from runner.provision.repos import cached_repo
 from runner.spec.agent import FREE
-from runner.spec.backend import Backend
+from runner.spec.backend import Backend, Server
+from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.placeholders import Fields, Values, render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
-from runner.spec.uses import step_uses, uses
+from runner.spec.uses import action_uses, step_uses, uses
 
 INDEX_CACHE = "indexes"
 INDEX_FILE = "index.scip"
@@ -88,8 +89,11 @@ class _Previewer:
     def __init__(self, plan: Plan) -> None:
         self._spec = plan.spec
         # Most commands read the same on every repo, and a large matrix repeats them many times.
-        self._commands: dict[tuple[object, ...], str] = {}
-        self._needs: dict[tuple[str, int], tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._known: dict[tuple[object, ...], tuple[PlannedStep, ...]] = {}
+        self._held: list[Case] = []  # So that no other case can come to have the same id().
+        self._naming_the_repo = {
+            name for name, backend in plan.spec.backends.items() if _names_the_repo(plan.spec, backend)
+        }
 
     def cell(
         self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], waiting: str | None
@@ -108,7 +112,7 @@ class _Previewer:
         if len(na) == len(scenario.measure):
             return cell("na", cell_reason(na), na)
         try:
-            steps = tuple(self._steps(group, corpus, backend, cases, na))
+            steps = self._shared_steps(group, corpus, backend, cases, na)
         except CellError as error:
             return cell("error", str(error), na)
         cost = _most_cost(scenario, len(scenario.measure) - len(na), len(cases)) if backend.lane else None
@@ -116,65 +120,65 @@ class _Previewer:
             "pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps, cost
         )
 
+    def _shared_steps(
+        self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], na: Mapping[str, str]
+    ) -> tuple[PlannedStep, ...]:
+        stand_ins = any(step.inputs for step in group.scenario.steps)
+        repo = corpus.repo.name if stand_ins or backend.name in self._naming_the_repo else None
+        key = (group.scenario.name, backend.name, repo, tuple(na), *map(id, cases))
+        if key not in self._known:
+            self._known[key] = tuple(self._steps(group, corpus, backend, cases, na))
+            self._held += cases
+        return self._known[key]
+
     def _steps(
         self, group: Group, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], na: Mapping[str, str]
     ) -> Iterator[PlannedStep]:
         for member in self._spec.members(backend):
             for step in group.scenario.setup:
                 if member.action(step.name):
-                    yield from self._task("setup", step, corpus, member, ())
+                    yield from _task_steps("setup", step, corpus, member, ())
         for stage in ("setup", "before_each", "measure", "verify"):
             for step in getattr(group.scenario, stage):
                 if step.name == "start" and backend.server:
-                    yield PlannedStep(stage, step.name, command=self._server(corpus, backend))
+                    yield PlannedStep(
+                        stage, step.name, command=_server(backend.server, _values(corpus, backend))
+                    )
                 elif step.name in RESERVED_STEPS and (backend.server or step.name in ("reset", "touch")):
                     yield PlannedStep(stage, step.name)
                 elif backend.action(step.name) and not (stage == "measure" and step.name in na):
-                    yield from self._task(stage, step, corpus, backend, cases if stage != "setup" else ())
+                    yield from _task_steps(stage, step, corpus, backend, cases if stage != "setup" else ())
 
-    def _task(
-        self, stage: str, step: Step, corpus: Corpus, backend: Backend, cases: tuple[Case, ...]
-    ) -> Iterator[PlannedStep]:
-        action = backend.tasks[step.name]
-        if (backend.name, id(step)) not in self._needs:
-            used = step_uses(step, action)
-            self._needs[backend.name, id(step)] = (
-                tuple(str(use.field) for use in used if use.root == "case"),
-                tuple(str(use.field) for use in used if use.root == "repo" and use.field != "dir"),
-            )
-        inputs, repo_fields = self._needs[backend.name, id(step)]
-        unknown = Case("<case.id>", {name: f"<case.{name}>" for name in inputs})
-        for case in cases if inputs and cases else (unknown,):
-            key = (
-                backend.name,
-                id(step),
-                corpus.repo.name if repo_fields else "",
-                case.id,
-                repr(case.inputs),
-            )
-            if key not in self._commands:
-                try:
-                    shown = make_question(step, action, case, _TOUCH, _values(corpus, backend)).shown
-                except CellError:
-                    if case is not unknown and (corpus.fetched or not repo_fields):
-                        raise
-                    shown = (
-                        shlex.join(part.source for part in action.run)
-                        or f"{action.call} {action.args.source}"
-                    )
-                self._commands[key] = shown
-            yield PlannedStep(stage, step.name, None if case is unknown else case.id, self._commands[key])
 
-    def _server(self, corpus: Corpus, backend: Backend) -> str:
-        assert backend.server
-        parts = backend.server.run or ((backend.server.url,) if backend.server.url else ())
-        per_repo = any(
-            use.root == "repo" and use.field != "dir" for part in parts for use in uses(part.source)
-        )
-        key = (backend.name, corpus.repo.name if per_repo else "")
-        if key not in self._commands:
-            self._commands[key] = shlex.join(render(part, _values(corpus, backend)) for part in parts)
-        return self._commands[key]
+def _task_steps(
+    stage: str, step: Step, corpus: Corpus, backend: Backend, cases: tuple[Case, ...]
+) -> Iterator[PlannedStep]:
+    action = backend.tasks[step.name]
+    used = step_uses(step, action)
+    unknown = Case("<case.id>", {str(use.field): f"<{use}>" for use in used if use.root == "case"})
+    values = _values(corpus, backend)
+    for case in cases if unknown.inputs and cases else (unknown,):
+        try:
+            shown = make_question(step, action, case, _TOUCH, values).shown
+        except CellError:
+            # A name in angle brackets may not pass a filter that the real value would.
+            if case is not unknown and all(
+                use.root in ("case", "vars", "backend", "python", "here") for use in used
+            ):
+                raise
+            shown = shlex.join(part.source for part in action.run) or f"{action.call} {action.args.source}"
+        yield PlannedStep(stage, step.name, None if case is unknown else case.id, shown)
+
+
+def _server(server: Server, values: Values) -> str:
+    return shlex.join(render(part, values) for part in server.run or filter(None, [server.url]))
+
+
+def _names_the_repo(spec: Spec, backend: Backend) -> bool:
+    backends = (backend, *spec.members(backend))
+    used = [use for each in backends for action in each.tasks.values() for use in action_uses(action)]
+    used += [use for part in (backend.server.run if backend.server else ()) for use in uses(part.source)]
+    return any(use.root == "repo" and use.field != "dir" for use in used)
 
 
 def _most_cost(scenario: Scenario, tasks: int, cases: int) -> float:

@@ -110,11 +110,7 @@ def render(template: Template, values: Values) -> str:
 
 
 def holds(condition: Template, values: Values) -> bool:
-    return bool(
-        _evaluate(
-            _value_of, Template(as_placeholder(condition.source), condition.here, condition.place), values
-        )
-    )
+    return bool(_evaluate(_truth_of, condition, values))
 
 
 def render_json(template: JsonTemplate, values: Values) -> Json:
@@ -161,9 +157,29 @@ def _text_of(source: str) -> Callable[[Values], Json]:
 @cache
 def _value_of(source: str) -> Callable[[Values], Json]:
     """A lone placeholder gives its value, with its type; anything else gives text."""
+    expression = _lone(source)
+    return (lambda values: json.loads(_to_json(expression(values)))) if expression else _text_of(source)
+
+
+@cache
+def _truth_of(condition: str) -> Callable[[Values], Json]:
+    expression = _lone(as_placeholder(condition))
+    if expression is None:
+        raise ValueError("it must be one expression")
+    return lambda values: bool(expression(values))
+
+
+def _lone(source: str) -> Callable[[Values], object] | None:
     match parse(source).body:
         case [nodes.Output(nodes=[only])] if not isinstance(only, nodes.TemplateData):
             assignment = nodes.Template([nodes.Assign(nodes.Name("value", "store"), only)], lineno=1)
-            compiled = ENVIRONMENT.from_string(assignment.set_environment(ENVIRONMENT))  # type: ignore[arg-type]
-            return lambda values: json.loads(_to_json(vars(compiled.make_module(dict(values)))["value"]))
-    return _text_of(source)
+            assignment.set_environment(ENVIRONMENT)
+            compiled = ENVIRONMENT.from_string(assignment)
+
+            def evaluate(values: Values) -> object:
+                context = Context(ENVIRONMENT, dict(values), None, {})
+                list(compiled.root_render_func(context))
+                return context.vars["value"]
+
+            return evaluate
+    return None

@@ -75,6 +75,11 @@ class Scenario:
     def has_cases(self) -> bool:
         return bool(self.cases or self.case_files or self.generators)
 
+    def asks_on(self, repo: str) -> bool:
+        """Whether any case may be asked on this repo, if it has cases at all."""
+        sources: tuple[Case | CaseFile | Generator, ...] = self.generators + self.case_files + self.cases
+        return not sources or any(source.repo in (None, repo) for source in sources)
+
     def on(self, repo: str) -> "Scenario":
         """With only the cases that may be asked on this repo."""
         return replace(

@@ -101,6 +101,8 @@ def faults(text, **others):
             "8:13: the name must be a file's path inside the home",
         ),
         ("    env:", "\tenv:", "8:1: not valid YAML"),
+        ("repos:\n", "```yaml\nrepos:\n", "remove the Markdown fence"),
+        ("repos:\n", "format:\u00a01\nrepos:\n", "holds a no-break space"),
         ("repos:\n", "format: 2\nrepos:\n", '1:9: "format" must be 1'),
         ("repos:\n", "include: [gone.yaml]\nrepos:\n", '1:11: cannot include "gone.yaml": no such file'),
         ("repos:\n", "include: [builtin:repo.yaml]\nrepos:\n", 'did you mean "builtin:repos.yaml"?'),
