@@ -174,7 +174,11 @@ backends:
     install: {npm: ["@maxgfr/codeindex@2.15.0"], optional: true}
     # An unrelated program has the same name, and only the help text tells them apart.
     version: {run: [codeindex, --help], match: '^codeindex engine v([\d.]+)'}
-    artifacts: [.codeindex]
+    artifacts:
+      - .codeindex/graph.json
+      - .codeindex/symbols.json
+      # It holds the source files' modification times.
+      - {path: .codeindex/cache.json, compare: false}
     server:
       run: [codeindex, mcp]
     tasks:
@@ -257,6 +261,7 @@ backends:
         run:
           - rg
           - --no-config
+          - --no-ignore
           - --line-number
           - --regexp
           - '\b(def|class|fn|func|function|struct|enum|trait|type|interface|const|static|let|var)\s+(\([^)]*\)\s*)?{{ case.symbol | regex_escape }}\b'
@@ -266,9 +271,9 @@ backends:
         ok_exit: [0, 1]
         caveat: A pattern for the name after a declaring keyword, or before "=" at the start of a line. It parses nothing.
       search-text:
-        run: [rg, --no-config, --files-with-matches, --fixed-strings, --hidden, --, "{{ case.query }}", .]
+        run: [rg, --no-config, --no-ignore, --files-with-matches, --fixed-strings, --hidden, --, "{{ case.query }}", .]
         ok_exit: [0, 1]
-        traits: {case: sensitive, match: substring}
+        traits: {case: sensitive, match: substring, cap: none, skips: binary files}
 
   fts5-trigram:
     about: SQLite FTS5 over the contents of every text file, through the adapter in adapters/fts5.py.
@@ -287,7 +292,7 @@ backends:
         args: {query: "{{ case.query }}"}
         metrics: {engine_ms: '^engine_ms: ([\d.]+)$'}
         reply: {drop: ['^engine_ms: [\d.]+\n']}
-        traits: {case: insensitive, match: substring}
+        traits: {case: insensitive, match: substring, cap: none, skips: binary files}
         caveat: >
           Finds nothing for a query under three characters. Its round trip includes the adapter's Python MCP
           server; the engine time is SQLite's own.

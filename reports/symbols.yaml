@@ -150,7 +150,9 @@ reports:
     chart: {kind: scatter, x: tokens, y: recall}
 
   - title: Determinism
-    text: Every cold build of a cell, the warm-up included, compared byte for byte.
+    text: >-
+      The cold builds of each cell, compared byte for byte. codeindex's cache.json is left out, since it holds the
+      source files' modification times.
     table:
       where: *cold
       columns: backend
