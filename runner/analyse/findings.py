@@ -37,7 +37,7 @@ def findings(samples: Samples) -> Iterator[Finding]:
     if lanes.is_scripted(samples, [whole(series) for series in samples.series]):
         yield Finding(
             "Scripted model",
-            "A script stood in for the model, so the agent figures are made up.",
+            ("A script stood in for the model, so the agent figures are made up.",),
         )
     asked: dict[_Question, list[Series]] = defaultdict(list)
     for series in samples.series:

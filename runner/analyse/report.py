@@ -25,7 +25,7 @@ def analyse(results: Results, layout: Sequence[Section] | None = None) -> Report
 
 def report_of(samples: Samples, layout: Sequence[Section] | None) -> Report:
     spec = samples.results.spec
-    chapters = tuple(_chapters(samples, layout or spec.reports or default_layout()))
+    chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
     tasks = tuple(overview(samples))
     return Report(
         title=spec.title or spec.name,
@@ -39,7 +39,7 @@ def report_of(samples: Samples, layout: Sequence[Section] | None) -> Report:
     )
 
 
-def _chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:
+def layout_chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:
     sources = Sources(samples)
     for section in layout:
         table, chart = section.table, section.chart
