@@ -86,7 +86,9 @@ class PageData:
             "series": self._places[series],
             "cases": cases and sorted(cases),
             "total": int((series.ends - series.starts)[part.picks].sum()),
-            "uncounted": shown[~np.isin(shown, entry.samples)].tolist() if len(entry.samples) else [],
+            "uncounted": shown[~np.isin(shown, entry.samples, kind="table")].tolist()
+            if len(entry.samples)
+            else [],
         }
 
 
