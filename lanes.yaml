@@ -43,7 +43,7 @@ backends:
     about: The baseline, and the graph tools of @colbymchenry/codegraph.
     lane:
       backends:
-        - {backend: codegraph-colby, allow: [codegraph_explore, codegraph_search, codegraph_callers, codegraph_node]}
+        - {backend: codegraph-colby, allow: [codegraph_explore, codegraph_search, codegraph_node]}
 
   with-serena:
     extends: files

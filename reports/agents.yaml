@@ -138,6 +138,7 @@ reports:
       calls: finished
       statistic: median
       values:
+        - {metric: endings}
         - {metric: recall, label: hit rate}
         - {metric: model_tokens, kinds: input, label: tokens}
         - {metric: cost_usd, label: cost}

@@ -170,20 +170,28 @@ def _runs(results: Results) -> Iterator[str]:
     runs = [run for number, run in sorted(results.runs.items()) if number in used or not used]
     if len({run.machine.id for run in runs}) > 1:
         yield "These results come from several machines. Times from different machines cannot be compared."
-    yield from map(_run, runs)
+    # On a cluster, each group is a run of its own.
+    alike: dict[tuple[str, tuple[str, ...], str], list[Run]] = defaultdict(list)
+    for run in runs:
+        alike[run.machine.id, run.command, run.runner_version].append(run)
+    yield from map(_run, alike.values())
+    if spent := sum(run.spent_usd for run in results.runs.values()):
+        total = formats.write(spent, "usd")
+        yield f"Estimated spend on models in this folder, with errors, judges and replaced runs: {total}."
 
 
-def _run(run: Run) -> str:
-    machine, spent = run.machine, formats.write(run.spent_usd, "usd")
+def _run(alike: Sequence[Run]) -> str:
+    run, machine = alike[-1], alike[-1].machine
+    when = run.started if len(alike) == 1 else f"{len(alike)} runs, {alike[0].started} to {run.started}"
+    whose = "Floors" if len(alike) == 1 else "The last run's floors"
     floors = "; ".join(
         f"{formats.TRANSPORTS.get(transport, transport)} {formats.write(floor.median_ms, 'ms')}"
         f" (noise {formats.write(floor.noise, 'percent')})"
         for transport, floor in run.floors.items()
     )
     return (
-        f"{run.started}: {shlex.join(run.command)} (bench-run {run.runner_version}, Python {machine.python})"
+        f"{when}: {shlex.join(run.command)} (bench-run {run.runner_version}, Python {machine.python})"
         f" on {machine.cpu}, {formats.count(machine.cores, 'core')},"
         f" {formats.write(machine.memory_bytes, 'bytes')}, {machine.system}."
-        + (f" Floors, the time of a tool that does nothing: {floors}." if floors else "")
-        + (f" Estimated spend on models, errors and judges included: {spent}." if run.spent_usd else "")
+        + (f" {whose}, the time of a tool that does nothing: {floors}." if floors else "")
     )

@@ -158,6 +158,7 @@ class _Sheet:
             value = slot[0].value
             if value.formula and metrics.label_of(value) != value.formula:
                 yield f'"{metrics.label_of(value)}" is {value.formula}.'
+            parts |= dict.fromkeys(part for item, at in self._places(slot) for part in item.at(at))
             if value.formula or value.metric in FACTS:
                 continue
             for item, position in self._places(slot):

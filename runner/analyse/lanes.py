@@ -70,13 +70,19 @@ def quality(samples: Samples, rows: Array) -> Iterator[Mark]:
         yield Mark(f"{int(known.sum())}/{len(known)} solved", SOLVED_MEANING)
 
 
+def left_out(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
+    """What `calls: finished` does not count."""
+    every = len(measured_rows(samples, slices))
+    if number := every - len(replies(samples.columns, slices, "finished")):
+        meaning = "left out: the runs that hit a cap or ended in an error, which this figure does not count."
+        yield Mark(f"{number} of {formats.count(every, 'run')} left out", meaning)
+
+
 def omissions(samples: Samples, slices: Sequence[Slice], value: Value, counted: Array) -> Iterator[Mark]:
     """The runs that a lane's figure leaves out, other than a time's unsolved ones."""
     rows = replies(samples.columns, slices, value.calls)
     if value.calls == "finished":
-        every = measured_rows(samples, slices)
-        meaning = "left out: the runs that hit a cap or ended in an error, which this figure does not count."
-        yield Mark(f"{len(every) - len(rows)} of {formats.count(len(every), 'run')} left out", meaning)
+        yield from left_out(samples, slices)
     if value.metric in ("solved", "judge_score"):
         lacking = np.setdiff1d(rows[samples.column("unjudged", rows) == 1], counted)
         if len(lacking):

@@ -75,6 +75,8 @@ def compare(
         marks.append(Mark(f"over {len(pairs.tasks)} of {asked} tasks"))
     if not is_score(value.metric) and lanes.are_lanes(ours):
         marks.append(_quality(samples, ours, theirs))
+    if value.calls == "finished":
+        marks += lanes.left_out(samples, [*ours, *theirs])
     marks += states.failures(samples, [*ours, *theirs])
     sign = "+" if value.statistic == "difference" and contrast.value > 0 else ""
     entry = Entry(

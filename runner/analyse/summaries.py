@@ -60,8 +60,10 @@ def unmeasured(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry
         metrics.is_time(value.metric) or (is_score(value.metric) and not lanes.are_lanes(slices))
     ):
         return states.unanswered(samples, slices, rows)
-    if not len(rows):
-        reason = {"first": "no first call", "finished": "every run hit a cap"}.get(value.calls, "no repeats")
+    if not len(rows) and value.calls == "finished":
+        reason = ", ".join(mark.text for mark in lanes.left_out(samples, slices))
+    elif not len(rows):
+        reason = "no first call" if value.calls == "first" else "no repeats"
     elif is_score(value.metric):
         reason = "ungraded" if (outcomes == UNGRADED).all() else "no files to score"
     elif metrics.is_self_reported(value.metric):

@@ -10,6 +10,7 @@ from runner.render.wording import word
 from runner.spec.backend import Action, Backend, Server, VersionProbe
 from runner.spec.benchmark import MatrixEntry, Spec
 from runner.spec.case import Case, Expect
+from runner.spec.repo import Repo, Source
 from runner.spec.scenario import Scenario, Step, Task
 from runner.spec.text import Template
 from runner.store.reader import open_results
@@ -77,6 +78,7 @@ class Bench:
     def write(self, hidden=()):
         spec = Spec(
             "test",
+            repos={cell.repo: Repo(cell.repo, Source("pypi", "r==1")) for cell, _, _ in self.cells},
             tasks={name: Task(name) for name in ("find", "build")},
             backends=self.backends,
             scenarios=self.scenarios,

@@ -4,7 +4,10 @@ from analyse.stores import calls
 from scipy.stats import ttest_rel
 
 from benchmarks.false_winners import Design, simulate
+from runner.spec.backend import ReplyRules
 from runner.spec.scenario import Step
+from runner.spec.text import Template
+from runner.store.records import RepoFacts
 
 RATIO = "{rows: backend, statistic: ratio, baseline: base}"
 BASE = np.array([10, 10.2, 9.9, 10.1, 10.3])
@@ -118,3 +121,57 @@ def test_equal_backends_rarely_win_and_a_real_difference_is_found():
     assert equal.any_winner <= 0.1 < equal.naive_winner
     assert equal.covered >= 0.85
     assert simulate(design, 10, slowdown=2).last_loses >= 0.9
+
+
+def test_a_third_backend_narrows_ranks_but_not_a_ratio_to_a_named_one(bench):
+    bench.cell("base", [*calls("a", 10.0), *calls("b", 10.0)])
+    bench.cell("full", [*calls("a", 10.0), *calls("b", 40.0)])
+    bench.cell("cut", [*calls("a", 20.0), *calls("b", 1.0, grade="partial", capped=True)])
+    values = "[{statistic: ratio, baseline: base}, {statistic: geomean}, {statistic: ratio, columns: rival}]"
+    rows = bench.grid(f"{{rows: backend, values: {values}}}").rows
+    figures = [[entry.value for entry in row.entries] for row in rows]
+    assert figures == [
+        pytest.approx(row) for row in ([1, 10, 1, 0.5, 0.5], [2, 10, 2, 1, 0.5], [2, 20, 2, 2, 1])
+    ]
+    assert ["over 1 of 2 cases" in [mark.text for mark in row.entries[0].marks] for row in rows] == [
+        False,
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("unlike", "words"),
+    [
+        ({"machine": "another"}, "on different machines"),
+        ({"repo_facts": RepoFacts("path: r", "changed", 1, 1, "python")}, "on different content"),
+    ],
+)
+def test_nothing_is_ranked_across_machines_or_contents(bench, unlike, words):
+    for repo, fields in (("mixed", {}), ("alike", unlike)):
+        bench.cell("base", calls("a", *BASE), repo=repo, **fields)
+        bench.cell("other", calls("a", *BASE * 2), repo=repo, **unlike)
+    report = bench.report("- table: {rows: [repo], columns: [backend], statistic: rank}")
+    mixed, alike = report.chapters[0].grids[0].rows
+    assert [entry.reason for entry in mixed.entries] == [f"measured {words}"] * 2
+    assert [entry.value for entry in alike.entries] == [1, 2]
+    assert [text.partition(". ")[0] for text in report.warnings] == [
+        f"Cells of one repo were measured {words}: mixed"
+    ]
+
+
+def test_a_commands_small_peak_memory_is_marked_as_the_floor(bench):
+    bench.backend("server", server=True)
+    for name, size in (("small", 9), ("large", 30), ("server", 9)):
+        bench.cell(name, calls("a", 1.0, peak_rss_bytes=size << 20))
+    assert bench.shown("{rows: backend, metric: peak_rss_bytes}") == {
+        "small": ["9.00 MiB (at floor)"],
+        "large": ["30.0 MiB"],
+        "server": ["9.00 MiB"],
+    }
+
+
+def test_what_the_grader_ignores_is_stated_under_the_table(bench):
+    bench.backend("tool", reply=ReplyRules(ignore=(Template("^echo"),)))
+    bench.cell("tool", calls("a", 1.0))
+    assert any('"^echo" is hidden from the grader' in note for note in bench.grid("{rows: backend}").notes)

@@ -6,9 +6,11 @@ import pytest
 from analyse.stores import RUN, calls
 
 from runner.analyse import samples
+from runner.analyse.report import analyse
 from runner.spec.backend import ReplyRules
 from runner.spec.case import Case, Expect
 from runner.spec.text import Template
+from runner.store.reader import open_results
 from runner.store.records import Floor
 
 
@@ -157,4 +159,5 @@ def test_reading_in_chunks_changes_nothing(bench, monkeypatch):
     bench.cell("x", calls("a", 1, 2, 3, 4) + calls("b", 5, 6, 7, 8, metrics={"own": 1}))
     whole = bench.report()
     monkeypatch.setattr(samples, "_CHUNK_ROWS", 2)
-    assert bench.report() == whole
+    with open_results(bench.folder) as results:
+        assert analyse(results) == whole
