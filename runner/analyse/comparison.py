@@ -1,7 +1,7 @@
 """Two result folders side by side, as chapters, and whether the newer is a regression."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from runner.analyse import formats
@@ -40,7 +40,10 @@ def compare(old: Results, new: Results, allowed_percent: float = 0) -> Compariso
     columns = tuple(map(Column, ("old", "new", "change", "cases timed", "answered")))
     grid = Grid("", ("scenario", "repo", "backend", "task"), columns, rows, _notes(comparisons))
     chapters = (
-        Chapter("", (_summary(len(regressions), len(rows), comparisons, allowed_percent),)),
+        Chapter(
+            "",
+            (_summary(len(regressions), len(rows), allowed_percent), *_blind_spots(ends.values(), len(rows))),
+        ),
         Chapter("Regressions", points=_first(regressions)),
         Chapter("What differs between the runs", points=tuple(_differences(every))),
         Chapter("Other changes", points=_first([text for change in every for text in _others(change)])),
@@ -59,15 +62,20 @@ def _first(points: Sequence[str]) -> tuple[str, ...]:
     return (*points[:_MOST_POINTS], *([f"And {rest:,} more."] if rest > 0 else []))
 
 
-def _summary(regressions: int, tasks: int, comparisons: int, allowed_percent: float) -> str:
+def _summary(regressions: int, tasks: int, allowed_percent: float) -> str:
     found = formats.count(regressions, "regression") if regressions else "No regression"
-    untested = (
-        f" For {tasks - comparisons:,} of them, times could not be tested." if comparisons < tasks else ""
-    )
     return (
-        f"{found} in {formats.count(tasks, 'task')} that both runs measured.{untested} A regression is a slowdown"
-        f" whose whole interval lies above {allowed_percent:g}%, a lost right answer or a new failure."
+        f"{found} in {formats.count(tasks, 'task')} that both runs measured. A regression is a slowdown whose"
+        f" whole interval lies above {allowed_percent:g}%, a lost right answer or a new failure."
     )
+
+
+def _blind_spots(intervals: Iterable[_Ends], tasks: int) -> Iterator[str]:
+    if blind := tasks - sum(1 for ends in intervals if ends and (ends[0] > 1 or ends[1] < 2)):
+        yield (
+            f"For {formats.count(blind, 'task')}, the samples cannot rule out a doubling of the time."
+            " More --sessions and --runs, and a quiet machine, narrow the intervals."
+        )
 
 
 def _notes(comparisons: int) -> tuple[str, ...]:
@@ -145,7 +153,7 @@ def _differences(every: Sequence[Change]) -> Iterator[str]:
     pairs = [change.sides for change in every if change.sides]
 
     def differing(fact: Callable[[Side], object], subject: Callable[[Side], str]) -> str:
-        return formats.listing(subject(new) for old, new in pairs if fact(old) != fact(new))
+        return formats.listing((subject(new) for old, new in pairs if fact(old) != fact(new)), 5, "; ")
 
     def moves(fact: Callable[[Side], str | None], subject: Callable[[Side], str]) -> str:
         both = ((subject(new), fact(old), fact(new)) for old, new in pairs)
@@ -161,7 +169,7 @@ def _differences(every: Sequence[Change]) -> Iterator[str]:
         "Tool versions differ": moves(_version, lambda s: f"{s.series.cell.backend} "),
         "The versions of bench-run differ": moves(_runner, lambda _: ""),
         "The machine was busy, so these intervals are wider": formats.listing(
-            _label(change) for change in every if change.timing and change.was_busy
+            f"{change.name[0]} on {change.name[1]}" for change in every if change.timing and change.was_busy
         ),
     }
     return (f"{words}: {formats.sentence(listed)}" for words, listed in remarks.items() if listed)

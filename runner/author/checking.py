@@ -151,7 +151,7 @@ class _Check:
         if not call:
             self._note(step.name, probes.leftover_daemon(tool, step, processes))
         elif exchange.question and (listed := tool.tools()) and listed.tools:
-            self._note(step.name, probes.unfit_arguments(step, exchange.question, listed.tools))
+            self._note(step.name, probes.unfit_arguments(step, exchange, listed.tools))
         score = exchange.reading.score if exchange.reading and not exchange.problem else None
         accepted = score is not None and score.accepted_by(self._plan.spec.tasks[step.name])
         if not (accepted and score and score.recall):

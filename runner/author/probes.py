@@ -6,7 +6,7 @@ import re
 import secrets
 import statistics
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,7 +22,6 @@ from runner.execute.workspace import Workspace
 from runner.grade.paths import PathFinder, without_colour
 from runner.grade.reply import read_reply
 from runner.keys.touch import declaration
-from runner.plan.question import Question
 from runner.spec.case import Case
 from runner.spec.scenario import Step
 from runner.spec.text import Json
@@ -35,7 +34,8 @@ _OPENING = 300
 _FAILURE = re.compile(
     r"""\A\W*(?:\w*(?:error|exception)|fatal|failed|traceback|invalid|cannot|unable\ to|could\ not)\b(?![./]\w)
     | \A\s*\{[^{\[]*"(?:error"\s*:\s*["{]|status"\s*:\s*"(?:error|fail)|(?:success|ok)"\s*:\s*false)
-    | \A.*\b(?:(?:not|\w+n't)\ (?:yet\ |been\ )*(?:indexed|initiali[sz]ed)|no\ (?:\w+\ )?(?:index|graph|project|database)\b
+    | \A.*\b(?:(?:not|\w+n't)\ (?:yet\ |been\ )*(?:indexed|initiali[sz]ed)
+              |no\ (?:\w+\ )?(?:index|graph|project|database)\b
               |(?:index|graph|project|database|repo(?:sitory)?)\ (?:is\ )?not\ (?:found|loaded|built))""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -52,13 +52,17 @@ class Finding:
     is_fault: bool = False  # The definition is wrong as it stands.
 
 
-def unfit_arguments(step: Step, question: Question, tools: Sequence[Mapping[str, Json]]) -> Iterator[Finding]:
-    if faults := list(argument_faults(str(question.rubric.action.call), question.arguments, tools)):
+def unfit_arguments(step: Step, exchange: Exchange, tools: Sequence[Mapping[str, Json]]) -> Iterator[Finding]:
+    assert exchange.question
+    call = str(exchange.question.rubric.action.call)
+    if faults := list(argument_faults(call, exchange.question.arguments, tools)):
+        # Some servers answer to tools that they do not list.
+        is_hidden = not exchange.problem and all(tool.get("name") != call for tool in tools)
         yield Finding(
             "arguments",
             f"{step.name} does not fit the server's schema: {'; '.join(faults)}",
-            'Correct "call" and "args". "bench-run add" lists the tools and their parameters.',
-            is_fault=True,
+            'Check "call" and "args". "bench-run add" lists the tools and their parameters.',
+            is_fault=not is_hidden,
         )
 
 
@@ -200,7 +204,14 @@ def stray_files(workspace: Workspace, before: Files) -> Iterator[Finding]:
     declared = {path for artifact in workspace.backend.artifacts for path in files_of(artifact, workspace)}
     touched = {workspace.repo_dir / workspace.touched.file} if workspace.touched else set()
     written = {path: facts[0] for path, facts in files_in(workspace).items() if before.get(path) != facts}
-    stray = Counter({path: size for path, size in written.items() if size and path not in declared | touched})
+    # A folder of its own stands for the files in it.
+    mixed = {workspace.home, *(folder for path in (*before, *declared) for folder in path.parents)}
+    groups: dict[Path, list[Path]] = defaultdict(list)
+    for path in sorted(written.keys() - declared - touched):
+        groups[next((folder for folder in reversed(path.parents) if folder not in mixed), path)].append(path)
+    stray = +Counter(
+        {Path(os.path.commonpath(paths)): sum(map(written.__getitem__, paths)) for paths in groups.values()}
+    )
     if stray:
         largest = (
             f"{_as_artifact(path, workspace)} ({formats.write(n, 'bytes')})"
@@ -209,7 +220,7 @@ def stray_files(workspace: Workspace, before: Files) -> Iterator[Finding]:
         yield Finding(
             "files outside artifacts",
             f"It wrote {formats.listing(largest, 8)}.",
-            'List those that are part of the index under "artifacts", or their folder, so that its size is right.'
+            'List those that are part of the index under "artifacts", so that its size is right.'
             " Logs and settings can stay out.",
         )
 

@@ -101,7 +101,8 @@ def _read_server(tool: Tool, words: Sequence[Template]) -> Mapping[str, Json]:
     if problem:
         raise CellError(
             f"cannot read the tools of {program}: {problem}\nThe command must serve MCP over stdio. It starts in an"
-            " empty folder, with a new home and no variables but those of --env."
+            " empty folder, with a new home and no variables but those of --env. If it needs an index in order to"
+            " start, build one and give its absolute path."
         )
     if not served["tools"]:
         raise CellError(f"{program} serves MCP, but lists no tools; check its options")

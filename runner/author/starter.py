@@ -11,7 +11,7 @@ from runner.keys.queries import query_cases
 from runner.keys.symbols import symbol_cases
 from runner.plan.corpus import Corpus
 from runner.provision.cache import Cache
-from runner.provision.repos import fetch_repo
+from runner.provision.folders import snapshot_folder
 from runner.shipped import ROOT
 from runner.spec.case import Generator
 from runner.spec.repo import Repo, Source
@@ -28,10 +28,11 @@ def write_starter(folder: Path, out: Path, cache: Cache) -> None:
     root, place = folder.resolve(), out.parent.resolve()
     name = re.sub(r"[^\w.-]+", "-", root.name).strip(".-")[:60] or "repo"
     repo = Repo(name, Source("path", str(root)))
-    corpus = Corpus(repo, fetch_repo(repo, cache))
+    try:
+        corpus = Corpus(repo, snapshot_folder(repo, cache.root))
+    except CellError as error:
+        raise UsageError(f"{folder}: {error}; name the folder of a checkout") from None
     files = corpus.snapshot.files
-    if not files:
-        raise UsageError(f"{folder}: it has no file that git would not ignore; name the folder of a checkout")
     symbols, queries = Generator("symbols", 1), Generator("queries", 1)
     text = fill(
         "starter.yaml.jinja",
