@@ -132,7 +132,9 @@ backends:
         args: {action: symbol, name: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
         error_if: *lean-ctx-stub
         empty_if: '^No matching symbol'
+        capped_if: '(^  .+::.+\n){20}' # It cuts the list off in silence.
         reply: {ignore: ['^ *\d+\|.*']} # Source lines.
+        traits: {case: insensitive, cap: 20 symbols}
         caveat: Matches any part of a name, and adds the source of each match when there are few.
       references:
         call: ctx_callgraph
@@ -162,7 +164,7 @@ backends:
         traits: {cap: 20 lines}
         caveat: >
           Its daemon is turned off, by an undocumented variable, because it replays answers and the command has
-          no way round that. lean-ctx-cli-cached is the command with its daemon.
+          no way round that. Each call then reads the repo anew. lean-ctx-cli-cached is the command with its daemon.
       search-ranked: null
       find-symbol: null
       references: null
@@ -181,6 +183,7 @@ backends:
     caveat: Every call but the first of a question is a replay of a stored reply, not a search.
     env: {__LEAN_CTX_NO_DAEMON: null}
     tasks:
+      index: {run: [lean-ctx, index, build]} # Or its daemon builds one while it is timed.
       search-text: {caveat: null}
 
   codedb:
@@ -219,7 +222,7 @@ backends:
         reply:
           drop: &codedb-dress ['\x1b\[[\d;]*m', '\A✓ .*\n', '^→ next: .*'] # A summary with a timing, and a hint.
           ignore: ['^\d+ results for .*', ':\d+: .*']
-        traits: {case: sensitive, match: substring, cap: "10,000 lines", skips: "files over 512 KB, and those that it takes for secrets"}
+        traits: {case: sensitive, match: substring, cap: "10,000 lines", skips: "vendor and build folders, files over 512 KB, and secrets"}
       find-symbol:
         call: codedb_symbol
         args: {name: "{{ case.symbol }}"}
@@ -332,10 +335,10 @@ backends:
         caveat: Matches any part of a name. The reply also lists each match's uses, which count as tokens but are not graded.
       references:
         call: query
-        args: {name: "{{ case.symbol }}", file: "{{ case.file }}", depth: 1}
+        args: {name: "{{ case.symbol }}", file: "{{ case.file }}", depth: 1, limit: 100}
         capped_if: '"hasMore": true'
         reply: {ignore: ['^ {6}"callees": \[\n[\s\S]*?^ {6}\]', '^ {6}"file": .*']}
-        caveat: Lists calls only. The reply also lists what the symbol calls, which counts as tokens but is not graded.
+        caveat: Lists only the calls that it can resolve. The reply also lists what the symbol calls, which counts as tokens but is not graded.
       file-overview:
         call: brief
         args: {file: "{{ case.file }}"}

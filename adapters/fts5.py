@@ -48,7 +48,9 @@ def search(connection: sqlite3.Connection, query: str, best: int | None = None) 
     began = time.perf_counter_ns()
     rows = connection.execute("SELECT path FROM files WHERE files MATCH ?" + ranking, (phrase,)).fetchall()
     engine_ms = (time.perf_counter_ns() - began) / 1e6
-    return "".join(f"{path}\n" for (path,) in rows) + f"engine_ms: {engine_ms:.4f}\n"
+    # Three digits, so that repeats often give the same reply, which is then stored once.
+    rounded = float(f"{engine_ms:.3g}")
+    return "".join(f"{path}\n" for (path,) in rows) + f"engine_ms: {rounded:.4f}\n"
 
 
 def serve(database: Path) -> None:

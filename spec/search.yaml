@@ -34,7 +34,7 @@ scenarios:
       - {file: cases/django-queries.yaml, repo: django}
     runs: 500
     sessions: 3
-    slow: {over: 0.01, runs: 10}
+    slow: {over: 0.01, runs: 5}
 
   search-generated:
     about: One string of each kind, drawn from the repo's own words, asked on a built index. It works on any repo.
@@ -43,11 +43,11 @@ scenarios:
     cases: {generate: queries, count: 1}
     runs: 500
     sessions: 3
-    slow: {over: 0.01, runs: 10}
+    slow: {over: 0.01, runs: 5}
 
   search-replays:
     about: The same question again and again, to a tool whose answer cache is left on.
-    setup: [start]
+    setup: [index, start]
     measure: [search-text]
     cases: *queries
     runs: 5
@@ -67,6 +67,10 @@ scenarios:
     cases: {generate: symbols, count: 20}
     warmup: 0
     runs: 1
+
+not_applicable:
+  - when: backend.family == "lean-ctx" and scenario == "search-ranking" and repo.files > 1000
+    reason: "Its ranked search takes many seconds for each query on a repo of this size ({{ repo.files }} files)."
 
 matrix:
   - scenarios: [search-build]
