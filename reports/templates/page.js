@@ -147,7 +147,7 @@ function part(data, entry, { series: place, cases, total, uncounted }) {
   const leftOut = new Set(uncounted);
   const amount = samples.length < total
     ? `${digits(samples.length)} of ${digits(total)} samples, chosen to show every outcome. ${EXPORT} gives them all.`
-    : total ? `All ${digits(total)} samples.` : "No sample was taken.";
+    : ["No sample was taken.", "The only sample."][total] ?? `All ${digits(total)} samples.`;
   return make("section", [
     make("h3", series.title),
     facts(series.facts),

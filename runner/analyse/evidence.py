@@ -96,13 +96,16 @@ def _record(row: Sequence[Json]) -> Record:
 
 def _limits(records: Mapping[Series, Sequence[Record]]) -> dict[int, int]:
     """How long each text may be. The series take turns, so that one wordy backend cannot take all the room."""
-    turns = [(turn, record) for own in records.values() for turn, record in enumerate(own)]
+    wanted = [
+        ((turn, place), record[name], name == "raw_reply" and bool(record["agent"]))
+        for own in records.values()
+        for turn, record in enumerate(own)
+        for place, name in enumerate(TEXT_FIELDS)
+        if record[name] is not None
+    ]
     limits: dict[int, int] = {}
-    for _, record in sorted(turns, key=lambda pair: pair[0]):
-        for name in TEXT_FIELDS:
-            if record[name] is not None:
-                is_transcript = name == "raw_reply" and record["agent"]
-                limits.setdefault(record[name], LONGEST_TRANSCRIPT if is_transcript else LONGEST_TEXT)
+    for _, number, is_transcript in sorted(wanted):
+        limits.setdefault(number, LONGEST_TRANSCRIPT if is_transcript else LONGEST_TEXT)
     return limits
 
 

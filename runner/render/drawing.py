@@ -16,7 +16,8 @@ _BARE_ROW = 24
 _FIELD = 260
 _LABEL_LINE = 15
 _LETTER = 7
-_NARROWEST = 290
+_LABEL_GAP = 9
+_NARROWEST = 270
 _LONGEST_LABEL = 28  # Characters.
 
 
@@ -51,7 +52,7 @@ class Dot:
 
     @property
     def label_is_left(self) -> bool:
-        return self.x > 0.5
+        return self.x > 0.5 and (1 - self.x) * _NARROWEST < len(self.label) * _LETTER + _LABEL_GAP
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def field(plot: Plot) -> Field:
         last[dot.point.backend] = dot
     named = list(last.values()) or dots
     several = plot.kind != "lines" and len({point.group for point in plot.points}) > 1
-    labelled = _label(named, with_group=several)
+    labelled = _label(named, dots, with_group=several)
     undrawn: dict[str, list[str]] = {}
     for point in plot.points:
         if point.lack:
@@ -130,16 +131,16 @@ def _dot(point: Point, x: Ruler, y: Ruler) -> Dot:
     )
 
 
-def _label(dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
+def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
     """Moves each label up or down to the nearest line that is free on the narrowest screen."""
     taken = [(dot.x * _NARROWEST - 5, dot.x * _NARROWEST + 5, dot.y) for dot in dots]
     labelled = []
-    for dot in sorted(dots, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
+    for dot in sorted(named, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
         text = shortened(f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend)
         if dot.point.shortfall.endswith("wrong answer"):
             text += " (wrong)"
-        width = len(text) * _LETTER
-        start = dot.x * _NARROWEST + (-9 - width if dot.label_is_left else 9)
+        dot, width = replace(dot, label=text), len(text) * _LETTER
+        start = dot.x * _NARROWEST + (-_LABEL_GAP - width if dot.label_is_left else _LABEL_GAP)
         lines = (dot.y + sign * step for step in range(0, _FIELD, _LABEL_LINE) for sign in (1, -1))
         free = (
             y
@@ -151,7 +152,7 @@ def _label(dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
         )
         y = next(free, dot.y)
         taken.append((start, start + width, y))
-        labelled.append(replace(dot, label=text, label_y=y))
+        labelled.append(replace(dot, label_y=y))
     return labelled
 
 

@@ -55,7 +55,8 @@ class PageData:
             "Repo": repo and " at ".join(filter(None, (repo.source, repo.commit))),
         }
         records = sorted(
-            self._evidence.records[series], key=lambda record: (record["accepted"], record["seq"])
+            self._evidence.records[series],
+            key=lambda record: (record["accepted"], record["warmup"], record["seq"]),
         )
         return {
             "title": f"{series.label}: {series.task}",
