@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from runner.analyse.tables import Chapter, Grid, Report
+from runner.analyse.tables import Chapter, Grid, Report, Row
 from runner.render.wording import Worded, one_line, word
 
 _GAP = 3  # Between columns.
@@ -23,21 +23,34 @@ def print_report(report: Report, console: Console) -> None:
     if report.summary:
         _print_chapter(Chapter("Summary", points=tuple(map(str, report.summary))), console)
     failures = (chapter for chapter in report.appendix if chapter.title == "Failures")
-    for chapter in _without_repeated_notes((*report.chapters, *failures)):
+    for chapter in _without_repeats((*report.chapters, *failures)):
         _print_chapter(chapter, console)
     # Last, where a terminal leaves them in sight.
     if report.warnings:
         _print_chapter(Chapter("Warnings", points=report.warnings), console)
 
 
-def _without_repeated_notes(chapters: Iterable[Chapter]) -> Iterator[Chapter]:
+def _without_repeats(chapters: Iterable[Chapter]) -> Iterator[Chapter]:
+    """Gives each note once, and each reason for an n/a once a table."""
     seen: set[str] = set()
     for chapter in chapters:
         grids = []
         for grid in chapter.grids:
-            grids.append(replace(grid, notes=tuple(note for note in grid.notes if note not in seen)))
-            seen.update(grid.notes)
+            notes = tuple(note for note in grid.notes if note not in seen)
+            grids.append(replace(grid, rows=tuple(_with_each_reason_once(grid.rows)), notes=notes))
+            seen.update(notes)
         yield replace(chapter, grids=tuple(grids))
+
+
+def _with_each_reason_once(rows: Iterable[Row]) -> Iterator[Row]:
+    given: set[tuple[str, frozenset[str]]] = set()
+    for row in rows:
+        entries = []
+        for entry in row.entries:
+            said = (entry.reason, frozenset(backend for _, _, backend in entry.cells))
+            entries.append(replace(entry, reason="") if entry.state == "na" and said in given else entry)
+            given.add(said)
+        yield replace(row, entries=tuple(entries))
 
 
 def _print_chapter(chapter: Chapter, console: Console) -> None:

@@ -104,3 +104,10 @@ def test_a_word_wider_than_the_terminal_is_folded_not_cut():
         report_of(Grid("", ("k",), (Column("v"),), (Row(("Z" * 150,), (Entry("value", "Q" * 150),)),)))
     )
     assert (output.count("Z"), output.count("Q")) == (150, 150)
+
+
+def test_a_terminal_repeats_no_note_and_no_reason():
+    rows = tuple(Row((case,), (not_applicable("never"),) * 2) for case in "ab")
+    grid = Grid("", ("k",), (Column("v"), Column("w")), rows, ("A caveat.",))
+    output = drawn(report_of(grid, grid))
+    assert [output.count(text) for text in ("n/a", "never", "A caveat.")] == [8, 2, 1]
