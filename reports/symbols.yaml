@@ -109,7 +109,7 @@ reports:
         - {metric: tool_list_tokens}
 
   - title: Payloads
-    text: The same question in each reply shape. Most of the gap between the tools' defaults is their choice of shape.
+    text: The same question in each reply shape. A tool's default shape is a choice, not a limit.
     table:
       where: {scenario: symbol-payloads}
       rows: backend
@@ -137,6 +137,7 @@ reports:
       Precision and recall are over files. A file may be named or left out at no cost if it only imports the
       name, is a document that mentions it, or uses it where the compiler could not resolve it. The key and
       Serena's language server are built on the same compiler, so they agree more than independent tools would.
+      The names asked are unique, which makes precision easy; recall tells the tools apart.
     table:
       where: {scenario: symbol-answers, task: references}
       rows: [repo, backend]
