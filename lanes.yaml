@@ -48,6 +48,7 @@ backends:
   with-serena:
     extends: files
     about: The baseline, and Serena's symbol lookups.
+    caveat: Every run starts the server anew, so a run's time includes the wait for its language server.
     lane:
       backends:
         - {backend: serena, allow: [find_symbol, find_referencing_symbols, get_symbols_overview]}

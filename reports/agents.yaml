@@ -33,11 +33,11 @@ reports:
       rows: [backend]
       baseline: files
       values: &paired
-        - {metric: solved, statistic: difference, label: solved}
-        - {metric: f1, statistic: difference, label: F1, optional: true}
-        - {metric: judge_score, statistic: difference, label: judge score, optional: true}
+        - {metric: solved, statistic: difference, label: change in solved}
+        - {metric: f1, statistic: difference, label: change in F1, optional: true}
+        - {metric: judge_score, statistic: difference, label: change in judge score, optional: true}
         - {name: tokens, metric: model_tokens, statistic: ratio, label: token ratio}
-        - {metric: model_tokens, statistic: difference, label: tokens a task}
+        - {metric: model_tokens, statistic: difference, label: change in tokens a task}
         - {metric: cost_usd, statistic: ratio, label: cost ratio}
         - {statistic: ratio, label: time ratio}
     chart: {kind: intervals, x: tokens}

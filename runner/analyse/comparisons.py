@@ -34,7 +34,8 @@ class Comparisons:
             return not_applicable(reason)
         if value.metric == "dominates":
             return paired.dominated(samples, ours, peers, value, self._count)
-        if paired.is_paired(value, ours, rival):
+        if paired.is_paired(value, ours):
+            rival = rival or paired.leader(samples, peers, value)
             return paired.compare(samples, ours, peers.get(rival or "", ()), value, self._count)
         return self._contest(value, peers).entry(ours[0].series.cell.backend, rival, value, self._count)
 
@@ -46,10 +47,10 @@ class Comparisons:
 
     def _pairs(self, item: Placed, position: Position) -> Iterator[object]:
         """The verdicts that a place could draw. Where the data picks the pairs, all pairs count."""
-        value, (rival, peers) = item.value, _opponents(item, position)
+        value, peers = item.value, _opponents(item, position)[1]
         if value.statistic == "geomean":
             return
-        if paired.is_paired(value, item.at(position), rival):
+        if paired.is_paired(value, item.at(position)):
             measure = Value("solved") if value.metric == "dominates" else value
             names = [name for name in peers if len(metrics.counted(self._samples, peers[name], measure)[0])]
         else:

@@ -66,6 +66,8 @@ def quality(samples: Samples, rows: Array) -> Iterator[Mark]:
     known = solved[~np.isnan(solved)]
     if not len(known):
         yield NO_QUALITY
+        if stopped := np.count_nonzero(samples.column("stopped", rows) == 1):
+            yield Mark(f"{stopped} hit a cap")
     elif not known.all():
         yield Mark(f"{int(known.sum())}/{len(known)} solved", SOLVED_MEANING)
 

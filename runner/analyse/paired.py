@@ -7,7 +7,7 @@ import numpy as np
 
 from runner.analyse import formats, lanes, metrics, states, statistics
 from runner.analyse.samples import Array, Samples
-from runner.analyse.selection import Slice
+from runner.analyse.selection import Slice, replies
 from runner.analyse.summaries import unmeasured
 from runner.analyse.tables import Entry, Mark, Verdict, not_applicable
 from runner.spec.layout import Value, is_score
@@ -45,10 +45,24 @@ class _Contrast:
     verdict: Verdict
 
 
-def is_paired(value: Value, slices: Sequence[Slice], rival: str | None) -> bool:
+def is_paired(value: Value, slices: Sequence[Slice]) -> bool:
     if value.statistic == "ratio":
-        return rival is not None and lanes.are_lanes(slices)
+        return lanes.are_lanes(slices)
     return value.statistic == "difference" or value.metric == "dominates"
+
+
+def leader(samples: Samples, peers: Mapping[str, Sequence[Slice]], value: Value) -> str | None:
+    """The one with the least, over the tasks that all have a figure for. One that was never right cannot lead."""
+    figures = {
+        name: tasks
+        for name, slices in peers.items()
+        if samples.columns["accepted"][replies(samples.columns, slices)].any()
+        if (tasks := _by_task(samples, slices, value))
+    }
+    common = sorted(set.intersection(*map(set, figures.values()))) if figures else []
+    if not common:
+        return None
+    return min(figures, key=lambda name: float(np.log([figures[name][task][1] for task in common]).sum()))
 
 
 def compare(
@@ -60,7 +74,9 @@ def compare(
     style = metrics.format_of(value)
     if theirs and theirs[0].series.cell.backend == ours[0].series.cell.backend:
         same = 1.0 if value.statistic == "ratio" else 0.0
-        entry = Entry("value", formats.write(same, style), same, marks=(Mark("baseline"),))
+        is_cost = lanes.are_lanes(ours) and not is_score(value.metric)
+        quality = lanes.quality(samples, replies(samples.columns, ours)) if is_cost else ()
+        entry = Entry("value", formats.write(same, style), same, marks=(Mark("baseline"), *quality))
         return states.resting_on(entry, samples, ours, own_rows)
     pairs = _pair(samples, ours, theirs, value)
     if not pairs.tasks:

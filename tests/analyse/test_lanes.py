@@ -102,7 +102,7 @@ def test_quality_stands_beside_a_cost_whatever_the_layout(bench):
     lane(bench, "unchecked", [run("a", grade=None), run("b", grade=None, ending="timeout")], inputs={})
     assert shown(bench, "{metric: model_tokens}", "{metric: solved, where: {case: a}}") == {
         "checked": ["100 (1/2 solved)", "100%"],
-        "unchecked": ["100 (quality unknown)", "n/a (ungraded)"],
+        "unchecked": ["100 (quality unknown; 1 hit a cap)", "n/a (ungraded)"],
     }
 
 
@@ -240,3 +240,14 @@ def test_the_default_layout_shows_lanes(bench):
     grids = {chapter.title: chapter.grids[0] for chapter in bench.report().chapters if chapter.grids}
     assert grids["Agents, tokens task by task"].rows[1].entries[0].value == pytest.approx(0.5)
     assert "tokens (bytes/4)" not in " ".join(c.heading for grid in grids.values() for c in grid.columns)
+
+
+def test_a_lane_that_solved_nothing_does_not_lead(bench):
+    lane(bench, "hasty", [run(case, 10, grade="wrong") for case in "ab"])
+    lane(bench, "base", [run(case, 1000) for case in "ab"])
+    lane(bench, "idx", [run("a", 500), run("b", 500, grade="wrong")])
+    assert shown(bench, "{metric: model_tokens, statistic: ratio}") == {
+        "hasty": ["0.0200× (2 tasks; solved 0% against 50%)"],
+        "base": ["2.00× (2 tasks; solved 100% against 50%)"],
+        "idx": ["1.00× (baseline; 1/2 solved)"],
+    }
