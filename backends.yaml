@@ -297,6 +297,392 @@ backends:
           Finds nothing for a query under three characters. Its round trip includes the adapter's Python MCP
           server; the engine time is SQLite's own.
 
+  git-grep:
+    about: The baseline that every checkout has. It reads the repo anew for every question.
+    version: {run: [git, --version], match: 'git version ([\d.]+)'}
+    env: {GIT_CONFIG_NOSYSTEM: "1"}
+    tasks:
+      index:
+        na: It keeps no index.
+      search-text:
+        run: [git, grep, --no-index, -I, --files-with-matches, --fixed-strings, -e, "{{ case.query }}"]
+        ok_exit: [0, 1]
+        traits: {case: sensitive, match: substring, cap: none, skips: binary files}
+        caveat: It walks the folder (--no-index), since the repo copy has no .git that lists the files.
+
+  fts5-unicode61:
+    extends: fts5-trigram
+    about: SQLite FTS5 with its default tokenizer, which indexes words, through the adapter in adapters/fts5.py.
+    vars: {tokenizer: unicode61}
+    tasks:
+      search-text:
+        traits: {match: word}
+        caveat: >
+          Splits words at "_" and punctuation, and finds no part of a word. Its round trip includes the adapter's
+          Python MCP server; the engine time is SQLite's own.
+      search-ranked:
+        call: search
+        args: {query: "{{ case.symbol }}", best: 10}
+        metrics: {engine_ms: '^engine_ms: ([\d.]+)$'}
+        reply: {drop: ['^engine_ms: [\d.]+\n']}
+        traits: {case: insensitive, match: BM25 over files, cap: 10 files}
+
+  fts5-trigram-cli:
+    extends: fts5-trigram
+    about: The index of fts5-trigram, asked by a new process for every question.
+    server: null
+    tasks:
+      search-text: &fts5-command
+        run: ["{{ python }}", -I, -S, "{{ here }}/adapters/fts5.py", "{{ home }}/index.db", search, --, "{{ case.query }}"]
+        caveat: Most of its time is the start of Python; the engine time is SQLite's own, on a new connection.
+
+  fts5-unicode61-cli:
+    extends: fts5-unicode61
+    about: The index of fts5-unicode61, asked by a new process for every question.
+    server: null
+    tasks:
+      search-text: *fts5-command
+      search-ranked: null
+
+  lean-ctx:
+    about: lean-ctx serves regex search, a symbol graph and BM25 over MCP, in replies that are shaped for a model.
+    install: {pypi: [thinkery-leanctx-engine==3.11.4]}
+    # The package's own command is a Python script that hashes this binary at every start.
+    programs: {lean-ctx: "{{ install.site_packages }}/thinkery_leanctx_engine/bin/lean-ctx"}
+    version: {run: [lean-ctx, --version], match: 'lean-ctx ([\d.]+)'}
+    vars: {cap: 500} # The most that it allows. Its default is 20.
+    env:
+      DO_NOT_TRACK: "1"
+      LEAN_CTX_TELEMETRY: "off"
+      LEAN_CTX_NO_UPDATE_CHECK: "1"
+      LEAN_CTX_EMBEDDINGS_AUTO_DOWNLOAD: "0"
+      LEAN_CTX_LIVE_PRICING: "off"
+      LEAN_CTX_TURN_FRESH_LIMIT: "0"
+    files:
+      .config/lean-ctx/config.toml: |
+        # By default, ranked search leaves out all files past the first 5,000.
+        bm25_max_files = 0
+        # By default, a repeated question gets a stub that points to the earlier reply.
+        [ocla.delivery]
+        enabled = false
+        # By default, a reply of over 2,000 tokens is replaced by a digest.
+        [archive]
+        ephemeral = false
+    artifacts: ["{{ home }}/.local/share/lean-ctx/graphs", "{{ home }}/.local/share/lean-ctx/vectors"]
+    server:
+      run: [lean-ctx]
+      # The first search builds a trigram index in memory, and its reply opens with an overview of the repo.
+      ready: {call: ctx_search, args: {pattern: "{{ nonce }}"}, match: '\A0 matches for'}
+    tasks:
+      index:
+        run: [lean-ctx, index, build]
+      # It replays its last reply to the same arguments, so every call has an unused one that is new.
+      search-text:
+        call: ctx_search
+        args: {pattern: "{{ case.query | regex_escape }}", max_results: "{{ vars.cap | int }}", _nonce: "{{ nonce }}"}
+        error_if: '^\[Firewalled|\A(?![\s\S]*^\d+ matches )' # A digest, or a stub with no count.
+        empty_if: '^0 matches for '
+        capped_if: '^\(stopped at the max_results'
+        reply: {ignore: ['^(?!.+?:\d+ ).+', ':\d+ .*']} # All but the path that opens a matching line.
+        traits: {case: sensitive, match: substring, cap: 500 lines, skips: "files over 512 KB, and those that it takes for secrets"}
+      search-ranked:
+        call: ctx_search
+        args: {action: semantic, mode: bm25, query: "{{ case.symbol }}", top_k: 10, _nonce: "{{ nonce }}"}
+        error_if: &lean-ctx-stub '\AERROR|^\[(Firewalled|cross-agent cache)'
+        reply: {ignore: ['^(?!.+ :: ).+', ' :: .*']}
+        traits: {case: insensitive, match: BM25 over chunks, cap: 10 chunks}
+        caveat: Without its embedding model, which is a separate download.
+      find-symbol:
+        call: ctx_search
+        args: {action: symbol, name: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        empty_if: '^No matching symbol'
+        capped_if: '(^  .+::.+\n){20}' # It cuts the list off in silence.
+        reply: {ignore: ['^ *\d+\|.*']} # Source lines.
+        traits: {case: insensitive, cap: 20 symbols}
+        caveat: Matches any part of a name, and adds the source of each match when there are few.
+      references:
+        call: ctx_callgraph
+        args: {action: callers, symbol: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        empty_if: '^No callers found'
+        reply: {ignore: ['⇒ .*']} # The file of the callee.
+        caveat: Lists calls only, not imports or uses as a type or value.
+      file-overview:
+        call: ctx_read
+        args: {path: "{{ case.file }}", mode: signatures, fresh: true, _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        caveat: Returns a short file whole.
+
+  lean-ctx-cli:
+    extends: lean-ctx
+    about: "`lean-ctx grep`, a new process for every question."
+    env: {__LEAN_CTX_NO_DAEMON: "1"}
+    server: null
+    artifacts: null
+    tasks:
+      index:
+        na: Its grep command reads no stored index.
+      search-text:
+        run: [lean-ctx, grep, "{{ case.query | regex_escape }}"]
+        ok_exit: [0, 1, 2] # A miss exits with 1, or with 2 if it skipped a file. error_if tells a failure.
+        traits: {cap: 20 lines}
+        caveat: >
+          Its daemon is turned off, by an undocumented variable, because it replays answers and the command has
+          no way round that. Each call then reads the repo anew. lean-ctx-cli-cached is the command with its daemon.
+      search-ranked: null
+      find-symbol: null
+      references: null
+      file-overview: null
+
+  lean-ctx-cached:
+    extends: lean-ctx
+    about: lean-ctx over MCP with its answer cache left to work.
+    caveat: Every call but the first of a question is a replay of a stored reply, not a search.
+    tasks:
+      search-text: {args: {_nonce: null}}
+
+  lean-ctx-cli-cached:
+    extends: lean-ctx-cli
+    about: "`lean-ctx grep` as it comes: it hands each question to a daemon, which has an answer cache."
+    caveat: Every call but the first of a question is a replay of a stored reply, not a search.
+    env: {__LEAN_CTX_NO_DAEMON: null}
+    tasks:
+      index: {run: [lean-ctx, index, build]} # Or its daemon builds one while it is timed.
+      search-text: {caveat: null}
+
+  codedb:
+    about: codedb keeps trigram, word and outline indexes, and serves them over MCP. No registry has it; supply the program.
+    version: {run: [codedb, --version], match: 'codedb ([\d.]+)'}
+    vars: {cap: 10000} # The most that it allows.
+    env:
+      CODEDB_NO_TELEMETRY: "1"
+      CODEDB_NO_AUTO_UPDATE: "1"
+      CODEDB_NO_SEARCH_CACHE: "1"
+      CODEDB_NO_CLI_DAEMON: "1"
+      CODEDB_ALLOW_TEMP: "1"
+      CODEDB_TOOLS_PROFILE: full
+      GIT_CONFIG_NOSYSTEM: "1"
+    # The snapshot in the repo is a second copy of the one here.
+    artifacts:
+      - "{{ home }}/.codedb/projects/*/codedb.snapshot"
+      - "{{ home }}/.codedb/projects/*/trigram.*"
+      - "{{ home }}/.codedb/projects/*/word.index"
+    server:
+      run: [codedb, "{{ repo.dir }}", mcp]
+      # It answers from a part of the repo while it scans. Versions with no "scan" line map the index when done.
+      ready: {call: codedb_status, match: 'scan: ready|trigram_index: mmap(?![\s\S]*scan: )'}
+    tasks:
+      # It ties its stored index to a commit. With none, version 0.2.571 misses most matches of some strings.
+      make-git-repo:
+        run: [sh, -c, "git init -q && git -c user.name=bench-run -c user.email=bench-run commit -q --allow-empty -m copy"]
+      index:
+        run: [codedb, "{{ repo.dir }}", snapshot]
+      search-text:
+        # Its plain search ignores case, and leaves files out whatever the cap.
+        call: codedb_search
+        args: {query: "{{ case.query | regex_escape }}", regex: true, max_results: "{{ vars.cap | int }}"}
+        empty_if: '^0 results for '
+        capped_if: '^10000 results for '
+        reply:
+          drop: &codedb-dress ['\x1b\[[\d;]*m', '\A✓ .*\n', '^→ next: .*'] # A summary with a timing, and a hint.
+          ignore: ['^\d+ results for .*', ':\d+: .*']
+        traits: {case: sensitive, match: substring, cap: "10,000 lines", skips: "vendor and build folders, files over 512 KB, and secrets"}
+      find-symbol:
+        call: codedb_symbol
+        args: {name: "{{ case.symbol }}"}
+        empty_if: '^no results for'
+        reply: {drop: *codedb-dress, ignore: ['  // .*']}
+      references:
+        call: codedb_word
+        args: {word: "{{ case.symbol }}"}
+        reply: {drop: *codedb-dress}
+        caveat: Lists every line that holds the word, in comments and documents too.
+      file-overview:
+        call: codedb_outline
+        args: {path: "{{ case.file }}"}
+        reply: {drop: *codedb-dress}
+
+  codedb-cli:
+    extends: codedb
+    about: codedb's command line, a new process for every question.
+    vars: {cap: 200} # The most that the command allows.
+    server: null
+    tasks:
+      search-text:
+        run: [codedb, "{{ repo.dir }}", search, --regex, "{{ case.query | regex_escape }}", --max-results, "{{ vars.cap }}"]
+        empty_if: '^✗ no results for '
+        capped_if: '^✓ (50|200) results for ' # Older versions ignore --max-results, and stop at 50.
+        traits: {cap: "200 lines, or 50 in older versions"}
+        reply: {drop: ['^✓ (loaded snapshot|indexed) .*\n', '  (⚡ )?[\d.]+(ns|µs|ms|s)$'], ignore: ['^✓ .*', ':\d+  .*']}
+      find-symbol: null
+      references: null
+      file-overview: null
+
+  codedb-paths:
+    extends: codedb-cli
+    about: codedb's command line with --paths-only, which leaves out each line's text. Needs a version that has the flag.
+    tasks:
+      search-text:
+        run: [codedb, "{{ repo.dir }}", search, --regex, --paths-only, "{{ case.query | regex_escape }}", --max-results, "{{ vars.cap }}"]
+        error_if: 'results for "--paths-only"' # An older version takes the flag for the query.
+
+  codedb-engine:
+    extends: codedb-cli
+    about: codedb's own timing of its search engine, with no transport. Needs a version that has bench-engine.
+    tasks:
+      search-text: null
+      search-engine:
+        run: [codedb, "{{ repo.dir }}", bench-engine, search-paths, "{{ case.query }}", "500"]
+        error_if: '\A(?![\s\S]*"p50_ns":)'
+        metrics: {engine_p50_ns: '"p50_ns":(\d+)', engine_p99_ns: '"p99_ns":(\d+)', hits: '"hits":(\d+)'}
+        traits: {case: insensitive, match: substring, cap: 50 lines}
+        caveat: It prints no paths, so its answers cannot be checked.
+
+  codegraph-colby:
+    about: "@colbymchenry/codegraph parses the repo into a SQLite graph, and serves it over MCP."
+    install: {npm: ["@colbymchenry/codegraph@1.6.1"], conda: [nodejs=22]}
+    version: {run: [codegraph, --version]}
+    env:
+      DO_NOT_TRACK: "1"
+      CODEGRAPH_TELEMETRY: "0"
+      CODEGRAPH_NO_UPDATE_CHECK: "1"
+      CODEGRAPH_NO_DOWNLOAD: "1"
+      CODEGRAPH_NO_DAEMON: "1"
+      CODEGRAPH_MCP_TOOLS: explore,search,callers,node # By default it lists only the first.
+    artifacts: [.codegraph/codegraph.db, {path: .codegraph/codegraph.db-wal, compare: false}]
+    server:
+      run: [codegraph, serve, --mcp]
+    tasks:
+      index:
+        # It has one command for the first build and another for later ones; neither does the other's job.
+        run: [sh, -c, "if [ -d .codegraph ]; then exec codegraph sync .; else exec codegraph init --yes .; fi"]
+      find-symbol:
+        call: codegraph_search
+        args: {query: "{{ case.symbol }}"}
+        error_if: &colby-no-index 'No CodeGraph project is loaded'
+        empty_if: '\ANo results found'
+        reply: {ignore: ['^(`|\*\*).*']} # Names and signatures.
+        traits: {case: insensitive, cap: 10 symbols}
+        caveat: A ranked search over names, which also lists imports and near matches.
+      references:
+        call: codegraph_callers
+        args: {symbol: "{{ case.symbol }}", file: "{{ case.file }}", limit: 100}
+        error_if: *colby-no-index
+        empty_if: '\A(No callers found|Symbol ".*" not found)'
+        capped_if: '\(100 found\)'
+        traits: {cap: 100 callers}
+      file-overview:
+        call: codegraph_node
+        args: {file: "{{ case.file }}", symbolsOnly: true}
+        error_if: *colby-no-index
+        empty_if: '\ANo indexed file matches'
+      search-text:
+        na: It has no text search.
+
+  codegraph-optave:
+    about: "@optave/codegraph parses the repo into a SQLite graph, and serves it over MCP. Installing it needs a C++ compiler."
+    install: {npm: ["@optave/codegraph@3.11.2"], conda: [nodejs=22], scripts: true}
+    version: {run: [codegraph, --version]}
+    env: {NO_UPDATE_CHECK: "1"}
+    artifacts: [.codegraph/graph.db]
+    server:
+      run: [codegraph, mcp]
+    tasks:
+      index:
+        run: [codegraph, build, --engine, native, .]
+      find-symbol:
+        call: where
+        args: {target: "{{ case.symbol }}"}
+        capped_if: '"hasMore": true'
+        reply: {ignore: ['^ {6}"uses": \[\n[\s\S]*?^ {6}\]']}
+        traits: {case: insensitive, cap: 50 symbols}
+        caveat: Matches any part of a name. The reply also lists each match's uses, which count as tokens but are not graded.
+      references:
+        call: query
+        args: {name: "{{ case.symbol }}", file: "{{ case.file }}", depth: 1, limit: 100}
+        capped_if: '"hasMore": true'
+        reply: {ignore: ['^ {6}"callees": \[\n[\s\S]*?^ {6}\]', '^ {6}"file": .*']}
+        caveat: Lists only the calls that it can resolve. The reply also lists what the symbol calls, which counts as tokens but is not graded.
+      file-overview:
+        call: brief
+        args: {file: "{{ case.file }}"}
+      search-text:
+        na: It has no text search.
+
+  ast-grep:
+    about: ast-grep parses the repo anew for every question, and matches syntax. It keeps no index.
+    install: {pypi: [ast-grep-cli==0.51.1]}
+    version: {run: [ast-grep, --version], match: 'ast-grep ([\d.]+)'}
+    vars:
+      python: function_definition, class_definition, assignment
+      go: function_declaration, method_declaration, method_elem, type_spec, type_alias, const_spec, var_spec
+      rust: >-
+        function_item, function_signature_item, struct_item, enum_item, union_item, trait_item, type_item,
+        const_item, static_item, macro_definition
+      javascript: function_declaration, generator_function_declaration, class_declaration, method_definition, variable_declarator
+      typescript: >-
+        function_declaration, generator_function_declaration, class_declaration, abstract_class_declaration,
+        method_definition, method_signature, variable_declarator, interface_declaration, type_alias_declaration,
+        enum_declaration
+    tasks:
+      index:
+        na: It keeps no index.
+      find-symbol:
+        run:
+          - ast-grep
+          - scan
+          - --files-with-matches
+          - --inline-rules
+          - |
+            {% set name = ("^" ~ case.symbol | regex_escape ~ "$") | tojson %}
+            {% for language, kinds in [("python", vars.python), ("go", vars.go), ("rust", vars.rust),
+              ("javascript", vars.javascript), ("typescript", vars.typescript), ("tsx", vars.typescript)] %}
+            ---
+            id: {{ language }}
+            language: {{ language }}
+            rule:
+              kind: {{ kinds }}
+              any:
+                - has: {field: name, regex: {{ name }} }
+                {% if language == "python" %}- has: {field: left, regex: {{ name }} }{% endif %}
+            {% endfor %}
+        ok_exit: [0, 1]
+        caveat: A rule for each of Python, Go, Rust, JavaScript and TypeScript, which lists the nodes that declare a name.
+      file-overview:
+        run: [ast-grep, outline, --, "{{ case.file }}"]
+      references:
+        na: It matches syntax, and cannot tell which declaration a name refers to.
+      search-text:
+        na: It matches whole syntax nodes, not text.
+
+  code-context:
+    about: code-context ranks chunks of code by BM25, and by embeddings if it has its model. Here it has none.
+    install: {npm: ["@infino-ai/code-context@0.3.0"], conda: [nodejs=22], optional: true}
+    # Its own --version says 0.1.4 in this release.
+    version: {run: [node, -p, "require(process.argv[1]).version", "{{ install.npm }}/node_modules/@infino-ai/code-context/package.json"]}
+    env: {CX_AUTO_INDEX: "0", CX_AUTO_SYNC: "0", CX_NO_EMBED: "1", CX_NO_RECEIPT: "1", CX_MAX_FILES: "1000000"}
+    artifacts: [.infino]
+    server:
+      run: [cx, mcp]
+    tasks:
+      index:
+        run: [cx, index, --no-embed]
+      search-ranked: &code-context-search
+        call: search
+        args: {query: "{{ case.symbol }}", k: 10}
+        metrics: {engine_ms: '^  "took_ms": ([\d.]+)'}
+        reply: {drop: ['^  "took_ms": .*\n'], ignore: ['^ *"(query|content|symbol|note)": .*']}
+        traits: {case: insensitive, match: BM25 over chunks, cap: 10 chunks, skips: files over 1 MB}
+        caveat: It has no symbol lookup, so this is its ranked search for the name.
+      find-symbol: *code-context-search
+      references:
+        na: It has no tool for references.
+      file-overview:
+        na: It has no tool that lists a file's declarations.
+      search-text:
+        na: It ranks chunks by their words, and has no literal search.
+
   # Indexers make answer keys, and are never measured.
   scip-typescript:
     about: The TypeScript compiler's view of the repo, as a SCIP index. The repo's dependencies are not installed.

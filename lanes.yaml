@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schemas/spec.schema.json
 # Agent lanes, the questions that they are asked, and the scenarios of the agent suites. docs/agents.md gives the reasons.
-include: [search-catalogue.yaml, repos.yaml]
+include: [backends.yaml, repos.yaml]
 
 tasks:
   locate-bug:

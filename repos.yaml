@@ -57,3 +57,23 @@ repos:
       git: https://github.com/vercel/next.js
       commit: 203177bb7505837801281c7d1eb008519a242010
     language: typescript
+
+  react:
+    about: React 19.2.0, cut down to the source and text files that the search shootout counts.
+    source:
+      git: https://github.com/facebook/react
+      commit: ae74234eae6ebd62f19190731278e20bc1c37d51
+    only: &shootout-files
+      ["*.js", "*.jsx", "*.ts", "*.tsx", "*.mjs", "*.cjs", "*.py", "*.go", "*.rs", "*.c", "*.h", "*.cc", "*.cpp",
+       "*.hpp", "*.zig", "*.md", "*.json", "*.css", "*.scss", "*.html", "*.yaml", "*.yml", "*.toml"]
+    exclude: &shootout-folders
+      [node_modules/, dist/, build/, .next/, out/, zig-out/, .zig-cache/, __pycache__/, target/, .turbo/, .cache/,
+       coverage/]
+
+  django:
+    about: The source release of Django 5.2.7, which needs no git host, cut down like react.
+    source:
+      pypi: django==5.2.7
+      sha256: e0f6f12e2551b1716a95a63a1366ca91bbcd7be059862c1b18f989b1da356cdd
+    only: *shootout-files
+    exclude: *shootout-folders

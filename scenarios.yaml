@@ -8,7 +8,7 @@ scenarios:
       A full build in a fresh copy of the repo, with a fresh home folder. It counts only if the tool then
       finds a declaration that was added to the repo beforehand.
     setup: [touch]
-    before_each: [reset]
+    before_each: [reset, make-git-repo]
     measure: [index]
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
@@ -17,7 +17,7 @@ scenarios:
 
   warm-index:
     about: The build command again, with the index in place and no file changed. The first build is the warm-up.
-    setup: [touch, index]
+    setup: [touch, make-git-repo, index]
     measure: [index]
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
@@ -28,7 +28,7 @@ scenarios:
     about: >
       The build command again, after a new declaration was added to one file. It counts only if the tool then
       finds that declaration. The first build is the warm-up.
-    setup: [index]
+    setup: [make-git-repo, index]
     before_each: [touch]
     measure: [index]
     verify:
@@ -38,7 +38,7 @@ scenarios:
 
   symbol-activation:
     about: From starting the server, on a built index, to its first answer about the repo's most used symbol.
-    setup: [index]
+    setup: [make-git-repo, index]
     before_each: [stop]
     measure: [find-symbol]
     cases: &most-used
@@ -51,7 +51,7 @@ scenarios:
 
   symbol-calls:
     about: Three questions about the repo's most used symbol and its file, on a built index and a running server.
-    setup: [index, start]
+    setup: [make-git-repo, index, start]
     measure: [find-symbol, references, file-overview]
     cases: *most-used
     sessions: 3
@@ -59,7 +59,7 @@ scenarios:
 
   symbol-engine:
     about: The questions of symbol-calls, put to a library that times its own calls.
-    setup: [index, start]
+    setup: [make-git-repo, index, start]
     measure: [find-symbol, references]
     cases: *most-used
 
@@ -78,7 +78,7 @@ scenarios:
 
   symbol-payloads:
     about: The size of one answer about the repo's most used symbol. It is asked once, since only the reply matters.
-    setup: [index, start]
+    setup: [make-git-repo, index, start]
     measure: [find-symbol]
     cases: *most-used
     warmup: 0
@@ -95,7 +95,7 @@ scenarios:
     about: >
       25 symbols that one file declares, sampled across the repo's files. The second reply is graded, since a
       language server that is still loading may find nothing.
-    setup: [index, start]
+    setup: [make-git-repo, index, start]
     measure: [find-symbol, references]
     cases:
       generate: symbols

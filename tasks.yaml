@@ -26,5 +26,11 @@ tasks:
     about: Name every file that holds a literal string, in the same letter case.
     scan: {input: query}
     min_precision: 0.1
+  search-ranked:
+    about: Given only a symbol's name as search words, list ten results, best first. The declaring file should lead.
+  make-git-repo:
+    about: Give the repo copy a git commit, for a tool that needs one. It is a step, and is never timed.
+  search-engine:
+    about: Time a search inside the tool, by the tool's own clock. The reply holds no answer to check.
   scip-index:
     about: Write a compiler's index of the repo, from which answer keys are made.

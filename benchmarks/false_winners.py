@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import ttest_ind
 
-from runner.analyse.report import analyse
+from runner.analyse.report import layout_chapters
+from runner.analyse.samples import load_samples
 from runner.analyse.statistics import ERROR_RATE
 from runner.analyse.tables import Grid
 from runner.spec.backend import Action, Backend, Server, VersionProbe
@@ -84,7 +85,7 @@ def simulate(design: Design, trials: int, *, slowdown: float = 1.0, seed: int = 
     with tempfile.TemporaryDirectory() as folder:
         _store(Path(folder), design, [np.exp(logs) for logs, _ in drawn])
         with open_results(Path(folder)) as results:
-            ratios, medians = (chapter.grids for chapter in analyse(results, _LAYOUT).chapters)
+            ratios, medians = (chapter.grids for chapter in layout_chapters(load_samples(results), _LAYOUT))
     intervals = [grid.rows[0].entries[0].interval for grid in medians]
     truths = [truth for _, truth in drawn]
     return Rates(

@@ -9,7 +9,7 @@ about: >
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [../search-catalogue.yaml, ../repos.yaml, ../reports/search.yaml]
+include: [../backends.yaml, ../repos.yaml, ../reports/search.yaml]
 
 scenarios:
   search-build:
@@ -34,7 +34,7 @@ scenarios:
       - {file: cases/django-queries.yaml, repo: django}
     runs: 500
     sessions: 3
-    slow: {over: 0.01, runs: 5}
+    slow: &fewer [{over: 0.01, runs: 20}, {over: 0.15, runs: 5}]
 
   search-generated:
     about: One string of each kind, drawn from the repo's own words, asked on a built index. It works on any repo.
@@ -43,7 +43,7 @@ scenarios:
     cases: {generate: queries, count: 1}
     runs: 500
     sessions: 3
-    slow: {over: 0.01, runs: 5}
+    slow: *fewer
 
   search-replays:
     about: The same question again and again, to a tool whose answer cache is left on.

@@ -52,7 +52,7 @@ class Contest:
     def _usable(self, slices: Sequence[Slice], value: Value) -> set[tuple[_Group, str]]:
         """The answered cases whose numbers have a logarithm."""
         usable: set[tuple[_Group, str]] = set()
-        for part in slices:
+        for part in (part for part in slices if not part.series.is_unverified):
             rows, numbers = metrics.counted(self._samples, [part], value)
             starts, ends = part.series.starts[part.picks], part.series.ends[part.picks]
             measured, zero = (
@@ -132,7 +132,9 @@ class Contest:
             return states.unanswered(samples, slices, rows)
         if not len(metrics.counted(samples, slices, value)[0]):
             return unmeasured(samples, slices, value)
-        if any(part.answered.any() for part in slices):
+        if any(part.series.is_unverified for part in slices):
+            entry = not_applicable("unverified")
+        elif any(part.answered.any() for part in slices):
             entry = not_applicable("a figure is zero")
         elif failure := next(states.failures(samples, slices), None):
             entry = Entry("failed", "failed", reason=failure.reason)

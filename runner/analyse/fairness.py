@@ -230,7 +230,7 @@ def _thin_percentiles(figures: Sequence[_Figure]) -> Iterator[str]:
         scenario = figure.scenario
         options = [
             (scenario.runs, ""),
-            *([(scenario.slow.runs, " for a slow backend")] if scenario.slow else []),
+            *sorted((rule.runs, " for a slow backend") for rule in scenario.slow)[:1],
         ]
         for runs, whose in options:
             if (most := _most_samples(figure, runs)) is not None and most < SAMPLES_NEEDED[statistic]:

@@ -185,11 +185,11 @@ def _steps(steps: Sequence[Step]) -> str:
 
 def _repeats(scenario: Scenario) -> str:
     numbers = {"warm-up": scenario.warmup, "run": scenario.runs, "session": scenario.sessions}
-    slow = (
-        scenario.slow
-        and f"; {formats.count(scenario.slow.runs, 'run')} if a warm-up takes over {scenario.slow.over:g} s"
+    slow = "".join(
+        f"; {formats.count(rule.runs, 'run')} if a warm-up takes over {rule.over:g} s"
+        for rule in scenario.slow
     )
-    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + (slow or "")
+    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
 
 
 def _steps_and_repeats(usage: Usage) -> Chapter:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from runner.grade.grading import BEST_TO_WORST, Score, score
+from runner.grade.grading import Score, expectation, score, worst_of
 from runner.grade.paths import PathFinder
 from runner.grade.reply import Reading, Rubric, decoded, read_reply
 from runner.spec.backend import Action
@@ -72,9 +72,10 @@ class Regrader:
         checked = []
         for each, check in zip(steps, sample.checks, strict=True):
             result, fields = self._check(each, case, check)
-            checked.append((fields["accepted"], result))
+            checked.append((result, bool(fields["accepted"])))
             yield from _compared(f"check {check.task}: ", {n: getattr(check, n) for n in fields}, fields)
-        again |= _verdict(own, own.accepted_by(self._tasks[step.name]), checked)
+        worst, accepted = worst_of([(own, own.accepted_by(self._tasks[step.name])), *checked])
+        again |= {**vars(worst), "accepted": accepted}
         yield from _compared("", {name: getattr(sample, name) for name in again}, again)
 
     def _check(self, step: Step, case: Case | None, check: Check) -> tuple[Score, dict[str, object]]:
@@ -98,7 +99,7 @@ class Regrader:
     def _rubric(
         self, step: Step, action: Action, case: Case | None, command: str, stored: Expect | None
     ) -> Rubric:
-        expect = case.expectation(step.name) if case else None
+        expect = expectation(self._scenario, step, action, case)
         touch = {"symbol": found.group()} if (found := _TOUCHED.search(command)) else {}
         if any(str(use) == "touch.symbol" and not use.optional for use in step_uses(step, action)):
             # Which file was touched is known only from the expectation itself.
@@ -149,15 +150,6 @@ def _blocks(sample: Sample, action: Action) -> tuple[str, ...] | None:
         return (answer,) if "".join(answer.split()) in "".join("".join(said).split()) else None
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
-
-
-def _verdict(own: Score, accepted: bool, checked: Sequence[tuple[object, Score]]) -> dict[str, object]:
-    """The worst graded check stands for the sample."""
-    passed = all(was_accepted for was_accepted, _ in checked)
-    graded = [((not ok, BEST_TO_WORST.index(each.grade)), each) for ok, each in checked if each.grade]
-    if graded:
-        return {**vars(max(graded, key=lambda pair: pair[0])[1]), "accepted": passed}
-    return {**vars(own), "accepted": accepted and passed}
 
 
 def _compared(prefix: str, stored: Mapping[str, object], again: Mapping[str, object]) -> Iterator[str]:

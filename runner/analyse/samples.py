@@ -81,6 +81,13 @@ class Series:
         return None if self.na_reason else self.backend.transport(self.task)
 
     @property
+    def is_unverified(self) -> bool:
+        """Its scenario checks each sample, but the backend can be asked none of the checks, and has no grade."""
+        verify = self.scenario.verify
+        skips_all = bool(verify) and not any(self.backend.action(step.name) for step in verify)
+        return skips_all and bool((self.outcomes == UNGRADED).any())
+
+    @property
     def floor(self) -> Floor | None:
         return self.floors.get(self.transport or "")
 

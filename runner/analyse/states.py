@@ -22,6 +22,10 @@ _ANSWERED_MEANING = (
     "answered: the cases that were right in every run, of those asked. A time leaves out the wrong answers;"
     " tokens, memory and sizes include them."
 )
+_UNVERIFIED_MEANING = (
+    "unverified: the backend does none of the scenario's verify tasks, so nothing shows that it did the work."
+    " It is not ranked."
+)
 
 
 def resting_on(entry: Entry, samples: Samples, slices: Sequence[Slice], rows: Array) -> Entry:
@@ -120,13 +124,15 @@ def capped(samples: Samples, rows: Array) -> Iterator[Mark]:
 
 def ungraded(slices: Sequence[Slice]) -> Iterator[Mark]:
     for part in slices:
-        if (part.outcomes == UNGRADED).any():
-            series = part.series
+        series = part.series
+        if series.is_unverified:
+            yield Mark("unverified", _UNVERIFIED_MEANING)
+        elif (part.outcomes == UNGRADED).any():
             extent = "" if np.isin(series.outcomes, (UNGRADED, FAILED)).all() else " for some cases"
             yield Mark(
                 "",
-                note=f"Ungraded: {series.task} in {series.cell.scenario} has no expected answer{extent},"
-                " so any reply that is not an error counts.",
+                note=f"Ungraded: {series.task} in {series.cell.scenario} has no expected answer{extent} on"
+                f" {series.cell.repo}, so any reply that is not an error counts.",
             )
 
 

@@ -34,6 +34,9 @@ def summary(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
     rows = replies(samples.columns, slices)
     run = [part for part in slices if part.was_run]
     if value.metric == "determinism":
+        rows = np.union1d(
+            rows, replies(samples.columns, slices, "first")
+        )  # A warm-up is a build like any other.
         entry = _determinism(samples, rows)
     elif value.metric == "endings":
         entry, rows = lanes.endings(samples, slices), lanes.measured_rows(samples, slices)
@@ -144,6 +147,8 @@ def _tally(slices: Sequence[Slice], value: Value) -> Entry:
         refused = asked == 1 and not answered and (counts["exact"] or counts["extra"])
         return Entry("value", ", ".join(words), marks=(Mark("not accepted"),) if refused else marks)
     number = answered if value.metric == "answered" else counts[value.metric]
+    if value.metric == "answered" and counts["ungraded"]:
+        marks += (Mark("ungraded" if counts["ungraded"] == asked else f"{counts['ungraded']:,} ungraded"),)
     if value.format == "percent":
         return Entry("value", formats.write(number / asked, "percent"), number / asked, marks=marks)
     text = f"{number:,}/{asked:,}" if value.metric == "answered" else f"{number:,}"

@@ -70,6 +70,11 @@ def commands() -> None:
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8":  # Or a repo's non-ASCII files would have other names.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -81,6 +86,9 @@ def main() -> NoReturn:
 
 def _exit_code(arguments: Sequence[str]) -> int:
     try:
+        for text in (*arguments, os.getcwd()):
+            if text.encode(errors="replace").decode() != text:
+                raise UsageError(f"{text!a} is not UTF-8, so results could not name it; rename it")
         code = commands.main(arguments, "bench-run", standalone_mode=False)
         sys.stdout.flush()
         return int(code or 0)

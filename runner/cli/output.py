@@ -1,5 +1,6 @@
 """Text on its way to a terminal or a log."""
 
+import os
 import re
 import sys
 
@@ -12,7 +13,10 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except OSError:  # Nobody is listening any more, which is no reason to stop a run.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def duration(seconds: float) -> str:

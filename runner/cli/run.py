@@ -1,6 +1,5 @@
 """`bench-run SPEC`."""
 
-import os
 import re
 import sys
 from collections import Counter
@@ -41,7 +40,7 @@ def run(spec: str, out: Path | None, fresh: bool, scheduler: str | None, **flags
     from runner.store.writer import open_store
 
     folder = out or Path("results", re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec")
-    command = ("bench-run", *(os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]))
+    command = ("bench-run", *sys.argv[1:])
     fetch_tokenizers(plan.spec.reports)
     with _runner(scheduler) as run_plan, open_store(folder) as store:
         try:

@@ -87,12 +87,14 @@ def cases(spec: str, **flags: Any) -> None:
 
 def _cost_line(lanes: Sequence["PlannedCell"], cap: float | None) -> str:
     most = sum(cell.max_cost_usd or 0 for cell in lanes)
-    more = ", plus the cases that are pending" if any(cell.status == "pending" for cell in lanes) else ""
-    stop = f"--max-spend stops it at ${cap:,.2f}" if cap else "without --max-spend, nothing is spent"
-    return (
-        f"With every agent run at its budget, the most that this can cost is ${most:,.2f}{more}, and any judge; "
-        f"{stop}. Each cap holds to within one request."
-    )
+    stop = f"--max-spend stops it at ${cap:,.2f}" if cap else "Without --max-spend, nothing is spent"
+    if all(cell.cases or cell.status != "pending" for cell in lanes):
+        cost = f"the most that this can cost is ${most:,.2f}"
+    else:
+        each = sum(cell.max_case_cost_usd or 0 for cell in lanes if cell.status == "pending")
+        known = f"${most:,.2f} for the known cases, and " if most else ""
+        cost = f"the most that this can cost is {known}${each:,.2f} for one case in every pending cell"
+    return f"With every agent run at its budget, {cost}, plus any judge. {stop}. Each cap holds to within one request."
 
 
 def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:
@@ -111,4 +113,4 @@ def _as_text(cell: "PlannedCell") -> str:
         lines.append(f"  {step.stage:<11}  {step.step}{case}{': ' + step.command if step.command else ''}")
     if cell.status != "na":
         lines += (f"  {'measure':<11}  {task}: n/a ({reason})" for task, reason in cell.na_tasks.items())
-    return printable("\n".join(lines)) + "\n"
+    return printable("\n".join(line.replace("\n", "\n" + " " * 15) for line in lines)) + "\n"

@@ -2,27 +2,21 @@
 
 import hashlib
 import io
-import json
-import os
-import re
 import tarfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.errors import CellError
+from runner.plan.local_files import Mention, mentions
 from runner.plan.matrix import Group
 from runner.provision.cache import Cache
 from runner.provision.repos import Snapshot, fetch_repo
-from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.repo import Repo, Source
 from runner.spec.text import Json
-from runner.store.database import to_json
 
 MAX_PARCEL_BYTES = 1 << 30
-
-_HERE = re.compile(r"\{\{\s*here\s*\}\}([^{\n\"']*)")
 
 
 @dataclass(frozen=True)
@@ -52,8 +46,8 @@ class Packer:
             self._spec.backends[name] for generator in scenario.generators for name in generator.indexers
         )
         wanted: dict[str, set[Path]] = {}
-        for folder, path in _mentioned((*group.backends, *indexers)):
-            wanted.setdefault(folder, set()).update(self._files_at(path))
+        for mention in mentions((*group.backends, *indexers, *scenario.steps)):
+            wanted.setdefault(mention.here, set()).update(self._files_at(mention))
         # Whole paths, so that `{{ here }}/../x` still leads to x.
         folders = {
             folder: _parcel(folder, Path("/"), sorted(files), follow=True) for folder, files in wanted.items()
@@ -71,18 +65,12 @@ class Packer:
             self._repos[name] = (_parcel(name, snapshot.root, files, follow=False), snapshot)
         return self._repos[name]
 
-    def _files_at(self, path: Path) -> Iterable[Path]:
-        """A folder's files; or a file with its namesakes by suffix, which a script may import."""
-        if path.is_dir() and any(path.iterdir()):
-            snapshot = fetch_repo(Repo(str(path), Source("path", str(path))), self._cache)
-            return [path / file for file in snapshot.files if (path / file).is_file()]
-        if not path.is_file():
-            return []
-        return (
-            [each for each in path.parent.glob(f"*{path.suffix}") if each.is_file()]
-            if path.suffix
-            else [path]
-        )
+    def _files_at(self, mention: Mention) -> Iterable[Path]:
+        path = mention.path
+        if not (path.is_dir() and any(path.iterdir())):
+            return mention.files()
+        snapshot = fetch_repo(Repo(str(path), Source("path", str(path))), self._cache)
+        return [path / file for file in snapshot.files if (path / file).is_file()]
 
 
 def unpack(parcel: Parcel, cache: Cache) -> Path:
@@ -128,29 +116,6 @@ def _is_local(source: Source) -> bool:
 
 def _is_template(value: Mapping[str, Json]) -> bool:
     return value.keys() in ({"source", "here"}, {"source", "here", "place"})
-
-
-def _mentioned(backends: Iterable[Backend]) -> Iterator[tuple[str, Path]]:
-    """Each `here` that the backends use, and the path that follows it."""
-    for backend in backends:
-        for program in backend.programs.values():
-            if not program.source.startswith(("/", "~", "{")):
-                yield program.here, Path(os.path.normpath(Path(program.here, program.source)))
-        for text, folder in _templates(json.loads(to_json(backend))):
-            for rest in _HERE.findall(text):
-                # In a line of a script or a config file, the path ends at a space.
-                whole, word = (
-                    Path(os.path.normpath(folder + tail)) for tail in (rest, rest.partition(" ")[0])
-                )
-                yield folder, whole if os.path.exists(whole) else word
-
-
-def _templates(value: Json) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict) and _is_template(value):
-        yield from [(value["source"], value["here"])] if isinstance(value["here"], str) else value["here"]
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _templates(item)
 
 
 def _parcel(label: str, root: Path, files: list[Path], *, follow: bool) -> Parcel:

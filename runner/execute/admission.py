@@ -9,13 +9,14 @@ from runner.execute.bench import Bench
 from runner.execute.identity import Identity, program_digests
 from runner.execute.progress import TimeAccount
 from runner.execute.spending import Purse
-from runner.execute.supplies import Supplies
+from runner.execute.supplies import Supplies, SupplyError
 from runner.execute.workspace import Workspace
 from runner.load.lanes import leaked_files
 from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.cases import CaseBook
 from runner.plan.corpus import Corpus, PendingError
+from runner.plan.local_files import digests, mentions
 from runner.plan.matrix import Group, Plan
 from runner.provision.clients import mask_credentials
 from runner.spec.backend import Backend
@@ -32,7 +33,7 @@ class Admission:
 
     cell: Cell
     workspace: Workspace | None = None
-    blocked: bool = False  # By this machine, not by the spec: a failed fetch, a missing program.
+    blocked: bool = False  # By what this machine cannot get: a repo, a package, a program or a key.
 
 
 def blank_cell(plan: Plan, group: Group, backend: Backend, run: Run) -> Cell:
@@ -75,9 +76,10 @@ class Gate:
         except NotAvailableError as error:
             reasons = {task: cell.na_tasks.get(task, str(error)) for task in measured}
             cell = replace(cell, state="na", reason=str(error), na_tasks=reasons)
+            return Admission(self._with_repo(cell), blocked=True)
         except BenchRunError as error:
             cell = replace(cell, state="failed", reason=str(error))
-        return Admission(self._with_repo(cell), blocked=True)
+            return Admission(self._with_repo(cell), blocked=isinstance(error, SupplyError))
 
     def _na_tasks(self, backend: Backend) -> dict[str, str]:
         spec, scenario, repo = self.plan.spec, self.group.scenario, self.group.repo.name
@@ -129,6 +131,7 @@ class Gate:
         cell = replace(
             cell,
             key=fingerprint.digest(method, circumstances),
+            inputs=local_inputs(spec, scenario, backend),
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
@@ -150,6 +153,16 @@ class Gate:
         members = (self.bench.workspace(member.backend, workspace.corpus) for member in workspace.members)
         versions = {member.backend.name: self.bench.identity(member).version for member in members}
         return Identity(f"{agent.model} through {agent.driver} {driver_version(agent.driver)}", versions)
+
+
+def local_inputs(spec: Spec, scenario: Scenario, backend: Backend) -> dict[str, str]:
+    used = [
+        replace(
+            each, tasks={step.name: action for step in scenario.steps if (action := each.action(step.name))}
+        )
+        for each in (backend, *spec.members(backend))
+    ]
+    return digests(mentions([*used, *scenario.steps]))
 
 
 def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Template, ...]]:

@@ -5,9 +5,11 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from runner.errors import BenchRunError
+from runner.execute.admission import local_inputs
 from runner.execute.builds import Builds
 from runner.execute.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
 from runner.execute.sharing import sample_filter
@@ -46,6 +48,7 @@ class Entrant:
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
+        self._local_inputs = partial(local_inputs, spec, self._scenario, spec.backends[cell.backend])
         self._shareable = sample_filter(spec, spec.backends[cell.backend])
         self._performer = performer
         self._sampler = Sampler(self._performer, self._scenario, spec.tasks)
@@ -94,19 +97,22 @@ class Entrant:
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
         """`orders` holds the order of the cases in each run."""
-        slow, seconds = self._scenario.slow, self._warmup_seconds
-        is_slow = slow and seconds and statistics.median(seconds) > slow.over
-        runs = self._runs.setdefault(step.name, slow.runs if slow and is_slow else len(orders))
+        seconds = statistics.median(self._warmup_seconds or [0])
+        allowed = (rule.runs for rule in self._scenario.slow if seconds > rule.over)
+        runs = self._runs.setdefault(step.name, min(allowed, default=len(orders)))
         turns = (Turn(case, run, False) for run, cases in enumerate(orders[:runs], 1) for case in cases)
         self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
 
     def take_block(self, slot: Slot) -> None:
+        is_first_block = self._idle_since is None
         self._end_idling()
         size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
         block = self._sampler.take(slot, list(islice(self._queue, size)))
         for taken in block:
             self._queue.popleft()
             self._record(taken)
+        if is_first_block:
+            self._forget_outputs()
         if any(taken.broke for taken in block):
             self._keep_only_hopeful(slot.step)
         # Enough that the clock, not the count, ends the next block; filling in more would be wasted.
@@ -119,6 +125,7 @@ class Entrant:
         tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
         if self._judge and (problem := self._judge()):
             self._problem = self._problem or problem
+        self._forget_outputs()
         self.sessions_done.add(session)
         finished = self._out or len(self.sessions_done) == self._scenario.sessions
         self.cell = replace(self.cell, reason=self._reason(finished))
@@ -137,6 +144,13 @@ class Entrant:
             foreign_load=foreign_load,
             stderr=self.tool.stderr,
         )
+
+    def _forget_outputs(self) -> None:
+        """A file that changed while the cell ran, such as a log, must not make a resumed run start over."""
+        now = self._local_inputs() if self.cell.inputs else {}
+        if (unchanged := dict(self.cell.inputs.items() & now.items())) != self.cell.inputs:
+            self.cell = replace(self.cell, inputs=unchanged)
+            self._store.save_cells([self.cell])
 
     def _fill(self, step: Step, turns: list[Turn]) -> None:
         self._queue = deque(() if self._out or step.name in self.cell.na_tasks else turns)
@@ -192,7 +206,9 @@ class Entrant:
 
     def _warnings(self) -> tuple[str, ...]:
         artifacts = self.tool.workspace.backend.artifacts
-        if artifacts and not self._has_artifacts and not self._problem:
+        # A scenario that only asks, with no step that could build, proves nothing about them.
+        builds = self._scenario.setup or self._scenario.before_each or not self._scenario.has_cases
+        if artifacts and builds and not self._has_artifacts and not self._problem:
             paths = ", ".join(artifact.path.source for artifact in artifacts)
             return (
                 *self.cell.warnings,

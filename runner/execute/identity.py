@@ -1,19 +1,17 @@
 """Finds out exactly which tool is about to be measured. No version, no measurement."""
 
-import hashlib
 import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from runner.errors import CellError, NotAvailableError
 from runner.execute.tool import Tool, command_outcome, last_words
 from runner.execute.workspace import Workspace
 from runner.grade.paths import without_colour
+from runner.plan.local_files import file_digest
 from runner.spec.backend import Part, VersionProbe
 from runner.spec.placeholders import render
 from runner.spec.text import Template
@@ -61,20 +59,7 @@ def program_digests(workspace: Workspace, commands: Iterable[tuple[Template, ...
             elif os.path.isabs(text) and text.endswith(_SCRIPT_SUFFIXES):
                 found.add(text)
     own = (path for path in found - {sys.executable} if not any(map(Path(path).is_relative_to, installed)))
-    return sorted(filter(None, map(_file_digest, own)))
-
-
-def _file_digest(path: str) -> str | None:
-    with suppress(OSError, ValueError):
-        stat = os.stat(path)
-        return _content_digest(path, stat.st_size, stat.st_mtime_ns)
-    return None
-
-
-@cache
-def _content_digest(path: str, *_: int) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sorted(filter(None, map(file_digest, own)))
 
 
 def _part_version(tool: Tool, part: Part, probe: VersionProbe) -> str:

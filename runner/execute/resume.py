@@ -6,6 +6,8 @@ from runner.execute.admission import Admission
 from runner.store.records import Cell
 from runner.store.writer import Store
 
+_UNCHECKED = "these results are from an earlier run, and could not be checked against today's tool and repo: "
+
 
 @dataclass(frozen=True)
 class Resumed:
@@ -17,32 +19,54 @@ class Resumed:
 def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool, any_machine: bool) -> Resumed:
     """Stores the cell as it now stands. `all_cases` is false when the command line chose only some."""
     new = admission.cell
-    holds_results = bool(old.case_keys) or (bool(old.key) and old.state in ("done", "running"))
-    if admission.blocked and holds_results and (old.definition == new.definition or old.case_keys):
-        # A fetch that fails today is no reason to throw away what was measured, or paid for.
-        is_done = old.state == "done" and old.definition == new.definition
-        return Resumed(
-            Admission(old if is_done else new), is_done, f"keeps its stored results ({new.reason})"
-        )
+    if admission.workspace is None:
+        return _without_measuring(admission, old, store)
     is_same_machine = old.machine == new.machine
     if is_finished(new, old) and (is_same_machine or any_machine):
         new = _with_unselected_cases(new, old)
-        kept = replace(old, definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
+        kept = replace(_unflagged(old), definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True)
     if new.case_keys:
         new = new if all_cases else _with_unselected_cases(new, old)
-        store.reopen_cell(
-            new, [case for case, key in new.case_keys.items() if old.case_keys.get(case) == key]
-        )
+        same = [case for case, key in new.case_keys.items() if old.case_keys.get(case) == key]
+        store.reopen_cell(new, same if _inputs_hold(new, old) else [])
     else:
-        goes_on = holds_results and is_same_machine and old.key == new.key and old.reason is None
+        goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
         store.save_cells([new], afresh=not goes_on)
     return Resumed(replace(admission, cell=new))
 
 
 def is_finished(new: Cell, old: Cell) -> bool:
-    return old.state == "done" and bool(new.key) and old.key == new.key
+    return old.state == "done" and _is_same(new, old)
+
+
+def _is_same(new: Cell, old: Cell) -> bool:
+    return bool(new.key) and old.key == new.key and _inputs_hold(new, old)
+
+
+def _inputs_hold(new: Cell, old: Cell) -> bool:
+    return old.inputs.items() <= new.inputs.items()
+
+
+def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed:
+    """A fetch that fails today is no reason to throw away what was measured. What was paid for always stays."""
+    new = admission.cell
+    is_same_request = (old.definition, old.runs, old.sessions) == (new.definition, new.runs, new.sessions)
+    could_be_kept = admission.blocked and is_same_request and bool(old.key)
+    if could_be_kept and old.state == "done":
+        old = _unflagged(old)
+        kept = replace(old, warnings=(*old.warnings, f"{_UNCHECKED}{new.reason}"))
+        store.save_cells([kept])
+        return Resumed(Admission(kept), kept=True, note=f"keeps its stored results ({new.reason})")
+    if (could_be_kept and old.state == "running") or old.case_keys:
+        return Resumed(admission, note=f"keeps what it has stored so far ({new.reason})")
+    store.save_cells([new], afresh=True)
+    return Resumed(admission)
+
+
+def _unflagged(cell: Cell) -> Cell:
+    return replace(cell, warnings=tuple(each for each in cell.warnings if not each.startswith(_UNCHECKED)))
 
 
 def _with_unselected_cases(new: Cell, old: Cell) -> Cell:

@@ -7,7 +7,7 @@ from runner.errors import BenchRunError
 from runner.execute.artifacts import Footprint, footprint
 from runner.execute.steps import Exchange, Performer, StepError
 from runner.execute.tool import failure
-from runner.grade.grading import BEST_TO_WORST
+from runner.grade.grading import Score, worst_of
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step, Task
 from runner.store.records import Check, Sample
@@ -129,25 +129,17 @@ class Sampler:
         if tool.started and not was_started:
             tool.stop()  # Left running, it would answer the next check from this build.
         checks = tuple(self._check(step, exchange) for step, exchange in exchanges)
-        sample = replace(
-            sample, checks=checks, accepted=sample.accepted and all(check.accepted for check in checks)
-        )
         for step, exchange in exchanges:
             if exchange.problem:
                 reason = str(StepError("verify", step, exchange))
-                return Taken(
-                    replace(sample, status=exchange.status, reason=reason, grade=None), exchange.outcome.broke
-                )
-        # The sample's own grade is of another question, so it stands only where no check has one.
-        scores = [
-            ((not check.accepted, BEST_TO_WORST.index(check.grade)), exchange.reading.score)
-            for check, (_, exchange) in zip(checks, exchanges, strict=True)
-            if check.grade and exchange.reading
-        ]
-        if scores:
-            sample = replace(sample, **vars(max(scores, key=lambda scored: scored[0])[1]))
-            sample = replace(sample, accepted=all(check.accepted for check in checks))
-        return Taken(sample, broke=False)
+                failed = replace(sample, status=exchange.status, reason=reason, grade=None, accepted=False)
+                return Taken(replace(failed, checks=checks), exchange.outcome.broke)
+        own = Score(sample.grade, sample.precision, sample.recall, sample.hit_rank)
+        scores = (exchange.reading.score for _, exchange in exchanges if exchange.reading)
+        worst, accepted = worst_of(
+            [(own, sample.accepted), *zip(scores, (c.accepted for c in checks), strict=True)]
+        )
+        return Taken(replace(sample, checks=checks, accepted=accepted, **vars(worst)), broke=False)
 
     def _check(self, step: Step, exchange: Exchange) -> Check:
         question, reading = exchange.question, exchange.reading if exchange.status == "ok" else None

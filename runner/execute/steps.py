@@ -2,11 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from runner.errors import BenchRunError
+from runner.errors import BenchRunError, CellError
 from runner.execute.builds import Builds, build_steps
 from runner.execute.tool import Outcome, Tool, failure
+from runner.grade.grading import expectation
 from runner.grade.reply import Reading, Rubric, read_reply
 from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
@@ -66,15 +67,36 @@ class Performer:
             if not self._setup_leaves_daemon:
                 builds.keep(self._workspace, steps)
         self.perform("setup", self._scenario.setup[len(steps) :])
+        self.tool.after_restart = self._after_restart
 
     def renew(self, builds: Builds) -> None:
         """New processes for a new session: no server or daemon keeps what it learnt. Raises StepError."""
-        was_started = self.tool.started and any(step.name == "start" for step in self._scenario.setup)
+        was_started = self.tool.started
         self.tool.stop()
         if self._setup_leaves_daemon:
             self.set_up(builds)
         elif was_started:
-            self.perform("setup", [Step("start")])
+            self.perform("setup", self._server_setup())
+
+    def _server_setup(self) -> list[Step]:
+        """The steps of the setup whose effect ends with the server: its start, and the calls to it."""
+        steps: list[Step] = []
+        for step in self._scenario.setup:
+            action = self._workspace.backend.action(step.name)
+            if step.name in ("stop", "reset"):
+                steps.clear()
+            elif step.name == "start" or (action and action.call):
+                steps.append(step)
+        return steps
+
+    def _after_restart(self) -> None:
+        self.tool.after_restart = lambda: None  # A setup call that kills the server must not loop.
+        try:
+            self.perform("setup", self._server_setup())
+        except StepError as error:
+            raise CellError(f"after a restart, {error}") from None
+        finally:
+            self.tool.after_restart = self._after_restart
 
     def perform(self, stage: str, steps: Sequence[Step], case: Case | None = None) -> None:
         """Untimed steps. Raises StepError."""
@@ -130,7 +152,11 @@ class Performer:
             return question
         action = self._workspace.backend.tasks[step.name]
         question = make_question(step, action, case, self._workspace.touched, self._workspace.values())
-        if all(use.root not in ("nonce", "touch") for use in step_uses(step, action)):
+        roots = {use.root for use in step_uses(step, action)}
+        if "touch" not in roots:
+            expect = expectation(self._scenario, step, action, case)
+            question = replace(question, rubric=replace(question.rubric, expect=expect))
+        if not roots & {"nonce", "touch"}:
             self._questions[key] = question
         return question
 

@@ -23,6 +23,10 @@ from runner.spec.backend import Backend, Install, Part
 _AT_ONCE = 4
 
 
+class SupplyError(CellError):
+    """A fetch or an install failed, which says nothing about the tool."""
+
+
 @dataclass(frozen=True)
 class Toolchain:
     """What one backend has for one repo."""
@@ -88,7 +92,7 @@ class Supplies:
             else:
                 self._installed[item] = install(item, self._cache)
         except BenchRunError as error:
-            self._failures[item] = error
+            self._failures[item] = SupplyError(str(error)) if isinstance(error, CellError) else error
 
     def _is_asked(self, group: Group, backend: Backend) -> bool:
         corpus = self._corpora[group.repo.name]

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError, CellError
@@ -46,6 +46,7 @@ class Tool:
         self.tree = tree
         self.protocol: str | None = None
         self.stderr = ""
+        self.after_restart: Callable[[], None] = lambda: None
         self._timeout = timeout
         self._account = account
         self._session: Session | None = None
@@ -131,7 +132,9 @@ class Tool:
         activating = self._session is None
         if self._session:
             self._session.wake()
-            self.start()  # A server that died is replaced off the clock.
+            if not self._session.alive:  # It is replaced off the clock.
+                self.start()
+                self.after_restart()
         before = self.tree.usage()
         if activating:
             self.start()

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runner.grade.paths import undressed
-from runner.spec.case import Expect
-from runner.spec.scenario import Grade, Task
+from runner.spec.backend import Action
+from runner.spec.case import Case, Expect
+from runner.spec.scenario import Grade, Scenario, Step, Task
+from runner.spec.uses import step_uses
 
 BEST_TO_WORST: tuple[Grade, ...] = ("exact", "extra", "partial", "empty", "wrong")
 
@@ -25,6 +27,23 @@ class Score:
         precise = self.precision is None or self.precision >= task.min_precision
         complete = self.recall is None or self.recall >= task.min_recall
         return self.grade in task.accept and precise and complete
+
+
+def expectation(scenario: Scenario, step: Step, action: Action, case: Case | None) -> Expect | None:
+    """A verified build is asked nothing itself, so its case's answer is for the steps that verify it."""
+    if case is None:
+        return None
+    is_build = all(use.root != "case" for use in step_uses(step, action)) and step in scenario.measure
+    return case.task_expects.get(step.name) if is_build and scenario.verify else case.expectation(step.name)
+
+
+def worst_of(scores: Sequence[tuple[Score, bool]]) -> tuple[Score, bool]:
+    """Of a sample and its checks, each with whether it was accepted: the worst grade, and whether all were."""
+    graded = [
+        ((not accepted, BEST_TO_WORST.index(each.grade)), each) for each, accepted in scores if each.grade
+    ]
+    worst = max(graded, key=lambda pair: pair[0])[1] if graded else Score()
+    return worst, all(accepted for _, accepted in scores)
 
 
 def score(expect: Expect | None, text: str, named: Sequence[str]) -> Score:

@@ -14,6 +14,8 @@ _RUN = re.compile(_PLAIN + "+")
 _CONTINUES = re.compile(r"[\w/@+~$]|[.-]+\w")
 # As in `src/a.py-12-text`, a line of context.
 _LINE_SUFFIX = re.compile(r"-\d+-")
+# Chinese and Japanese prose runs straight into a path.
+_UNSPACED = re.compile(r"^[\u3040-\u9fff]+|(?<=[a-zA-Z0-9])[\u3040-\u9fff][^/.]*$")
 _MAX_PATH = 4096
 
 
@@ -84,6 +86,8 @@ class PathFinder:
             return run
         if (trimmed := run.rstrip(".-")) in self._files:
             return trimmed
+        if not run.isascii() and (bare := _UNSPACED.sub("", run)) in self._files:
+            return bare
         if "-" not in run:
             return None
         cuts = (run[: suffix.start()] for suffix in _LINE_SUFFIX.finditer(run, 0, _MAX_PATH))

@@ -188,7 +188,7 @@ def scenario(name: Text, node: Map) -> Scenario:
         generators=tuple(_generator(item) for item in sources if _is_generator(item)),
         place=name.place,
         **_read(node, setup=steps, before_each=steps, verify=steps, about=_prose),
-        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rule, agent=_agent),
+        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rules, agent=_agent),
     )
 
 
@@ -207,8 +207,9 @@ def _is_generator(item: Text | Map) -> bool:
     return isinstance(item, Map) and "generate" in item
 
 
-def _slow_rule(node: Map) -> SlowRule:
-    return SlowRule(float(node.get("over", 0)), int(node.get("runs", 1)))
+def _slow_rules(node: Map | Seq) -> tuple[SlowRule, ...]:
+    rules = node if isinstance(node, Seq) else [node]
+    return tuple(SlowRule(float(rule.get("over", 0)), int(rule.get("runs", 1))) for rule in rules)
 
 
 def _step(node: Text | Map) -> Step:

@@ -1,6 +1,7 @@
 """Reads one YAML file into nodes, within fixed limits."""
 
 import codecs
+import os
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ def decode(data: bytes, origin: Origin) -> str:
 
 def origin_of(path: Path) -> Origin:
     """Shows a path as briefly as the user can open it."""
-    absolute = path.resolve()
+    absolute = Path(os.path.realpath(path))
     here = Path.cwd()
     return Origin(absolute, str(absolute.relative_to(here) if absolute.is_relative_to(here) else absolute))
 

@@ -51,7 +51,14 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
     cells = list(written.cells())
     if not cells:
         raise UsageError(f'{written.name}: the spec has no "matrix", so there is nothing to run; add one')
-    wanted = (flags.scenarios, flags.repos + tuple(flags.repo_paths), flags.backends)
+    # A repo that only holds case files can be read from a folder too, which selects nothing.
+    holders = {source.in_repo for scenario in written.scenarios.values() for source in scenario.case_files}
+    holders -= {cell[1] for cell in cells}
+    wanted = (
+        flags.scenarios,
+        (*flags.repos, *(name for name in flags.repo_paths if name not in holders)),
+        flags.backends,
+    )
     for position, (kind, names) in enumerate(zip(("scenario", "repo", "backend"), wanted, strict=True)):
         _require(kind, names, getattr(written, f"{kind}s"), {cell[position] for cell in cells})
     scenarios = [written.scenarios[name] for name in {cell[0] for cell in cells}]

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
@@ -50,6 +50,7 @@ class PlannedCell:
     cases: tuple[str, ...] = ()
     steps: tuple[PlannedStep, ...] = ()
     max_cost_usd: float | None = None  # For a lane: every known run at its budget.
+    max_case_cost_usd: float | None = None  # The same for one case.
 
 
 def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
@@ -115,9 +116,12 @@ class _Previewer:
             steps = self._shared_steps(group, corpus, backend, cases, na)
         except CellError as error:
             return cell("error", str(error), na)
-        cost = _most_cost(scenario, len(scenario.measure) - len(na), len(cases)) if backend.lane else None
-        return cell(
-            "pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps, cost
+        planned = cell("pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps)
+        if not backend.lane:
+            return planned
+        each = _most_cost(scenario) * (len(scenario.measure) - len(na))
+        return replace(
+            planned, max_cost_usd=each * (len(cases) if scenario.has_cases else 1), max_case_cost_usd=each
         )
 
     def _shared_steps(
@@ -181,10 +185,14 @@ def _names_the_repo(spec: Spec, backend: Backend) -> bool:
     return any(use.root == "repo" and use.field != "dir" for use in used)
 
 
-def _most_cost(scenario: Scenario, tasks: int, cases: int) -> float:
+def _most_cost(scenario: Scenario) -> float:
+    """Of asking one lane one question."""
     assert scenario.agent
-    runs = tasks * (cases if scenario.has_cases else 1) * scenario.runs * scenario.sessions
-    return 0.0 if scenario.agent.prices == FREE else runs * scenario.agent.budget_usd
+    return (
+        0.0
+        if scenario.agent.prices == FREE
+        else scenario.runs * scenario.sessions * scenario.agent.budget_usd
+    )
 
 
 def _values(corpus: Corpus, backend: Backend) -> Values:

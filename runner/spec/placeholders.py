@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateError, Undefined, nodes
+from jinja2 import StrictUndefined, Undefined, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -141,7 +141,7 @@ def _evaluate(
 ) -> Json:
     try:
         return compiler(template.source)({**values, "here": template.here})
-    except (TemplateError, TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
+    except Exception as error:  # Filters and methods can raise anything.
         where = f"{template.place}: " if template.place.file else ""
         cause = str(error).replace(
             f"'{Fields.__module__}.Fields object' has no attribute", "nothing is named"

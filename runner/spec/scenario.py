@@ -62,7 +62,7 @@ class Scenario:
     runs: int = 5
     sessions: int = 1
     timeout: float = 600.0
-    slow: SlowRule | None = None
+    slow: tuple[SlowRule, ...] = ()
     agent: Agent | None = None
     about: str = ""
     place: Place = Place()

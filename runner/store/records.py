@@ -68,6 +68,8 @@ class Cell:
     definition: str = ""  # A digest of what the spec says about it, prose apart.
     key: str = ""  # The resume key: the definition, flags, cases, tool version and repo content.
     machine: str = ""  # With `key`, it decides whether the cell is measured again.
+    # Digests of the user's files that it names with `here`, less those that changed as it ran, which are its output.
+    inputs: Mapping[str, str] = field(default_factory=dict)
     reason: str | None = None  # Why it failed or is n/a.
     na_tasks: Mapping[str, str] = field(default_factory=dict)  # Measured tasks that are n/a, and why.
     version: str | None = None

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import sqlite3
 
 import pytest
@@ -154,3 +155,35 @@ def test_cache_shows_and_frees_what_is_on_disk(project):
     assert [entry.label for entry in project.cache.entries()] == ["second thing"]
     project.cli("cache", "--clear")
     assert project.cache.entries() == ()
+
+
+def test_a_run_outlives_its_readers_and_a_locale_that_is_not_utf8(project, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    (project.repo / "é.py").write_text("")
+    find = {"run": ["echo", "é.py"]}
+    project.write(
+        {"a": project.command_backend(tasks={"find": find})},
+        {"cases": [{**ALPHA, "expect": {"files": ["é.py"]}}]},
+    )
+    process = project.start("spec.yaml", "--out", "out", preexec_fn=lambda: os.close(1))
+    process.stderr.close()
+    assert process.wait() == 0
+    assert project.rows()[0]["grade"] == "exact"
+
+
+def test_paths_that_cannot_be_used_are_named(project):
+    (project.folder / "loop.yaml").symlink_to("loop.yaml")
+    assert "symbolic links" in project.cli("validate", "loop.yaml").stderr
+    assert "is not UTF-8" in project.cli(os.fsdecode(b"s\xff.yaml")).stderr
+
+
+def test_a_build_that_cannot_be_verified_does_not_rank(project):
+    unchecked = {**project.command_backend(), "tasks": {"index": {"run": ["true"]}}}
+    table = {"rows": ["backend"], "values": [{"label": "time"}, {"statistic": "rank"}]}
+    backends = {"noop": unchecked, "a": project.command_backend(), "b": project.command_backend()}
+    project.write(backends, {"measure": ["index"], "verify": ["find"], "runs": 3}, reports=[{"table": table}])
+    project.cli("spec.yaml", "--out", "out")
+    report = (project.out / "report.md").read_text()
+    assert re.search(r"\| noop \| [\d.]+ ms \(unverified.*\| n/a \(unverified\) \|", report)
+    assert "noop is fastest" not in report

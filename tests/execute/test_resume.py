@@ -112,6 +112,9 @@ def test_a_stale_cell_that_was_not_selected_is_not_reported(done):
 def test_a_repo_that_has_gone_does_not_cost_the_results(done):
     done.repo.rename(done.folder / "moved")
     assert done.run() == done.before
+    assert "from an earlier run" in done.cell("a").warnings[0]
+    (done.folder / "moved").rename(done.repo)
+    assert (done.run(), done.cell("a").warnings) == (done.before, ())
 
 
 def test_a_failed_cell_is_retried(project):
@@ -208,3 +211,32 @@ def test_two_runs_may_share_a_cache_but_not_a_folder(project):
     assert (refused.returncode, "another bench-run is writing here" in refused.stderr) == (2, True)
     assert [(process.communicate(), process.returncode)[1] for process in both] == [0, 0]
     assert "alpha.py" in project.rows()[0]["reply"]
+
+
+def test_a_tool_that_has_broken_since_is_a_failure_and_not_a_kept_result(project):
+    version = project.folder / "version"
+    version.write_text("1")
+    project.write({"a": project.command_backend(version={"run": ["cat", str(version)]})})
+    project.run()
+    version.unlink()
+    assert [row["status"] for row in project.run()] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "reruns"), [("data", True), ("lib.py", True), ("other.py", False), ("out.log", False)]
+)
+def test_the_files_that_a_cell_reads_rerun_it_and_those_that_it_writes_do_not(project, edited, reruns):
+    files = {
+        "main.py": "import sys, lib\nopen(sys.argv[2], 'a').write('x')",
+        "lib.py": "",
+        "other.py": "",
+        "data": "",
+        "out.log": "",
+    }
+    for name, text in files.items():
+        (project.folder / name).write_text(text)
+    find = {"run": ["{{ python }}", "-B", "{{ here }}/main.py", "{{ here }}/data", "{{ here }}/out.log"]}
+    project.write({"a": project.command_backend(tasks={"find": find})})
+    before = project.run()
+    (project.folder / edited).write_text("# edited")
+    assert (project.run() != before) == reruns

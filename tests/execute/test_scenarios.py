@@ -192,7 +192,12 @@ def test_a_fast_backend_runs_in_blocks_spread_over_a_slow_ones_calls(project):
 
 def test_a_slow_warmup_lowers_the_runs_of_that_backend_alone(project):
     slow = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "nap:0.6"}}})
-    scenario = {"setup": ["start"], "warmup": 1, "runs": 6, "slow": {"over": 0.5, "runs": 2}}
+    scenario = {
+        "setup": ["start"],
+        "warmup": 1,
+        "runs": 6,
+        "slow": [{"over": 0.4, "runs": 4}, {"over": 0.5, "runs": 2}, {"over": 60, "runs": 1}],
+    }
     project.write({"fast": project.server_backend(), "slow": slow}, scenario)
     found = only(project.run(), warmup=False)
     assert (len(only(found, backend="fast")), len(only(found, backend="slow"))) == (6, 2)
@@ -253,3 +258,27 @@ def test_no_daemon_outlives_its_session(project):
     )
     project.write({"a": project.command_backend(tasks={"find": python(code)})}, {"runs": 2, "sessions": 2})
     assert [row["reply"].strip() for row in project.run()] == ["cold", "warm"] * 2
+
+
+def test_a_restarted_server_gets_the_calls_of_the_setup_again(project):
+    backend = project.server_backend(tasks={"index": {"call": "find", "args": {"query": "activate"}}})
+    cases = [{"id": "crash", "query": "crash"}, ALPHA]
+    project.write({"a": backend}, {"setup": ["start", "index"], "cases": cases, "warmup": 1, "sessions": 2})
+    project.run()
+    log = project.log()
+    assert log.count("a serve") >= 3
+    assert {log[number + 1] for number, line in enumerate(log) if line == "a serve"} == {"a find activate"}
+
+
+def test_a_check_cannot_make_a_wrong_answer_right(project):
+    case = {**ALPHA, "query": "beta_two"}
+    check = {"task": "find", "with": {"query": "alpha_one"}}
+    project.write({"a": project.command_backend()}, {"cases": [case], "verify": [check]})
+    (row,) = project.run()
+    assert (row["grade"], row["accepted"], row["checks"][0]["grade"]) == ("wrong", False, "exact")
+
+
+def test_a_builds_own_output_is_not_graded_by_the_answer_of_its_check(project):
+    project.write({"a": project.command_backend()}, {"measure": ["index"], "verify": ["find"]})
+    (row,) = project.run()
+    assert (row["expect"], row["grade"], row["accepted"]) == (None, "exact", True)

@@ -40,6 +40,7 @@ FINDER = PathFinder(FILES)
         ("\x1b[35msrc/\x1b[1mapp\x1b[0m.py\x1b[0m:1", ["src/app.py"]),
         ("see app/(shop)/[id]/page.tsx and ./[slug].tsx", ["app/(shop)/[id]/page.tsx", "[slug].tsx"]),
         ("routes/$id.tsx\0.env\0", ["routes/$id.tsx", ".env"]),
+        ("定义在src/app.py中。", ["src/app.py"]),
         ("build\nsrc/app.py", ["build", "src/app.py"]),
         ('{"file":"build"}', ["build"]),
     ],

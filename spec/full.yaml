@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: full
+title: Code-search and code-index tools compared
+about: >
+  Three suites over the whole catalogue: symbol tools, text search, and agents with and without an index. Every
+  timed reply is checked, and a time counts only when the answer was right. flask-release and django come from a
+  package registry, so they give results where no git host can be reached. Agent lanes run only with --max-spend.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
+seed: 1
+include: [symbols.yaml, search.yaml, agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
+
+# The rest of the catalogue joins the symbol suite on the repo that needs no git host.
+matrix:
+  - scenarios: [cold-index, warm-index, one-file-index, symbol-calls, symbol-answers]
+    repos: [flask-release]
+    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context]
+  - scenarios: [symbol-calls, symbol-answers]
+    repos: [flask-release]
+    backends: [ast-grep, ripgrep, graphify-contains, serena-1.6.1, graphify-0.9.26]
