@@ -14,14 +14,14 @@ HIDDEN = "***"
 _WORD = r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private|licen[cs]e)[-_]?key|credentials?)"
 _SECRET_NAME = re.compile(rf"(?:{_WORD}|(?:^|_)(?:key|pass|pat|auth|authorization|cookie))(?:_|$)", re.I)
 _HARMLESS = re.compile(r"|\d{1,6}|true|false|on|off|yes|no|none|\{\{[^{}]*\}\}(?:/\S*)?", re.I)
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z0-9]{20})[\w+=-]{24,}")
 _LABELLED = re.compile(
     rf"""(?P<label>
           --[\w-]{{0,40}}{_WORD}[= ]["']?
         | {_WORD}["']?(?:=|:[ ]?["'])["']?
         | ^[ ]*[\w-]{{0,40}}{_WORD}[ ]*[:=][ ]*["']?
         | \bBearer[ ]
-    )(?!\d{{1,6}}\b|\{{\{{|--)[^\s"'\\]+""",
+    )(?!\d{{1,6}}\b|\{{[{{%]|--|[,:}}\]])[^\s"'\\]+""",
     re.I | re.X | re.M,
 )
 # A shorter value would also match ordinary words.

@@ -34,6 +34,16 @@ class ServerTool:
     def signature(self) -> str:
         return f"{self.name}({', '.join(map(self.describe, self.parameters))})"
 
+    def manual(self, full: bool) -> list[str]:
+        """Its description on one line or, in full, with those of its parameters."""
+        told = (
+            f"{name}: {each['description']}"
+            for name, each in self.parameters.items()
+            if "description" in each
+        )
+        lines = [*self.description.splitlines(), *told] if full else [self.description]
+        return [line for line in lines if line.strip()]
+
     def describe(self, parameter: str) -> str:
         schema = self.parameters[parameter]
         choices = f": {'|'.join(map(str, schema['enum']))}" if isinstance(schema.get("enum"), list) else ""

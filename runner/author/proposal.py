@@ -44,7 +44,9 @@ def propose(
     env: Mapping[str, str],
     wanted: Install | None,
     cache: Cache,
+    *,
     timeout: float,
+    full: bool,
 ) -> str:
     words = [_template(_anchored(word, is_program=not at)) for at, word in enumerate(command)]
     variables = {key: _template(value) for key, value in env.items()}
@@ -70,6 +72,7 @@ def propose(
         command=[word.source for word in words],
         tasks=list(guesses(tools)),
         tools=tools,
+        full=full,
     )
 
 

@@ -48,8 +48,14 @@ def init(repo: Path, out: Path) -> None:
     show_default=True,
     help="How long the server has to start and list its tools.",
 )
+@click.option("--full", is_flag=True, help="Show the whole description of each tool and parameter.")
 def add(
-    name: str, command: tuple[str, ...], env: tuple[str, ...], timeout: int, **packages: tuple[str, ...]
+    name: str,
+    command: tuple[str, ...],
+    env: tuple[str, ...],
+    timeout: int,
+    full: bool,
+    **packages: tuple[str, ...],
 ) -> None:
     """Start an MCP server, and print a backend definition for it.
 
@@ -67,7 +73,7 @@ def add(
     wanted = Install(packages["pypi"], packages["npm"], packages["conda"]) if any(packages.values()) else None
     variables = {key: value for key, _, value in (each.partition("=") for each in env)}
     say(f"{'Installing and starting' if wanted else 'Starting'} {name}.")
-    sys.stdout.write(propose(name, command, variables, wanted, Cache.default(), timeout))
+    sys.stdout.write(propose(name, command, variables, wanted, Cache.default(), timeout=timeout, full=full))
     say(
         f"Save this as FILE, then try it: bench-run check FILE --backend {shlex.quote(name)} --repo mine=PATH"
     )

@@ -2,8 +2,10 @@ import pytest
 from project import ALPHA, FINDER
 
 from runner.analyse.methodology import methodology
+from runner.analyse.redaction import mask_for
 from runner.load.loader import load_spec
 from runner.render.markdown import chapters_to_markdown
+from runner.spec.benchmark import Spec
 
 PINNED = {"git": "https://example.invalid/r", "commit": "a" * 40}
 INSTALL = {"pypi": ["one[x]==1.2"], "npm": ["@s/two@1.2.3"], "conda": ["three=1.2"]}
@@ -145,7 +147,12 @@ def test_lanes_and_agent_settings_are_stated(project):
 
 
 def test_no_secret_is_shown(project):
-    env = {"API_KEY": "hush1", "DB_PASSWORD": "hush2hush2", "ODD": "hush3" + "a1" * 12, "TOKENIZERS": "plain"}
+    env = {
+        "API_KEY": "hush1",
+        "DB_PASSWORD": "hush2hush2",
+        "ODD": "hush3" + "a1" * 12,
+        "TOKENIZERS": "plain-model-name-4-5-20250929",
+    }
     run = [
         *FINDER,
         "hush2hush2",
@@ -165,3 +172,10 @@ def test_no_secret_is_shown(project):
     text = chapters_to_markdown("", methodology(load_spec(project.path)))
     assert "hush" not in text
     assert all(part in text for part in ("TOKENIZERS=plain", "--tokenizer visible", '"token_budget": 500'))
+
+
+@pytest.mark.parametrize(
+    "text", ['{"query": "token:"}', '{"a": "secret=", "b": ["--token "]}', "{{ case.token }}"]
+)
+def test_a_label_without_a_value_is_left_whole(text):
+    assert mask_for(Spec("s"))(text) == text

@@ -31,7 +31,7 @@ def test_what_add_prints_passes_check_as_it_is(project):
 def test_the_server_sees_no_secret_and_odd_words_stay_text(project, monkeypatch):
     monkeypatch.setenv("MY_SECRET", "hunter2")
     words, name = ["a b", "{{ 7 * 7 }}", "#: [x", "no", "1.10", "", "$(id)", "é😀"], "odd: #name"
-    flags = ["--env", f"ENV_FILE={project.folder / 'env'}", "--env", "TRAPS=versionless"]
+    flags = ["--env", f"ENV_FILE={project.folder / 'env'}", "--env", "TRAPS=versionless", "--full"]
     added = project.cli("add", name, *flags, "--", *SERVE, *words, "{{ home }}/x")
     seen = json.loads((project.folder / "env").read_text())
     assert "MY_SECRET" not in seen
@@ -41,6 +41,7 @@ def test_the_server_sees_no_secret_and_odd_words_stay_text(project, monkeypatch)
     backend = load_spec(project.path).backends[name]
     assert [render(word, {"home": "H"}) for word in backend.server.run[4:]] == [*words, "H/x"]
     assert "did not answer --version" in added.stdout
+    assert "#       Finds text.\n#       key: {{ 1 }}\n" in added.stdout
 
 
 def test_a_server_built_on_the_sdk_is_read(project):
