@@ -43,7 +43,7 @@ def plan(folder: Path) -> Iterator[Figure]:
             "tasks": {"ask": {"run": ["tool", "{{ repo.dir }}", "{{ case.q }}"]}},
         }
         scenario = {"measure": ["ask"], "cases": [{"id": "one", "q": "word"}, {"id": "two", "q": "other"}]}
-        named = {
+        named: dict[str, dict[str, object]] = {
             "repos": {
                 f"r{n}": {"source": {"git": f"https://example.org/{n}", "commit": "a" * 40}}
                 for n in range(repos)

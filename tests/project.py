@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pytest
 import yaml
 
 from runner.cli.progress import PlainProgress
@@ -26,6 +28,7 @@ FILES = {
 }
 ALPHA = {"id": "alpha", "query": "alpha_one", "expect": {"files": ["src/alpha.py"]}}
 BETA = {"id": "beta", "query": "beta_two", "expect": {"files": ["src/beta.py"]}}
+needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 
 
 class Project:

@@ -48,7 +48,7 @@ def driver_version(driver: Driver) -> str:
         versions = [metadata.version(package) for package in _PACKAGES[driver]]
     except metadata.PackageNotFoundError as error:
         raise NotAvailableError(
-            f"The driver {driver} needs {error.name}; install the extra: pip install 'bench-run[agents]'."
+            f'The driver {driver} needs {error.name}; install bench-run with the extra "agents".'
         ) from None
     return versions[0]
 

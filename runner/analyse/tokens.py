@@ -40,7 +40,9 @@ def _load(name: str, *, fetch: bool) -> Callable[[str], float]:
     try:
         from tokenizers import Tokenizer
     except ImportError:
-        raise UsageError(f'the tokenizer "{name}" needs an extra; install bench-run[tokenizers]') from None
+        raise UsageError(
+            f'the tokenizer "{name}" needs a library; install bench-run with the extra "tokenizers"'
+        ) from None
     try:
         if _is_file(name):
             tokenizer = Tokenizer.from_file(name)

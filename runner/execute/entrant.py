@@ -18,6 +18,7 @@ from runner.execute.tool import failure
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import Step
+from runner.spec.uses import step_uses
 from runner.store.database import to_json
 from runner.store.records import Cell, Session
 from runner.store.writer import SampleName, Store
@@ -205,9 +206,13 @@ class Entrant:
         return self._problem
 
     def _warnings(self) -> tuple[str, ...]:
-        artifacts = self.tool.workspace.backend.artifacts
-        # A scenario that only asks, with no step that could build, proves nothing about them.
-        builds = self._scenario.setup or self._scenario.before_each or not self._scenario.has_cases
+        backend = self.tool.workspace.backend
+        artifacts = backend.artifacts
+        # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
+        used = (
+            step_uses(step, action) for step in self._scenario.steps if (action := backend.action(step.name))
+        )
+        builds = any(all(use.root != "case" for use in uses) for uses in used)
         if artifacts and builds and not self._has_artifacts and not self._problem:
             paths = ", ".join(artifact.path.source for artifact in artifacts)
             return (

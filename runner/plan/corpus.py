@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from runner.errors import BenchRunError
 from runner.grade.paths import PathFinder
 from runner.keys.languages import main_language
 from runner.provision.repos import Snapshot
@@ -11,7 +12,7 @@ from runner.spec.placeholders import Fields, Values
 from runner.spec.repo import Repo
 
 
-class PendingError(Exception):
+class PendingError(BenchRunError):
     """The answer needs something that is not on this machine yet."""
 
 

@@ -11,7 +11,7 @@ from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from runner.errors import CellError
+from runner.errors import BenchRunError, CellError
 from runner.spec.text import Json, JsonTemplate, Template
 
 Values = Mapping[str, object]
@@ -141,6 +141,8 @@ def _evaluate(
 ) -> Json:
     try:
         return compiler(template.source)({**values, "here": template.here})
+    except BenchRunError:
+        raise
     except Exception as error:  # Filters and methods can raise anything.
         where = f"{template.place}: " if template.place.file else ""
         cause = str(error).replace(

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from runner.errors import UsageError
 
@@ -93,5 +93,8 @@ def to_json(value: object, kind: Any = None) -> str:
 
 
 def from_json(kind: type[T], text: str | bytes) -> T:
-    value: T = _adapter(kind).validate_json(text)
+    try:
+        value: T = _adapter(kind).validate_json(text)
+    except ValidationError as error:
+        raise sqlite3.DatabaseError(f"a record is damaged: {error.errors()[0]['msg']}") from None
     return value

@@ -64,7 +64,7 @@ def open_store(folder: Path) -> Iterator["Store"]:
         raise UsageError(message) from None
     except sqlite3.DatabaseError as error:
         advice = "what was finished is kept: free some space or fix the cause, then run the same command"
-        raise StoreError(f"{folder}: the results could not be written ({error}); {advice}") from None
+        raise StoreError(f"{folder}: the results could not be written or read ({error}); {advice}") from None
     finally:
         os.close(lock)
 

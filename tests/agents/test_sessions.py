@@ -139,5 +139,5 @@ def test_an_interrupt_leaves_no_process(make_job, tree):
 def test_a_missing_driver_names_the_extra(monkeypatch):
     assert driver_version("pydantic-ai") == metadata.version("pydantic-ai-slim")
     monkeypatch.setattr(sys, "path", [])
-    with pytest.raises(NotAvailableError, match=r"bench-run\[agents\]"):
+    with pytest.raises(NotAvailableError, match='extra "agents"'):
         driver_version("claude-agent-sdk")

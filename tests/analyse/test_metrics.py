@@ -119,7 +119,7 @@ def test_a_missing_tokenizer_is_an_error(bench, name):
 
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    with pytest.raises(UsageError, match=r"bench-run\[tokenizers\]"):
+    with pytest.raises(UsageError, match='extra "tokenizers"'):
         fetch_tokenizers(parse_layout("- table: {metric: tokens, tokenizer: a/b}"))
 
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from project import only
+from project import needs_npm, only
 
 from runner.provision.cache import Cache
 
@@ -13,6 +13,7 @@ SHOP = Path(__file__).parent / "replies" / "shop"
 TOOLS = ["ctags", "graphify", "serena"]
 
 
+@needs_npm
 @pytest.mark.registry
 def test_the_real_tools_answer_what_the_compiler_says(project):
     if os.environ.get("BENCH_RUN_CACHE"):

@@ -88,6 +88,9 @@ def test_results_of_a_later_format_or_of_another_program_are_left_alone(project)
     project.run()
     file = project.out / "results.sqlite"
     with sqlite3.connect(file) as connection:
+        connection.execute("UPDATE spec SET record = '[]'")
+    assert "a record is damaged" in project.cli("report", "out").stderr
+    with sqlite3.connect(file) as connection:
         connection.execute("PRAGMA user_version = 99")
     assert "upgrade bench-run" in project.cli("export", "out").stderr
     file.write_text("my own notes, which are long enough to be taken for a header. " * 3)

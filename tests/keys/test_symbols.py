@@ -1,6 +1,7 @@
 import subprocess
 
 import pytest
+from project import needs_npm
 
 from runner.errors import CellError
 from runner.keys.scip import descriptors, read_index
@@ -198,6 +199,7 @@ def test_descriptors():
     assert descriptors("local 3") == ()
 
 
+@needs_npm
 @pytest.mark.registry
 def test_a_real_typescript_index(repo, tmp_path):
     root, files = repo(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from project import needs_npm
 
 from runner.errors import CellError, NotAvailableError
 from runner.provision.activation import activation_variables
@@ -14,7 +15,6 @@ from runner.provision.installs import cached_install, install
 from runner.spec.backend import Install
 
 DEMO = Install(pypi=("demo==1.0",))
-needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 
 
 @pytest.fixture
