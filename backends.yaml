@@ -683,6 +683,77 @@ backends:
       search-text:
         na: It ranks chunks by their words, and has no literal search.
 
+  code-review-graph:
+    about: code-review-graph parses the files that git tracks into a SQLite graph, and serves it over MCP. It has no embeddings here.
+    install: {pypi: [code-review-graph==2.3.9]}
+    version: {run: [code-review-graph, --version], match: 'code-review-graph ([\d.]+)'}
+    env: {FASTMCP_CHECK_FOR_UPDATES: "off", GIT_CONFIG_NOSYSTEM: "1"}
+    artifacts: [.code-review-graph/graph.db]
+    server:
+      run: [code-review-graph, serve]
+    tasks:
+      # Its update asks git what changed.
+      make-git-repo:
+        run: [sh, -c, "git init -q && git add -Af && git -c user.name=bench-run -c user.email=bench-run commit -q -m copy"]
+      index:
+        run: [sh, -c, "if [ -d .code-review-graph ]; then exec code-review-graph update; else exec code-review-graph build; fi"]
+      find-symbol:
+        call: semantic_search_nodes_tool
+        args: {query: "{{ case.symbol }}", limit: 10}
+        error_if: &review-graph-error '\A\{"status":"error"'
+        traits: {case: insensitive, cap: 10 symbols}
+        caveat: A ranked search over names and signatures, which also lists near matches.
+      references:
+        call: query_graph_tool
+        args: {pattern: callers_of, target: "{{ case.file }}::{{ case.symbol }}", max_results: 1000}
+        error_if: *review-graph-error
+        empty_if: '\A\{"status":"(not_found|ambiguous)"'
+        capped_if: '"results_omitted":[1-9]'
+        traits: {cap: "1,000 calls"}
+        caveat: Lists calls only; subclasses and other uses are separate queries. It finds a method only with its class, which the question does not give.
+      file-overview:
+        call: query_graph_tool
+        args: {pattern: file_summary, target: "{{ case.file }}", max_results: 1000}
+        error_if: *review-graph-error
+        empty_if: '"result_count":0,'
+      search-text:
+        na: It has no text search.
+
+  code-index-mcp:
+    about: code-index-mcp keeps each file's symbols in SQLite, hands text search to ripgrep, and serves both over MCP.
+    # It searches with the first of ugrep, ripgrep, ag and grep that is on the PATH.
+    install: {pypi: [code-index-mcp==2.17.1], conda: [ripgrep=15.2.0]}
+    version: {run: [python, -c, "import importlib.metadata as m; print(m.version('code-index-mcp'))"]}
+    env: {FILE_WATCHER_ENABLED: "false"}
+    artifacts: ["{{ home }}/.tmp/code_indexer/*/index.db", "{{ home }}/.tmp/code_indexer/*/index.shallow.json"]
+    server:
+      run: [code-index-mcp, --project-path, "{{ repo.dir }}"]
+    tasks:
+      index:
+        call: build_deep_index
+        args: {}
+        caveat: Always a full build. It has no command for it, so a cold build includes the start of its server.
+      find-symbol:
+        na: Its symbol lookup must be told the declaring file.
+      references:
+        call: get_symbol_body
+        args: {file_path: "{{ case.file }}", symbol_name: "{{ case.symbol }}"}
+        empty_if: '^  "status": "error"'
+        reply: {ignore: ['^  "(code|docstring)": .*']}
+        caveat: Returns the symbol's source with its callers. Only the callers are graded; all counts as tokens.
+      file-overview:
+        call: get_file_summary
+        args: {file_path: "{{ case.file }}"}
+        error_if: '^  "status": "needs_deep_index"'
+      search-text:
+        call: search_code_advanced
+        args: {pattern: "{{ case.query }}", regex: false, max_results: 1000000}
+        error_if: '\A\{\n  "error"'
+        capped_if: '^    "has_more": true'
+        reply: {ignore: ['^      "text": .*']}
+        traits: {case: sensitive, match: substring, cap: none, skips: "hidden and binary files, and build folders"}
+        caveat: Runs ripgrep for every question, and returns each matching line.
+
   # Indexers make answer keys, and are never measured.
   scip-typescript:
     about: The TypeScript compiler's view of the repo, as a SCIP index. The repo's dependencies are not installed.

@@ -9,13 +9,13 @@ about: >
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [symbols.yaml, search.yaml, agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
+include: [../reports/full.yaml, symbols.yaml, search.yaml, agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
 
 # The rest of the catalogue joins the symbol suite on the repo that needs no git host.
 matrix:
   - scenarios: [cold-index, warm-index, one-file-index, symbol-calls, symbol-answers]
     repos: [flask-release]
-    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context]
+    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context, code-review-graph, code-index-mcp]
   - scenarios: [symbol-calls, symbol-answers]
     repos: [flask-release]
     backends: [ast-grep, ripgrep, graphify-contains, serena-1.6.1, graphify-0.9.26]

@@ -80,7 +80,7 @@ matrix:
     repos: [react, django]
     backends: &searchers
       [fts5-trigram, fts5-unicode61, lean-ctx, codedb, fts5-trigram-cli, fts5-unicode61-cli, lean-ctx-cli,
-       codedb-cli, codedb-paths, ripgrep, git-grep]
+       codedb-cli, codedb-paths, ripgrep, git-grep, code-index-mcp]
   - scenarios: [search-generated]
     repos: [flask-release]
     backends: *searchers

@@ -60,10 +60,10 @@ matrix:
     repos: [shop]
     backends:
       [fts5-trigram, fts5-unicode61, fts5-trigram-cli, fts5-unicode61-cli, lean-ctx, lean-ctx-cli, lean-ctx-cli-cached,
-       codedb, codedb-cli, codedb-paths, ripgrep, git-grep]
+       codedb, codedb-cli, codedb-paths, ripgrep, git-grep, code-index-mcp]
   - scenarios: [shop-symbols]
     repos: [shop]
-    backends: [fts5-unicode61, lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep]
+    backends: [fts5-unicode61, lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep, code-review-graph, code-index-mcp]
   - scenarios: [shop-edit]
     repos: [shop]
     backends: [lean-ctx, lean-ctx-cli, lean-ctx-cached, lean-ctx-cli-cached]

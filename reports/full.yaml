@@ -1,0 +1,33 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+# The opening tables of spec/full.yaml, which hold the whole catalogue. Each suite's own tables follow.
+reports:
+  - title: "All tools: declarations and references"
+    text: >-
+      25 symbols of Flask's source release, with a compiler's answer key. Each time is the median over the
+      questions that the tool answered, so read it beside that count.
+    table:
+      where: {scenario: symbol-answers, repo: flask-release}
+      each: [task]
+      rows: [backend]
+      values:
+        - {metric: answered}
+        - {metric: precision}
+        - {name: recall, metric: recall}
+        - {label: time}
+        - {name: tokens, metric: tokens, statistic: mean}
+    chart: {kind: scatter, x: tokens, y: recall}
+
+  - title: "All tools: building the index"
+    text: On the same repo. A build counts only if the tool then finds a declaration that was added beforehand.
+    table:
+      where: {scenario: [cold-index, warm-index, one-file-index], repo: flask-release}
+      rows: [backend]
+      values:
+        - {label: cold, where: &cold {scenario: cold-index}}
+        - {label: nothing changed, where: {scenario: warm-index}}
+        - {label: one file changed, where: {scenario: one-file-index}}
+        - {label: index size, metric: artifact_bytes, where: *cold}
+        - {label: peak memory, metric: peak_rss_bytes, where: *cold}
+        - {label: repeated builds, metric: determinism, where: *cold}
+        - {label: install size, metric: install_bytes, where: *cold}
+    chart: {kind: intervals}
