@@ -137,7 +137,7 @@ def _scenarios(samples: Samples) -> Iterator[str]:
             parts.append(f"An agent's run may take {caps} and {scenario.timeout:g} s")
         if scenario.verify:
             parts.append(f"Each sample is checked by {', '.join(step.name for step in scenario.verify)}")
-        yield f"{name}: {' '.join(formats.sentence(part) for part in parts if part.strip())}"
+        yield f"{name}: {formats.sentences(*parts)}"
 
 
 def _backends(samples: Samples) -> Iterator[tuple[str, ...]]:

@@ -80,5 +80,9 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
+def sentences(*parts: str) -> str:
+    return " ".join(sentence(part) for part in parts if part.strip())
+
+
 def paragraphs(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in re.split(r"\n\s*\n", text) if part.strip())

@@ -1,34 +1,29 @@
-"""A spec's method in prose and tables, worked out without running or fetching anything."""
+"""The chapters that state a spec's method, worked out without running or fetching anything."""
 
-import json
 import re
-import shlex
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from runner.analyse import formats
+from runner.analyse.definitions import asked_as, installs, offer, reply_rules, server_start, settings
 from runner.analyse.fairness import findings
 from runner.analyse.gates import removals
-from runner.analyse.redaction import HIDDEN, looks_secret, mask_for, masked
+from runner.analyse.key_sources import key_sources
+from runner.analyse.redaction import mask_for, masked
 from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
 from runner.analyse.usage import Usage
 from runner.load.layout_file import default_layout
-from runner.spec.agent import Agent, Member
-from runner.spec.backend import Action, Backend, Install, Part
+from runner.spec.agent import Agent
 from runner.spec.benchmark import Spec
-from runner.spec.case import Generator
 from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Step, Task
-from runner.spec.text import Template
 
-_PLACEHOLDER = re.compile(r"\{\{.*?\}\}")
 _STEPS = {
     "reset": "ends the backend's processes, and gives it a fresh copy of the repo and a fresh home",
     "touch": "appends a uniquely named declaration to one source file",
     "start": "starts the backend's server, if it has one, and waits until it is ready",
     "stop": "ends the server, so that the next call includes starting it",
 }
-_PICKS = {"spread": "sampled across the repo's files", "first": "first by name", "most-used": "the most used"}
 
 
 def methodology(spec: Spec) -> tuple[Chapter, ...]:
@@ -42,7 +37,7 @@ def methodology(spec: Spec) -> tuple[Chapter, ...]:
         Chapter("How each backend is set up", grids=_setups(usage)),
         Chapter("Where the repos come from", points=tuple(map(_repo, usage.repos))),
         _steps_and_repeats(usage),
-        Chapter("Where the answer keys come from", points=tuple(_keys(usage))),
+        Chapter("Where the answer keys come from", points=tuple(key_sources(usage))),
         Chapter("When a task is n/a", points=tuple(_na_rules(usage))),
         Chapter("Caveats", points=tuple(_caveats(usage))),
         Chapter("Agents", points=tuple(_agents(usage))),
@@ -60,20 +55,12 @@ def _grid(
     return Grid(caption, (headings[0],), tuple(Column(headings[at]) for at in kept), rows, tuple(notes))
 
 
-def _sentences(*parts: str) -> str:
-    return " ".join(formats.sentence(part) for part in parts if part.strip())
-
-
 def _authorship(spec: Spec) -> tuple[str, ...]:
     author = f"Author: {spec.author}" if spec.author else "The spec does not say who wrote it"
     silent = "It does not say what interest its author has in the result"
-    return (_sentences(author, f"Interest in the result: {spec.interest}" if spec.interest else silent),)
-
-
-def _command(words: Sequence[Template]) -> str:
-    """Quoted as for a shell, except where only a placeholder would need it."""
-    bare = ((word.source, _PLACEHOLDER.sub("x", word.source)) for word in words)
-    return " ".join(text if shlex.quote(rest) == rest else shlex.quote(text) for text, rest in bare)
+    return (
+        formats.sentences(author, f"Interest in the result: {spec.interest}" if spec.interest else silent),
+    )
 
 
 def _task(task: Task, usage: Usage) -> Grid:
@@ -82,9 +69,9 @@ def _task(task: Task, usage: Usage) -> Grid:
         if action := backend.action(task.name):
             transport = backend.transport(task.name) or ""
             traits = ", ".join(f"{name}: {trait}" for name, trait in action.traits.items())
-            how = (formats.TRANSPORTS.get(transport, transport), _asked_as(action))
+            how = (formats.TRANSPORTS.get(transport, transport), asked_as(action))
             # A table's cell would fold a pattern's run of spaces into one.
-            rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(_reply_rules(action)))
+            rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(reply_rules(action)))
             lines.append((backend.name, *how, rules, traits))
         else:
             lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
@@ -92,27 +79,7 @@ def _task(task: Task, usage: Usage) -> Grid:
     limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
     accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
     headings = ("backend", "transport", "asked as", "reply rules", "traits")
-    return _grid(task.name, headings, lines, [_sentences(task.about, accepted)])
-
-
-def _asked_as(action: Action) -> str:
-    if action.prompt:
-        return action.prompt.source.strip()
-    if action.call:
-        return f"{action.call} {json.dumps(json.loads(action.args.source), ensure_ascii=False)}"
-    return _command(action.run)
-
-
-def _reply_rules(action: Action) -> Iterator[str]:
-    if action.ok_exit != (0,):
-        yield f"good exit codes are {', '.join(map(str, action.ok_exit))}"
-    fates = {"an error": action.error_if, "empty": action.empty_if, "capped": action.capped_if}
-    yield from (f'{fate} if it matches "{pattern}"' for fate, pattern in fates.items() if pattern)
-    if action.reply.block is not None:
-        yield f"only text block {action.reply.block} counts"
-    yield from (f'"{pattern.source}" is dropped' for pattern in action.reply.drop)
-    yield from (f'"{pattern.source}" is hidden from the grader' for pattern in action.reply.ignore)
-    yield from (f'{name} is read by "{pattern}"' for name, pattern in action.metrics.items())
+    return _grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
 
 
 def _setups(usage: Usage) -> tuple[Grid, ...]:
@@ -120,9 +87,9 @@ def _setups(usage: Usage) -> tuple[Grid, ...]:
     lines = [
         (
             backend.name,
-            "; ".join([_packages(backend.install), *map(_part, backend.parts)]),
-            _server(backend),
-            "; ".join(_settings(backend)),
+            installs(backend),
+            server_start(backend),
+            "; ".join(settings(backend)),
             ", ".join(artifact.path.source for artifact in backend.artifacts),
             f"{backend.place.file}:{backend.place.line}",
         )
@@ -133,46 +100,12 @@ def _setups(usage: Usage) -> tuple[Grid, ...]:
     return (_grid("", headings, lines, notes),) if lines else ()
 
 
-def _packages(install: Install | None) -> str:
-    if install is None:
-        return "supplied by the user"
-    registries = {"pypi": install.pypi, "npm": install.npm, "conda": install.conda}
-    return ", ".join(f"{name}: {' '.join(packages)}" for name, packages in registries.items() if packages)
-
-
-def _part(part: Part) -> str:
-    return f"{part.name} ({_packages(part.install)}){f' when {part.when.source}' if part.when else ''}"
-
-
-def _server(backend: Backend) -> str:
-    if (server := backend.server) is None:
-        return ""
-    parts = [_command(server.run), server.url.source if server.url else ""]
-    if ready := server.ready:
-        parts += [
-            f"(ready once {ready.call} answers" + (f' with "{ready.match.source}")' if ready.match else ")")
-        ]
-    return " ".join(filter(None, parts))
-
-
-def _settings(backend: Backend) -> Iterator[str]:
-    def assigned(values: Mapping[str, str], prefix: str = "") -> Iterator[str]:
-        for name, value in values.items():
-            yield f"{prefix}{name}={HIDDEN if looks_secret(name, value) else value}"
-
-    yield from assigned(backend.vars, "vars.")
-    owners: tuple[Backend | Part, ...] = (backend, *backend.parts)
-    for owner in owners:
-        yield from assigned({name: value.source for name, value in owner.env.items()})
-        yield from (f"the file ~/{name}" for name in owner.files)
-
-
 def _repo(repo: Repo) -> str:
     source = repo.source
     pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
     only = f"Only {', '.join(repo.only)}" if repo.only else ""
     without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
-    return f"{repo.name}: {_sentences(f'{source.kind} {source.location}{pin}', repo.about, only, without)}"
+    return f"{repo.name}: {formats.sentences(f'{source.kind} {source.location}{pin}', repo.about, only, without)}"
 
 
 def _steps(steps: Sequence[Step]) -> str:
@@ -205,7 +138,7 @@ def _steps_and_repeats(usage: Usage) -> Chapter:
     for scenario in usage.scenarios:
         backends = ", ".join(backend.name for backend in usage.backends_of(scenario))
         where = f"It is put to {backends}, on {', '.join(usage.repos_of(scenario))}"
-        points.append(f"{scenario.name}: {_sentences(scenario.about, where)}")
+        points.append(f"{scenario.name}: {formats.sentences(scenario.about, where)}")
     headings = ("scenario", "setup", "before each sample", "timed", "checked by", "repeats", "timeout")
     text = (
         "The backends of one scenario and repo take turns in rounds, in an order drawn from the seed"
@@ -214,52 +147,11 @@ def _steps_and_repeats(usage: Usage) -> Chapter:
     return Chapter("Steps and repeats", (text,), tuple(points), (_grid("", headings, lines, notes),))
 
 
-def _keys(usage: Usage) -> Iterator[str]:
-    for scenario in usage.scenarios:
-        parts = list(_key_sources(scenario, usage))
-        yield f"{scenario.name}: {_sentences(*parts) or 'It has no cases and no key.'}"
-
-
-def _key_sources(scenario: Scenario, usage: Usage) -> Iterator[str]:
-    repos = (None, *usage.repos_of(scenario))
-    written = Counter(
-        "a stated answer" if case.expect or case.task_expects else "no stated answer"
-        for case in scenario.cases
-        if case.repo in repos
-    )
-    files = formats.listing(case.place.file for case in scenario.cases if case.repo in repos)
-    if written:
-        yield f"Cases from {files}: {'; '.join(f'{n:,} with {answers}' for answers, n in written.items())}"
-    for source in (each for each in scenario.case_files if each.repo in repos):
-        yield f"Cases and answers from {source.file}, in the repo {source.in_repo or 'that is asked'}"
-    yield from (_generated(source) for source in scenario.generators if source.repo in repos)
-    backends = usage.backends_of(scenario)
-    for step in scenario.measure + scenario.verify:
-        if not any(backend.action(step.name) for backend in backends):
-            continue
-        if any("touch.symbol" in value.source for value in step.inputs.values()):
-            yield f"{step.name} must name the file that touch changed"
-        elif scan := usage.spec.tasks[step.name].scan:
-            how = (", ignoring case" if scan.ignore_case else "") + (", as a whole word" if scan.word else "")
-            files = f"every file in which a plain scan finds its {scan.input}{how}"
-            yield f"Unless a case says otherwise, {step.name} must name {files}"
-
-
-def _generated(source: Generator) -> str:
-    if source.kind == "queries":
-        return f"Strings drawn from the repo's own words, up to {source.count} of each kind"
-    census = "a tree-sitter census of the repo"
-    if source.indexers:
-        census = f"the first of {', '.join(source.indexers)} that applies to the repo, or else {census}"
-    pinned = "".join(f"; on {repo}, {', '.join(names)} instead" for repo, names in source.names.items())
-    return f"At most {formats.count(source.count, 'symbol')}, {_PICKS[source.pick]}{pinned}. Answers come from {census}"
-
-
 def _na_rules(usage: Usage) -> Iterator[str]:
     for rule in usage.spec.not_applicable:
         if removed := [name for removal in removals(usage, rule) for name in removal.removed]:
             reach = f"It can apply to {formats.listing(removed, 20)} ({rule.place})"
-            yield _sentences(f"When {rule.when.source.strip()}: {rule.reason.source}", reach)
+            yield formats.sentences(f"When {rule.when.source.strip()}: {rule.reason.source}", reach)
     if usage.backends:
         yield (
             "A task is also n/a where a backend declares so or leaves it out, and where a program or key is"
@@ -283,13 +175,13 @@ def _caveats(usage: Usage) -> Iterator[str]:
 def _agents(usage: Usage) -> Iterator[str]:
     for scenario in usage.scenarios:
         if scenario.agent and any(backend.lane for backend in usage.backends_of(scenario)):
-            yield f"{scenario.name}: {_sentences(*_agent_settings(scenario.agent))}"
+            yield f"{scenario.name}: {formats.sentences(*_agent_settings(scenario.agent))}"
     for backend in usage.backends:
         if lane := backend.lane:
             tools = (
                 f"Its built-in tools are {', '.join(lane.tools)}" if lane.tools else "It has no built-in tool"
             )
-            yield f"The lane {backend.name}: {_sentences(backend.about, tools, *map(_member, lane.members))}"
+            yield f"The lane {backend.name}: {formats.sentences(backend.about, tools, *map(offer, lane.members))}"
 
 
 def _agent_settings(agent: Agent) -> Iterator[str]:
@@ -307,14 +199,6 @@ def _agent_settings(agent: Agent) -> Iterator[str]:
     if judge := agent.judge:
         yield f"{judge.model} judges answers against each case's {judge.reference}, and {judge.min_score:g} passes"
         yield from (f"Rubric point {name}: {text}" for name, text in judge.rubric.items())
-
-
-def _member(member: Member) -> str:
-    if not member.command:
-        return f"It has the MCP tools {', '.join(member.allow)} of {member.backend}"
-    refused = f", refusing {', '.join(member.refuse)}" if member.refuse else ""
-    command = f"the command {_command(member.command)}{refused}"
-    return f'It has {member.backend} as {command}, described as "{member.usage.strip()}"'
 
 
 def _fairness(usage: Usage) -> Chapter:
