@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from runner.provision.clients import mask_credentials
+from runner.provision.credentials import mask_credentials
 from runner.spec.benchmark import Spec
 
 T = TypeVar("T")

@@ -25,7 +25,7 @@ _STATUS_WORDS = {"run": "to run", "na": "n/a", "pending": "pending", "error": "w
 def validate(spec: str) -> None:
     """Report every fault of a spec, as FILE:LINE:COL: message."""
     gc.disable()  # Loading makes many objects and no garbage, and the process ends with it.
-    from runner.load.lanes import leaks
+    from runner.load.leaks import leaks
     from runner.load.loader import load_spec
 
     loaded = load_spec(spec)

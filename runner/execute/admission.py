@@ -11,14 +11,14 @@ from runner.execute.progress import TimeAccount
 from runner.execute.spending import Purse
 from runner.execute.supplies import Supplies, SupplyError
 from runner.execute.workspace import Workspace
-from runner.load.lanes import leaked_files
+from runner.load.leaks import leaked_files
 from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.cases import CaseBook
 from runner.plan.corpus import Corpus, PendingError
 from runner.plan.local_files import digests, mentions
 from runner.plan.matrix import Group, Plan
-from runner.provision.clients import mask_credentials
+from runner.provision.credentials import mask_credentials
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Expect

@@ -13,8 +13,8 @@ from runner.execute.supplies import Supplies
 from runner.execute.tool import Tool
 from runner.execute.workspace import Workspace
 from runner.plan.corpus import Corpus
-from runner.plan.fingerprint import digest, index_key
-from runner.plan.preview import INDEX_CACHE, INDEX_FILE
+from runner.plan.fingerprint import digest
+from runner.plan.index_cache import INDEX_CACHE, INDEX_FILE, index_key
 from runner.plan.question import make_question
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from runner.execute.builds import Builds
 from runner.execute.entrant import Entrant
-from runner.execute.machine import LoadMeter
+from runner.execute.load_meter import LoadMeter
 from runner.execute.progress import Progress
 from runner.execute.sampler import Slot
 from runner.plan.matrix import Group

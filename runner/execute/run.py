@@ -27,7 +27,7 @@ from runner.plan.matrix import Group, Plan
 from runner.processes.ledger import clear_leftovers
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
-from runner.provision.clients import mask_credentials
+from runner.provision.credentials import mask_credentials
 from runner.provision.repos import Snapshot
 from runner.store.records import Cell, Floor, Run
 from runner.store.writer import Store

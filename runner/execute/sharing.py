@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from runner.analyse.redaction import mask_for, masked
-from runner.provision.clients import mask_credentials
+from runner.provision.credentials import mask_credentials
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.store.records import Sample

@@ -1,7 +1,5 @@
 """Completes agent lanes from the tasks and backends that they refer to, and checks them."""
 
-import posixpath
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,10 +9,8 @@ from runner.load.nodes import Map, Text, descend
 from runner.spec.agent import Member
 from runner.spec.backend import Action, Backend
 from runner.spec.benchmark import Spec
-from runner.spec.case import Case
-from runner.spec.scenario import Scenario, Task
+from runner.spec.scenario import Scenario
 from runner.spec.text import Fault
-from runner.spec.uses import uses
 
 
 def with_lanes_completed(spec: Spec) -> Spec:
@@ -82,32 +78,3 @@ def _scenario_problems(spec: Spec, scenario: Scenario) -> Iterator[str]:
         yield f'{name} uses the openai API, which needs "driver: pydantic-ai"'
     if scenario.before_each or scenario.verify or any(step.name == "touch" for step in scenario.setup):
         yield f'{name} has agent lanes, whose every run starts clean; remove "before_each", "verify" and "touch"'
-
-
-def leaks(spec: Spec) -> Iterator[Fault]:
-    """Warnings, not faults: prompts that give away an expected file."""
-    for scenario in (spec.scenarios[name] for name in dict.fromkeys(cell[0] for cell in spec.cells())):
-        for task in (spec.tasks[step.name] for step in scenario.measure):
-            for case in scenario.cases:
-                for path in leaked_files(task, scenario, case):
-                    advice = "an agent can answer without searching, so reword it"
-                    yield Fault(
-                        case.place,
-                        f'warning: the prompt of case "{case.id}" names the expected {path}; {advice}',
-                    )
-
-
-def leaked_files(task: Task, scenario: Scenario, case: Case) -> list[str]:
-    expect = case.expectation(task.name)
-    if task.prompt is None or expect is None:
-        return []
-    inputs = (case.inputs.get(use.field or "", "") for use in uses(task.prompt.source) if use.root == "case")
-    text = "\n".join([task.prompt.source, scenario.agent.system if scenario.agent else "", *map(str, inputs)])
-    return [path for path in expect.files or () if _names(text, posixpath.basename(path))]
-
-
-def _names(text: str, file: str) -> bool:
-    """A stem such as `start-server` gives the file away too, where it is no ordinary word."""
-    stem = file.rpartition(".")[0]
-    telling = stem if re.search(r"\w[-_]\w|[a-z][A-Z]", stem) else file
-    return re.search(rf"(?<![\w-]){re.escape(telling)}(?![\w-])", text) is not None

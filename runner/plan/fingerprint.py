@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 
-from runner.plan.corpus import Corpus
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
@@ -64,10 +63,6 @@ def paid_run_keys(
     )
     way = digest(method(spec, single, lane, ()), circumstances)[:16]
     return {case.id: f"{way}:{method(spec, single, lane, [case])[:16]}" for case in cases} or {"": f"{way}:"}
-
-
-def index_key(indexer: Backend, corpus: Corpus) -> str:
-    return f"{indexer.name} on {corpus.repo.name}\n{digest(indexer, corpus.snapshot.digest, corpus.language)}"
 
 
 def _asked(case: Case, inputs: set[str | None], tasks: Iterable[str]) -> object:

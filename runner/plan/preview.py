@@ -12,7 +12,7 @@ from runner.errors import CellError
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.cases import CaseBook
 from runner.plan.corpus import Corpus, PendingError, facts
-from runner.plan.fingerprint import index_key
+from runner.plan.index_cache import INDEX_CACHE, INDEX_FILE, index_key
 from runner.plan.matrix import Group, Plan
 from runner.plan.question import Touch, make_question
 from runner.provision.cache import Cache
@@ -24,9 +24,6 @@ from runner.spec.case import Case
 from runner.spec.placeholders import Fields, Values, render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
 from runner.spec.uses import action_uses, step_uses, uses
-
-INDEX_CACHE = "indexes"
-INDEX_FILE = "index.scip"
 
 _TOUCH = Touch("<touch.symbol>", "<touch.file>")
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from runner.errors import CellError
+from runner.provision.credentials import mask_credentials
 
 TIME_LIMIT_SECONDS = 1800
 _SHOWN_LINES = 8
@@ -21,10 +22,6 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NOISE = re.compile(
     r"npm (warn|notice)|npm (error|ERR!)\s*(404\s*)?($|A complete log|Note that|tarball, folder|at |gyp info"
     r"|gyp ERR! (System|command|cwd|node -v|node-gyp -v|not ok|stack\s+at ))",
-    re.I,
-)
-_SECRETS = re.compile(
-    r"(?<=://)[^/\s]+(?=@)|(?<=[?&])([\w-]*(?:token|key|secret|password|sig|credential)[\w-]*=)[^&\s'\"]+",
     re.I,
 )
 
@@ -49,10 +46,6 @@ class Outcome:
         if self.code:
             raise CellError(f"{mask_credentials(doing)} failed: {self.last_words()}")
         return self.stdout
-
-
-def mask_credentials(text: str) -> str:
-    return _SECRETS.sub(lambda found: f"{found[1] or ''}***", text)
 
 
 def script(name: str) -> list[str]:

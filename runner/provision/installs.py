@@ -16,8 +16,9 @@ from uv import find_uv_bin
 from runner.errors import CellError, NotAvailableError
 from runner.provision.activation import activation_variables
 from runner.provision.cache import Cache
-from runner.provision.clients import Outcome, mask_credentials, run_client, script
+from runner.provision.clients import Outcome, run_client, script
 from runner.provision.copies import tree_bytes
+from runner.provision.credentials import mask_credentials
 from runner.provision.indexes import configured_indexes
 from runner.provision.npm import run_npm
 from runner.spec.backend import Install

@@ -9,7 +9,7 @@ from pathlib import Path
 from runner.errors import CellError
 from runner.provision.archives import unpack
 from runner.provision.cache import Cache
-from runner.provision.clients import mask_credentials
+from runner.provision.credentials import mask_credentials
 from runner.provision.downloads import download_archive
 from runner.provision.folders import snapshot_folder
 from runner.provision.git import fetch_commit, list_unignored

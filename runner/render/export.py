@@ -1,11 +1,11 @@
 """Stored samples as rows, in JSON Lines or CSV."""
 
-import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TextIO
 
+from runner.render.spreadsheet import write_csv
 from runner.spec.text import Json
 from runner.store.database import BOOLEAN_COLUMNS, JSON_COLUMNS
 from runner.store.reader import Results
@@ -69,20 +69,3 @@ def _context(results: Results, cell: Cell, task: str) -> Row:
         "commit": cell.repo_facts.commit if cell.repo_facts else None,
         "machine": results.runs[cell.run].machine.id,
     }
-
-
-def write_csv(out: TextIO, header: Sequence[str], records: Iterable[Mapping[str, Json]]) -> None:
-    writer = csv.writer(out)
-    writer.writerow(map(_spreadsheet_cell, header))
-    writer.writerows([_spreadsheet_cell(record[name]) for name in header] for record in records)
-
-
-def _spreadsheet_cell(value: Json) -> Json:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, bool | dict | list):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and (
-        value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))
-    ):
-        return "'" + value
-    return value

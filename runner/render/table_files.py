@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterator
 
 from runner.analyse.tables import Column, Entry, Report
-from runner.render.export import Row, write_csv
+from runner.render.export import Row
+from runner.render.spreadsheet import write_csv
 from runner.render.wording import remarks
 from runner.spec.layout import DIMENSIONS, INPUT_PREFIX
 

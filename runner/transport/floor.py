@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import statistics
 import sys
 import time
@@ -13,6 +12,7 @@ from typing import Literal
 from runner.errors import CellError
 from runner.processes.link import interpreter_env
 from runner.processes.tree import ProcessTree
+from runner.transport.ports import free_port
 from runner.transport.session import Call, open_session
 
 ECHO_SERVER = (sys.executable, "-S", "-I", str(Path(__file__).with_name("echo.py")))
@@ -82,9 +82,3 @@ def _measure_calls(tree: ProcessTree, port: int | None, cwd: Path) -> tuple[floa
         return _summarise(block)
     finally:
         session.close()
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])

@@ -6,7 +6,7 @@ import pytest
 from project import only
 
 from runner.load.case_file import read_cases
-from runner.load.lanes import leaks
+from runner.load.leaks import leaks
 from runner.load.loader import load_spec
 
 SUITES = ("agent-issues", "agent-questions", "agent-explore")

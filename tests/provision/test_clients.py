@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from runner.errors import CellError
-from runner.provision.clients import mask_credentials, run_client, stop_clients
+from runner.provision.clients import run_client, stop_clients
+from runner.provision.credentials import mask_credentials
 
 STUBBORN = """
 import os, signal, subprocess, sys, time
