@@ -114,8 +114,6 @@ def dominated(
     comparisons: int,
 ) -> Entry:
     """The lanes that `ours` dominates."""
-    if not lanes.are_lanes(ours):
-        return not_applicable(lanes.NOT_A_LANE)
     rows = metrics.counted(samples, ours, Value("solved"))[0]
     if not len(rows):
         return not_applicable(lanes.NO_QUALITY.text)

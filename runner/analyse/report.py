@@ -10,20 +10,15 @@ from runner.analyse.findings import findings
 from runner.analyse.grids import build_grids
 from runner.analyse.methodology import methodology
 from runner.analyse.overview import overview
-from runner.analyse.samples import Samples, load_samples
+from runner.analyse.samples import Samples
 from runner.analyse.sources import Sources
 from runner.analyse.tables import Chapter, Report
 from runner.analyse.warnings import warnings
 from runner.load.layout_file import default_layout
 from runner.spec.layout import Section
-from runner.store.reader import Results
 
 
-def analyse(results: Results, layout: Sequence[Section] | None = None) -> Report:
-    return report_of(load_samples(results), layout)
-
-
-def report_of(samples: Samples, layout: Sequence[Section] | None) -> Report:
+def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report:
     spec = samples.results.spec
     chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
     tasks = tuple(overview(samples))

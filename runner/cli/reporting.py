@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from runner.analyse.report import report_of
+from runner.analyse.report import analyse
 from runner.analyse.samples import Samples, load_samples
 from runner.analyse.tables import Report
 from runner.errors import BenchRunError
@@ -49,7 +49,7 @@ def report_text(folder: Path, format_: str, layout: str | None) -> str:
 def _analysed(results: Results, layout: str | None) -> tuple[Report, Samples]:
     sections = None if layout is None else load_layout(layout, results.spec)
     samples = load_samples(results)
-    return report_of(samples, sections), samples
+    return analyse(samples, sections), samples
 
 
 def _files(stem: str, report: Report, samples: Samples) -> dict[str, str]:

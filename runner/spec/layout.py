@@ -14,8 +14,7 @@ Format = Literal["ms", "s", "bytes", "integer", "number", "percent", "times", "u
 
 ANY = "*"
 INPUT_PREFIX = "case."
-FILTERS = ("scenario", "repo", "backend", "task", "case")
-DIMENSIONS = (*FILTERS, "rival")
+DIMENSIONS = ("scenario", "repo", "backend", "task", "case", "rival")
 
 SUMMARIES = ("median", "min", "mean", "max", "p50", "p95", "p99")
 COMPARISONS = ("ratio", "rank", "geomean", "difference")

@@ -32,7 +32,6 @@ class Client(Generic[Request]):
     def __init__(self, channel: Channel[Request], *, root: Path, identity: Hashable) -> None:
         self.started_ns = channel.started_ns
         self.protocol = ""
-        self.server_info: Mapping[str, Json] = {}
         self._channel = channel
         self._root = root
         self._identity = identity
@@ -76,7 +75,7 @@ class Client(Generic[Request]):
         chosen = excerpt(str(reply.result.get("protocolVersion") or offer))
         if forced and chosen != forced:
             return f"It speaks revision {chosen}, not {forced}; change or remove the server's protocol."
-        self._settle(chosen, reply.result.get("serverInfo"))
+        self.protocol = chosen
         self._channel.use_revision(chosen)
         self._channel.notify("notifications/initialized")
         return ""
@@ -98,16 +97,12 @@ class Client(Generic[Request]):
         }
         self._channel.use_revision(revision)
         reply = self._ask("server/discover", {}, timeout)
-        offered, meta = reply.result.get("supportedVersions"), reply.result.get("_meta")
+        offered = reply.result.get("supportedVersions")
         if not isinstance(offered, list) or revision not in offered:
             said = reply.problem or excerpt(f"It offers {offered}.")
             return f"It does not speak revision {revision}; change or remove the server's protocol. {said}"
-        self._settle(revision, meta.get(f"{_META}serverInfo") if isinstance(meta, dict) else None)
-        return ""
-
-    def _settle(self, revision: str, info: Json) -> None:
         self.protocol = revision
-        self.server_info = storable(info) if isinstance(info, dict) else {}
+        return ""
 
     def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
         if self._failure:

@@ -6,7 +6,6 @@ from typing import Any, Protocol
 
 from runner.errors import CellError
 from runner.processes.tree import ProcessTree
-from runner.spec.text import Json
 from runner.transport.calls import Answer, Call, SessionError, ToolList
 from runner.transport.channel import Channel
 from runner.transport.client import Client
@@ -19,7 +18,6 @@ __all__ = ["REVISIONS", "Answer", "Call", "Session", "SessionError", "ToolList",
 class Session(Protocol):
     started_ns: int  # time.perf_counter_ns() just before the server was spawned, or first contacted.
     protocol: str
-    server_info: Mapping[str, Json]
 
     @property
     def alive(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner.analyse.report import analyse
+from runner.analyse.samples import load_samples
 from runner.load import yaml_file
 from runner.load.layout import build_section
 from runner.render.wording import word
@@ -98,7 +99,7 @@ class Bench:
     def report(self, layout=None, hidden=()):
         self.write(hidden)
         with open_results(self.folder) as results:
-            return analyse(results, parse_layout(layout, self.folder) if layout else None)
+            return analyse(load_samples(results), parse_layout(layout, self.folder) if layout else None)
 
     def grid(self, table):
         ((grid,),) = (chapter.grids for chapter in self.report(f"- table: {table}").chapters)

@@ -7,6 +7,7 @@ from analyse.stores import RUN, calls
 
 from runner.analyse import samples
 from runner.analyse.report import analyse
+from runner.analyse.samples import load_samples
 from runner.spec.backend import ReplyRules
 from runner.spec.case import Case, Expect
 from runner.spec.text import Template
@@ -160,4 +161,4 @@ def test_reading_in_chunks_changes_nothing(bench, monkeypatch):
     whole = bench.report()
     monkeypatch.setattr(samples, "_CHUNK_ROWS", 2)
     with open_results(bench.folder) as results:
-        assert analyse(results) == whole
+        assert analyse(load_samples(results)) == whole

@@ -25,7 +25,6 @@ def test_stdio_does_not_import_the_sdk():
 def check_conversation(session, call, revision):
     session.wake()
     assert session.protocol == revision
-    assert (session.server_info["name"], session.server_info["version"]) == ("sdk-server", "1.2")
     listed = session.list_tools(60)
     assert listed.problem is None
     assert "greet" in [tool["name"] for tool in listed.tools]

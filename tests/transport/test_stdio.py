@@ -23,7 +23,7 @@ def session(connect):
 def test_an_old_server_keeps_its_revision_and_is_asked_nothing_new(connect, call):
     before = time.perf_counter_ns()
     session = connect(SERVER, "old")
-    assert (session.protocol, session.server_info) == ("2024-11-05", {"name": "faulty\ufffd"})
+    assert session.protocol == "2024-11-05"
     answer = call(session, "seen")
     assert json.loads(answer.blocks[0]) == ["initialize", "notifications/initialized", "tools/call"]
     assert before < session.started_ns < answer.ended_ns < time.perf_counter_ns()
