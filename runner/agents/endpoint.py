@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from runner.agents.job import Ending, Job, SessionEndedError, Tokens
-from runner.agents.prices import FREE, cost_of, is_priced
+from runner.agents.job import Job, SessionEndedError, Tokens
+from runner.agents.prices import cost_of, is_priced
 from runner.agents.wire import UNREPORTED, Message, ModelReply, read_reply
+from runner.spec.agent import FREE, Ending
 from runner.transport.replies import excerpt
 
 SCRIPTED_HEADER = "x-scripted-model"

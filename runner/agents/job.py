@@ -3,13 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from runner.spec.agent import Api, BuiltinTool, Driver, Prices
-
-Ending = Literal[
-    "answered", "turn-cap", "budget-cap", "timeout", "spend-cap", "infrastructure", "lane-failed"
-]
+from runner.spec.agent import Api, BuiltinTool, Driver, Ending, Prices
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,7 @@
 from contextlib import suppress
 
 from runner.agents.job import Model, Tokens
-from runner.spec.agent import Prices
-
-FREE = Prices(0, 0, 0, 0)
+from runner.spec.agent import FREE
 
 
 def is_priced(model: Model) -> bool:

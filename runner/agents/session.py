@@ -22,14 +22,14 @@ from runner.agents import wire
 from runner.agents.confinement import RefusedError
 from runner.agents.endpoint import GRACE_SECONDS, Endpoint, failure, hide_key
 from runner.agents.gateway import Gateway, Visit
-from runner.agents.job import AgentRun, Ending, Job, SessionEndedError
+from runner.agents.job import AgentRun, Job, SessionEndedError
 from runner.agents.lane import Lane
 from runner.agents.prices import is_priced
 from runner.agents.task import TOKEN_VARIABLE, Task, ToolResult
 from runner.errors import CellError, NotAvailableError
 from runner.processes.link import interpreter_env
 from runner.processes.tree import ProcessTree, Server, describe_exit
-from runner.spec.agent import Driver
+from runner.spec.agent import Driver, Ending
 from runner.transport import replies
 
 __all__ = ["driver_version", "is_priced", "run_agent"]

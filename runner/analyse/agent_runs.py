@@ -4,15 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from runner.spec.agent import Judge
+from runner.spec.agent import CAPS, ENDINGS, Judge
 from runner.spec.case import Case
 from runner.spec.layout import OUTCOMES, TOKEN_KINDS
 from runner.store.database import from_json
 from runner.store.reader import Results
 from runner.store.records import AgentFacts, Judgement
 
-CAPS = ("turn-cap", "budget-cap", "timeout")
-ENDINGS = ("answered", *CAPS, "spend-cap", "infrastructure", "lane-failed")
 TOOL = "tool:"  # Starts the name of the column that counts one tool's calls.
 
 

@@ -146,7 +146,7 @@ def _backends(samples: Samples) -> Iterator[tuple[str, ...]]:
     for series in samples.series:
         cell = series.cell
         if cell.version:
-            versions[cell.backend] += [cell.version, *(" ".join(part) for part in cell.part_versions.items())]
+            versions[cell.backend] += cell.versions
         if series.transport:
             name = formats.TRANSPORTS[series.transport]
             protocols = [s.protocol for s in series.sessions if s.protocol and series.transport != "command"]

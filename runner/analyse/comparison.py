@@ -165,7 +165,9 @@ def _differences(every: Sequence[Change]) -> Iterator[str]:
         "The cases or their expected answers differ": differing(
             _asked, lambda s: f"{s.series.cell.scenario} on {s.series.cell.repo}"
         ),
-        "The definitions differ": differing(lambda s: s.series.cell.definition, lambda s: s.series.label),
+        "The definitions differ": differing(
+            lambda s: s.series.cell.definition, lambda s: s.series.cell.label
+        ),
         "Tool versions differ": moves(_version, lambda s: f"{s.series.cell.backend} "),
         "The versions of bench-run differ": moves(_runner, lambda _: ""),
         "The machine was busy, so these intervals are wider": formats.listing(
@@ -190,8 +192,7 @@ def _repo(side: Side) -> str | None:
 
 
 def _version(side: Side) -> str:
-    cell = side.series.cell
-    return ", ".join(filter(None, (cell.version, *map(" ".join, cell.part_versions.items()))))
+    return ", ".join(side.series.cell.versions)
 
 
 def _asked(side: Side) -> object:

@@ -39,6 +39,10 @@ def reply_rules(action: Action) -> Iterator[str]:
     yield from (f'{name} is read by "{pattern}"' for name, pattern in action.metrics.items())
 
 
+def traits(action: Action) -> str:
+    return ", ".join(f"{name}: {trait}" for name, trait in action.traits.items())
+
+
 def installs(backend: Backend) -> str:
     return "; ".join([_packages(backend.install), *map(_part, backend.parts)])
 

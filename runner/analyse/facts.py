@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from runner.analyse import formats, metrics, states, tokens
+from runner.analyse import definitions, formats, metrics, states, tokens
 from runner.analyse.samples import Samples, Series
 from runner.analyse.selection import Slice
 from runner.analyse.tables import Entry, Mark, not_applicable
@@ -39,8 +39,7 @@ def _text(series: Series, metric: str) -> str | None:
         return series.cell.version
     if metric == "transport":
         return formats.TRANSPORTS.get(series.transport or "")
-    traits = series.action.traits if series.action else {}
-    return ", ".join(f"{name}: {trait}" for name, trait in traits.items())
+    return definitions.traits(series.action) if series.action else ""
 
 
 def _number(every: Sequence[Series], value: Value) -> Entry | None:

@@ -131,7 +131,7 @@ def _answers(answered: _Entries, asked: _Entries, ungraded: _Entries) -> Iterato
 
 def _margin(lead: _Lead, leads: str, trails: str, subject: str) -> str:
     name, entry = next(((n, e) for n, e in lead.rivals if e.verdict != "loss"), lead.rivals[0])
-    ratio = f"{entry.text} [{entry.interval.text}]" if entry.interval else entry.text
+    ratio = entry.with_interval
     marks = (mark.text for mark in lead.own.marks if mark.text not in ("", "baseline", "rival capped"))
     remarks = f" ({listed})" if (listed := "; ".join(marks)) else ""
     if lead.is_clear:

@@ -10,7 +10,7 @@ from runner.errors import CellError
 from runner.keys.languages import LANGUAGES
 from runner.spec.backend import Backend
 from runner.spec.benchmark import NotApplicableRule
-from runner.spec.placeholders import Fields, Named, Values, holds
+from runner.spec.placeholders import Fields, Named, Values, backend_values, holds
 from runner.spec.repo import Repo
 from runner.spec.uses import uses
 
@@ -51,11 +51,7 @@ def _possible(repo: Repo, rule: NotApplicableRule) -> Iterator[Values]:
 
 
 def _applies(rule: NotApplicableRule, backend: Backend, values: Values) -> bool:
-    own = {
-        "backend": Fields.of({"name": backend.name, "family": backend.family}),
-        "vars": Fields.of(backend.vars),
-    }
     try:
-        return holds(rule.when, {**values, **own})
+        return holds(rule.when, {**values, **backend_values(backend)})
     except CellError:
         return False  # A run fails such a cell; it does not remove it.

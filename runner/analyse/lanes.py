@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from runner.analyse import formats
-from runner.analyse.agent_runs import ENDINGS, TOOL
+from runner.analyse.agent_runs import TOOL
 from runner.analyse.samples import FAILED, Array, Samples, Series
 from runner.analyse.selection import Slice, replies
 from runner.analyse.tables import Entry, Mark, not_applicable
+from runner.spec.agent import ENDINGS
 from runner.spec.layout import Value
 
 NOT_A_LANE = "not an agent lane"

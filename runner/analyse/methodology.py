@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runner.analyse import formats
-from runner.analyse.definitions import asked_as, installs, offer, reply_rules, server_start, settings
+from runner.analyse.definitions import asked_as, installs, offer, reply_rules, server_start, settings, traits
 from runner.analyse.fairness import findings
 from runner.analyse.gates import removals
 from runner.analyse.key_sources import key_sources
@@ -68,11 +68,10 @@ def _task(task: Task, usage: Usage) -> Grid:
     for backend in usage.doing(task):
         if action := backend.action(task.name):
             transport = backend.transport(task.name) or ""
-            traits = ", ".join(f"{name}: {trait}" for name, trait in action.traits.items())
             how = (formats.TRANSPORTS.get(transport, transport), asked_as(action))
             # A table's cell would fold a pattern's run of spaces into one.
             rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(reply_rules(action)))
-            lines.append((backend.name, *how, rules, traits))
+            lines.append((backend.name, *how, rules, traits(action)))
         else:
             lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
     least = {"precision": task.min_precision, "recall": task.min_recall}

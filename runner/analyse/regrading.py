@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from runner.grade.grading import Score, expectation, score, worst_of
+from runner.grade.grading import Score, expectation, no_answer, score, worst_of
 from runner.grade.paths import PathFinder
 from runner.grade.reply import Reading, Rubric, decoded, read_reply
 from runner.spec.backend import Action
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Expect
-from runner.spec.placeholders import Fields, Values, render
+from runner.spec.placeholders import Fields, Values, backend_values, render
 from runner.spec.scenario import Step
 from runner.spec.uses import step_uses
 from runner.store.records import Cell, Check, Sample
@@ -54,7 +54,7 @@ class Regrader:
             return
         own = reading.score
         if sample.agent and sample.agent.ending != "answered":
-            own = Score("empty", recall=0.0 if rubric.expect else None)
+            own = no_answer(rubric.expect)
         is_untouched = bool(action.run) and (reading.text,) == blocks
         again: dict[str, object] = {
             "expect": rubric.expect,
@@ -120,8 +120,7 @@ class Regrader:
         repo = {"name": cell.repo, "dir": cell.repo_dir, **(vars(facts) if facts else {})}
         return {
             "repo": Fields.of(repo),
-            "backend": Fields.of({"name": backend.name, "family": backend.family}),
-            "vars": Fields.of(backend.vars),
+            **backend_values(backend),
             "home": str(PurePath(cell.repo_dir or "/").parent / "home"),
             **({"nonce": found.group()} if (found := _NONCE.search(command)) else {}),
         }

@@ -59,10 +59,6 @@ class Series:
     answered: Array
 
     @property
-    def label(self) -> str:
-        return f"{self.cell.backend} on {self.cell.repo}, {self.cell.scenario}"
-
-    @property
     def has_samples(self) -> bool:
         return bool((self.ends > self.starts).any())
 

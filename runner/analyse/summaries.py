@@ -34,9 +34,8 @@ def summary(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
     rows = replies(samples.columns, slices)
     run = [part for part in slices if part.was_run]
     if value.metric == "determinism":
-        rows = np.union1d(
-            rows, replies(samples.columns, slices, "first")
-        )  # A warm-up is a build like any other.
+        # A warm-up is a build like any other.
+        rows = np.union1d(rows, replies(samples.columns, slices, "first"))
         entry = _determinism(samples, rows)
     elif value.metric == "endings":
         entry, rows = lanes.endings(samples, slices), lanes.measured_rows(samples, slices)

@@ -50,6 +50,10 @@ class Entry:
     # The `seq` of each sample behind the figure, or behind the lack of one.
     samples: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
 
+    @property
+    def with_interval(self) -> str:
+        return f"{self.text} [{self.interval.text}]" if self.interval else self.text
+
 
 @dataclass(frozen=True)
 class Column:

@@ -39,7 +39,6 @@ def regrade(results: Results) -> Regrading:
         regrader = Regrader(
             results.spec, cell, finder(cell.repo_facts.digest) if cell.repo_facts else PathFinder(())
         )
-        label = f"{cell.backend} on {cell.repo}, {cell.scenario}"
         confirmed: dict[tuple[str, str | None], Sample] = {}  # Repeats mostly have the reply just regraded.
         for sample in results.samples(name):
             outcome.samples += 1
@@ -49,10 +48,10 @@ def regrade(results: Results) -> Regrading:
             try:
                 found = list(regrader.differences(sample))
             except CellError as error:
-                outcome.skipped[f"{label}: {error}"] += 1
+                outcome.skipped[f"{cell.label}: {error}"] += 1
                 continue
             if found:
-                asked = ", ".join(filter(None, (label, *question)))
+                asked = ", ".join(filter(None, (cell.label, *question)))
                 outcome.differences.append(f"sample {sample.seq} ({asked}): {'; '.join(found)}")
             else:
                 confirmed[question] = graded

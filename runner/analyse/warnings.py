@@ -32,7 +32,7 @@ def warnings(samples: Samples) -> Iterator[str]:
         ("failed", "Failed", "The causes are under Failures; the same command tries them again."),
         ("running", "Incomplete, and left out of every figure", "The same command resumes the run."),
     ):
-        labels = (f"{cell.backend} on {cell.repo}, {cell.scenario}" for cell in cells if cell.state == state)
+        labels = (cell.label for cell in cells if cell.state == state)
         yield from _warning(words, labels, advice)
     run = [series for series in samples.series if whole(series).was_run]
     measured = [series.cell for series in run if series.has_samples]
@@ -94,7 +94,7 @@ def _restless(run: list[Series]) -> Iterator[str]:
         used = sum(session.idle_cpu_ms or 0 for session in series.sessions)
         idle = sum(session.idle_ms or 0 for session in series.sessions)
         if used > IDLE_CPU_MS and idle and used / idle > IDLE_CORES:
-            yield f"{series.label} ({used / idle:.0%} of a core)"
+            yield f"{series.cell.label} ({used / idle:.0%} of a core)"
 
 
 def _times(samples: Samples) -> tuple[Array, Array]:
@@ -112,7 +112,7 @@ def _outliers(samples: Samples, series: Series, times: tuple[Array, Array]) -> I
     wall = samples.columns["wall_ms"][rows]
     slow = np.count_nonzero((wall > OUTLIER_FACTOR * typical[rows]) & (wall > typical[rows] + LEAST_GAP_MS))
     if slow > OUTLIER_SHARE * len(rows):
-        yield f"{series.label} ({slow} of {len(rows)} in {series.task})"
+        yield f"{series.cell.label} ({slow} of {len(rows)} in {series.task})"
 
 
 def _replays(samples: Samples, series: Series, times: tuple[Array, Array]) -> Iterator[str]:
@@ -127,4 +127,4 @@ def _replays(samples: Samples, series: Series, times: tuple[Array, Array]) -> It
         first = columns["wall_ms"][rows]
         factor = float(np.median(first / typical[rows]))
         if factor > CACHE_FACTOR and np.median(first - typical[rows]) > LEAST_GAP_MS:
-            yield f"{series.label} ({formats.write(factor, 'times')} in {series.task})"
+            yield f"{series.cell.label} ({formats.write(factor, 'times')} in {series.task})"

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from runner.author.guessing import ServerTool, guesses
 from runner.author.templates import fill
 from runner.errors import CellError, NotAvailableError, UsageError
@@ -115,19 +117,16 @@ def _read_server(tool: Tool, words: Sequence[Template]) -> Mapping[str, Json]:
 def _pinned(wanted: Install, installed: Installed) -> dict[str, list[str]]:
     """A package that was named without a version gets the one that was installed."""
     versions = {
-        _canonical(name): version for name, _, version in (p.rpartition("==") for p in installed.packages)
+        canonicalize_name(name): version
+        for name, _, version in (p.rpartition("==") for p in installed.packages)
     }
 
     def pin(package: str, sign: str) -> str:
-        version = versions.get(_canonical(re.sub(r"\[[^]]*\]$", "", package)))
+        version = versions.get(canonicalize_name(re.sub(r"\[[^]]*\]$", "", package)))
         return f"{package}{sign}{version}" if version else package
 
     registries = {"pypi": (wanted.pypi, "=="), "npm": (wanted.npm, "@"), "conda": (wanted.conda, "=")}
     return {key: [pin(p, sign) for p in packages] for key, (packages, sign) in registries.items() if packages}
-
-
-def _canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _version(tool: Tool, words: Sequence[Template], packages: Mapping[str, Sequence[str]]) -> _Version | None:

@@ -40,9 +40,8 @@ def as_yaml(value: Json) -> str:
     if isinstance(value, str) and _PLAIN.fullmatch(value):
         return value
     style = '"' if isinstance(value, str) else None
-    return yaml.safe_dump(value, default_style=style, width=sys.maxsize, allow_unicode=True).partition("\n")[
-        0
-    ]
+    dumped = yaml.safe_dump(value, default_style=style, width=sys.maxsize, allow_unicode=True)
+    return dumped.partition("\n")[0]
 
 
 def as_comment(text: str, most: int = 110) -> str:

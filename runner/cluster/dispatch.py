@@ -1,6 +1,5 @@
 """Hands groups to machines, one at a time each, and stores what comes back."""
 
-import datetime
 import heapq
 import logging
 import tempfile
@@ -23,7 +22,7 @@ from runner.cluster.task import introduce, measure_group
 from runner.errors import BenchRunError, CellError, UsageError
 from runner.execute.admission import blank_cell
 from runner.execute.progress import Progress
-from runner.execute.run import Summary, execute, new_run, register
+from runner.execute.run import Summary, execute, new_run, register, timestamp
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.store.database import FILE_NAME
@@ -147,8 +146,7 @@ class _Dispatcher:
                 self._parcels[parcel.name] = self._client.submit(
                     replace, parcel, key=f"parcel-{uuid.uuid4()}"
                 )
-        started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        plan, run = replace(self._plan, groups=(group,)), replace(self._run, started=started)
+        plan, run = replace(self._plan, groups=(group,)), replace(self._run, started=timestamp())
         job = Job(plan, run, self._done(group), replace(shipment, parcels=()))
         parcels = [self._parcels[parcel.name] for parcel in shipment.parcels]
         place = {"workers": workers, "allow_other_workers": True}

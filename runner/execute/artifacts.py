@@ -1,7 +1,6 @@
 """Finds, sizes and digests the files that make up a backend's index."""
 
 import glob
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.execute.workspace import Workspace
+from runner.provision.snapshots import file_sha256
 from runner.spec.backend import Artifact
 from runner.spec.placeholders import render
 
@@ -29,10 +29,7 @@ def footprint(workspace: Workspace, *, with_digests: bool) -> Footprint:
             with suppress(OSError):  # A running server may replace its files at any moment.
                 sizes[path] = path.stat().st_size
                 if with_digests and artifact.compare:
-                    with path.open("rb") as file:
-                        digests[_label(path, workspace)] = hashlib.file_digest(file, "sha256").hexdigest()[
-                            :16
-                        ]
+                    digests[_label(path, workspace)] = file_sha256(path)[:16]
     return Footprint(sum(sizes.values()) if sizes else None, digests or None)
 
 

@@ -14,18 +14,14 @@ from runner.execute.spending import Purse
 from runner.execute.steps import Exchange, Performer, StepError
 from runner.execute.tool import Outcome, Tool, failure
 from runner.execute.workspace import Workspace
-from runner.grade.grading import Score
-from runner.grade.reply import read_reply
+from runner.grade.grading import no_answer
 from runner.plan.question import Question, make_question
 from runner.provision.copies import remove_tree
-from runner.spec.agent import Member
+from runner.spec.agent import CAPS, Member
 from runner.spec.case import Case
 from runner.spec.placeholders import render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
 from runner.store.records import AgentFacts
-
-# The agent's own doing: the task is unsolved, and its cost counts. Any other ending but an answer is an error.
-_CAPS = ("turn-cap", "budget-cap", "timeout")
 
 
 class LanePerformer(Performer):
@@ -95,7 +91,7 @@ class LanePerformer(Performer):
         )
 
     def _exchange(self, question: Question, run: job.AgentRun) -> Exchange:
-        is_result = run.ending == "answered" or run.ending in _CAPS
+        is_result = run.ending == "answered" or run.ending in CAPS
         advice = " Raise --max-spend to go on." if run.ending == "spend-cap" else ""
         outcome = Outcome(
             status="ok" if is_result else "error",
@@ -108,12 +104,9 @@ class LanePerformer(Performer):
         )
         if not is_result:
             return Exchange(outcome, question)
-        workspace = self._workspace
-        reading = read_reply(
-            outcome.blocks, question.rubric, workspace.corpus.finder, str(workspace.repo_dir)
-        )
-        if run.ending in _CAPS:
-            reading = replace(reading, score=Score("empty", recall=0.0 if question.rubric.expect else None))
+        reading = self._workspace.read(outcome.blocks, question.rubric)
+        if run.ending in CAPS:
+            reading = replace(reading, score=no_answer(question.rubric.expect))
         return Exchange(outcome, question, reading)
 
 

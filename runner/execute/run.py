@@ -49,10 +49,13 @@ def run_plan(
     return execute(plan, run, store, cache, progress)
 
 
+def timestamp() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
 def new_run(store: Store, command: Sequence[str], *, fresh: bool) -> Run:
-    started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     shown = tuple(map(mask_credentials, command))
-    return Run(len(store.runs()) + 1, started, shown, runner.__version__, this_machine(), fresh=fresh)
+    return Run(len(store.runs()) + 1, timestamp(), shown, runner.__version__, this_machine(), fresh=fresh)
 
 
 def register(plan: Plan, run: Run, store: Store) -> None:

@@ -8,7 +8,7 @@ from runner.errors import BenchRunError, CellError
 from runner.execute.builds import Builds, build_steps
 from runner.execute.tool import Outcome, Tool, failure
 from runner.grade.grading import expectation
-from runner.grade.reply import Reading, Rubric, read_reply
+from runner.grade.reply import Reading, Rubric
 from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
 from runner.spec.case import Case
@@ -167,9 +167,6 @@ class Performer:
         last = self._last_read.get(key)
         if last and last[:2] == (outcome.blocks, question.rubric):
             return last[2]
-        workspace = self._workspace
-        reading = read_reply(
-            outcome.blocks, question.rubric, workspace.corpus.finder, str(workspace.repo_dir)
-        )
+        reading = self._workspace.read(outcome.blocks, question.rubric)
         self._last_read[key] = (outcome.blocks, question.rubric, reading)
         return reading

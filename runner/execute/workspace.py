@@ -4,11 +4,13 @@ import os
 import secrets
 import shutil
 import sys
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from runner.errors import CellError, NotAvailableError
 from runner.execute.supplies import Toolchain
+from runner.grade.reply import Reading, Rubric, read_reply
 from runner.plan.corpus import Corpus, facts
 from runner.plan.fingerprint import digest
 from runner.plan.question import Touch
@@ -38,9 +40,8 @@ class Workspace:
         self._owners: tuple[Backend | Part, ...] = (backend, *toolchain.parts)
         self.repo_dir = folder / "repo"
         self.home = folder / home
-        self.parked = folder.with_name(
-            f"{folder.name}-{digest(backend.name)[:8]}"
-        )  # A lane's, between its runs.
+        # Where a lane's folder is between its runs.
+        self.parked = folder.with_name(f"{folder.name}-{digest(backend.name)[:8]}")
         self.touched: Touch | None = None
         self._lasting: Touch | None = None
         self._before_touch: bytes | None = None
@@ -112,6 +113,9 @@ class Workspace:
             )
         advice = "" if "/" in name else f"; install it, or pass --program {name}=PATH"
         return NotAvailableError(f'the program "{wanted}" is not on this machine{advice}')
+
+    def read(self, blocks: Sequence[str], rubric: Rubric) -> Reading:
+        return read_reply(blocks, rubric, self.corpus.finder, str(self.repo_dir))
 
     def reset(self, *, with_repo: bool = True) -> None:
         self.remove()

@@ -59,6 +59,11 @@ def score(expect: Expect | None, text: str, named: Sequence[str]) -> Score:
     return by_files or by_text or Score()
 
 
+def no_answer(expect: Expect | None) -> Score:
+    """Of an agent that a cap stopped."""
+    return Score("empty", recall=0.0 if expect else None)
+
+
 def _score_files(expect: Expect, named: Sequence[str]) -> Score:
     expected = set(expect.files or ())
     free = set(expect.optional) - expected

@@ -7,7 +7,7 @@ from typing import Any
 
 from runner.load.case_fields import Row, check_row_count, follow
 from runner.load.nodes import Map, Node, Origin, Seq, Text
-from runner.load.yaml_file import MAX_DEPTH, decode, parse
+from runner.load.yaml_file import MAX_DEPTH, TOO_DEEP, decode, duplicate_key, parse
 from runner.spec.case import CaseFile
 from runner.spec.text import Fault, Place, SpecError, unknown
 
@@ -148,8 +148,7 @@ class _JsonReader:
         if opening not in ("[", "{"):
             return self._scalar()
         if depth > MAX_DEPTH:
-            message = f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
-            raise SpecError([Fault(self._place(), message)])
+            raise SpecError([Fault(self._place(), TOO_DEEP)])
         node, closing = (Seq(self._place()), "]") if opening == "[" else (Map(self._place()), "}")
         self._at += 1
         while self._next() != closing:
@@ -169,8 +168,7 @@ class _JsonReader:
         key = self._scalar()
         self._take(":")
         if key in node:
-            message = f'duplicate key "{key}"; it is also at {node.key(key).place}, so remove one'
-            self._faults.append(Fault(key.place, message))
+            self._faults.append(duplicate_key(key, node))
         node[key] = self._node(depth + 1)
 
     def _scalar(self) -> Text:

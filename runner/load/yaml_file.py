@@ -15,7 +15,7 @@ MAX_DEPTH = 64
 MAX_ALIASED_NODES = 100_000
 MAX_ALIASED_CHARACTERS = 16 * 1024 * 1024
 
-_TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
+TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -73,6 +73,10 @@ def parse(text: str, origin: Origin, faults: list[Fault]) -> Node | None:
         raise SpecError([Fault(place, message)]) from None
 
 
+def duplicate_key(key: Text, node: Map) -> Fault:
+    return Fault(key.place, f'duplicate key "{key}"; it is also at {node.key(key).place}, so remove one')
+
+
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fault:
     mark = error.problem_mark or error.context_mark
     line, column = (mark.line, mark.column) if mark else (0, 0)
@@ -80,7 +84,7 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fau
     typed = lines[line] if line < len(lines) else ""
     message = f"not valid YAML: {error.problem}"
     if "nesting depth" in message:  # The parser reads ahead, and may meet its own limit before ours.
-        return Fault(Place(origin.shown, line + 1, column + 1), _TOO_DEEP)
+        return Fault(Place(origin.shown, line + 1, column + 1), TOO_DEEP)
     if error.context and error.context_mark:
         message += f" ({error.context} at line {error.context_mark.line + 1})"
     if "\t" in typed[: column + 1]:
@@ -156,8 +160,7 @@ class _Composer:
             if key.plain and key == "<<":
                 self._faults.append(Fault(key.place, 'merge keys ("<<") are not supported; use "extends"'))
             elif key in node:
-                message = f'duplicate key "{key}"; it is also at {node.key(key).place}, so remove one'
-                self._faults.append(Fault(key.place, message))
+                self._faults.append(duplicate_key(key, node))
             else:
                 node[key] = value
         return node
@@ -183,4 +186,4 @@ class _Composer:
 
     def _check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._refusal(event, _TOO_DEEP)
+            raise self._refusal(event, TOO_DEEP)

@@ -8,7 +8,7 @@ from runner.grade.paths import PathFinder
 from runner.keys.languages import main_language
 from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
-from runner.spec.placeholders import Fields, Values
+from runner.spec.placeholders import Fields, Values, backend_values
 from runner.spec.repo import Repo
 
 
@@ -55,8 +55,4 @@ class Corpus:
 
 def facts(corpus: Corpus, backend: Backend) -> Values:
     """The placeholders that have a value before anything runs."""
-    return {
-        "repo": Fields(corpus.fact),
-        "backend": Fields.of({"name": backend.name, "family": backend.family}),
-        "vars": Fields.of(backend.vars),
-    }
+    return {"repo": Fields(corpus.fact), **backend_values(backend)}

@@ -1,6 +1,5 @@
 """The user's own files that a spec points to with `here`."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 
+from runner.provision.snapshots import file_sha256
 from runner.spec.backend import Backend
 from runner.spec.text import JsonTemplate, Template
 
@@ -72,5 +72,4 @@ def file_digest(path: str) -> str | None:
 
 @cache
 def _content_digest(path: str, *_: int) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_sha256(path)

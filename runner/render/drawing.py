@@ -168,8 +168,7 @@ def _span(entry: Entry, along: Ruler) -> tuple[float, float] | None:
 
 
 def describe(entry: Entry) -> str:
-    text = f"{entry.text} [{entry.interval.text}]" if entry.interval else entry.text
-    return " · ".join([one_line(text), *remarks(entry)])
+    return " · ".join([one_line(entry.with_interval), *remarks(entry)])
 
 
 def shortened(text: str, most: int = _LONGEST_LABEL) -> str:

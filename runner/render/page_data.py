@@ -48,7 +48,7 @@ class PageData:
         facts = {
             "n/a": series.na_reason,
             "Failed": cell.reason if cell.state == "failed" else None,
-            "Version": ", ".join(filter(None, [cell.version, *map(" ".join, cell.part_versions.items())])),
+            "Version": ", ".join(cell.versions),
             "Defined at": str((declared or series.backend).place),
             "Scenario at": str(series.scenario.place),
             "Transport": formats.TRANSPORTS.get(series.transport or "", series.transport),
@@ -59,7 +59,7 @@ class PageData:
             key=lambda record: (record["accepted"], record["warmup"], record["seq"]),
         )
         return {
-            "title": f"{series.label}: {series.task}",
+            "title": f"{series.cell.label}: {series.task}",
             "facts": [pair for pair in facts.items() if pair[1]],
             "samples": [list(record.values()) for record in records],
         }

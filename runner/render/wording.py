@@ -66,7 +66,7 @@ def _entry(entry: Entry, reason: str, footnotes: dict[str, int]) -> str:
     for mark in entry.marks:
         if mark.text:
             shown.append(f"{mark.text}: {_shorten(mark.reason, footnotes)}" if mark.reason else mark.text)
-    text = f"{entry.text} [{entry.interval.text}]" if entry.interval else entry.text
+    text = entry.with_interval
     return one_line(f"{text} ({'; '.join(shown)})" if shown else text)
 
 

@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from runner.spec.text import Template
 
 Driver = Literal["claude-agent-sdk", "pydantic-ai"]
 Api = Literal["anthropic", "openai"]
 BuiltinTool = Literal["glob", "grep", "read", "bash"]
+Ending = Literal[
+    "answered", "turn-cap", "budget-cap", "timeout", "spend-cap", "infrastructure", "lane-failed"
+]
+ENDINGS: tuple[str, ...] = get_args(Ending)
+# The agent's own doing: the task is unsolved, and its cost counts. Any other ending but an answer is an error.
+CAPS = ("turn-cap", "budget-cap", "timeout")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from runner.errors import BenchRunError, CellError
+from runner.spec.backend import Backend
 from runner.spec.text import Json, JsonTemplate, Template
 
 Values = Mapping[str, object]
@@ -81,6 +82,13 @@ ENVIRONMENT.filters.update(
     tojson=_to_json,
     regex_escape=lambda value: re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", str(value)),
 )
+
+
+def backend_values(backend: Backend) -> Values:
+    return {
+        "backend": Fields.of({"name": backend.name, "family": backend.family}),
+        "vars": Fields.of(backend.vars),
+    }
 
 
 def has_placeholder(source: str) -> bool:

@@ -88,6 +88,15 @@ class Cell:
     def name(self) -> CellName:
         return (self.scenario, self.repo, self.backend)
 
+    @property
+    def label(self) -> str:
+        return f"{self.backend} on {self.repo}, {self.scenario}"
+
+    @property
+    def versions(self) -> list[str]:
+        """The tool's, then each part's with its name."""
+        return [*filter(None, [self.version]), *map(" ".join, self.part_versions.items())]
+
 
 @dataclass(frozen=True)
 class Session:
@@ -122,7 +131,7 @@ class Check:
 class AgentFacts:
     """What one agent run used. A count that the endpoint did not report is None, and so is an unknown cost."""
 
-    ending: str  # answered; turn-cap, budget-cap, timeout (unsolved); spend-cap, infrastructure, lane-failed (errors).
+    ending: str  # One of `spec.agent.ENDINGS`.
     input_tokens: int | None  # Without the two cache kinds.
     cache_write_tokens: int | None
     cache_read_tokens: int | None

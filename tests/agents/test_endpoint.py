@@ -16,7 +16,8 @@ from runner.agents import endpoint as endpoints
 from runner.agents.endpoint import Endpoint
 from runner.agents.gateway import Gateway
 from runner.agents.job import Model, SessionEndedError, Tokens
-from runner.agents.prices import FREE, cost_of, is_priced
+from runner.agents.prices import cost_of, is_priced
+from runner.spec.agent import FREE
 
 
 @pytest.fixture
