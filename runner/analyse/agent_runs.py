@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from runner.spec.agent import CAPS, ENDINGS, Judge
-from runner.spec.case import Case
+from runner.spec.agent import CAPS, ENDINGS, REFERENCE, Judge
 from runner.spec.layout import OUTCOMES, TOKEN_KINDS
 from runner.store.database import from_json
 from runner.store.reader import Results
@@ -31,7 +30,7 @@ class AgentRuns:
         if row["status"] == "ok":
             agent = self._scenarios[row["scenario"]].agent
             case = self._cases.get((row["scenario"], row["repo"], row["backend"], row["case"]))
-            judge = agent.judge if agent and _has_reference(case, agent.judge) else None
+            judge = agent.judge if agent and case and case.inputs.get(REFERENCE) else None
             verdict = _verdict(row["judgement"], judge)
             expected = bool(case and case.expectation(row["task"]))
             numbers |= _quality(row, facts.ending in CAPS, judge, verdict, expected=expected)
@@ -49,10 +48,6 @@ def _usage(facts: AgentFacts) -> Iterator[tuple[str, float | None]]:
     yield "retries", facts.retries
     yield "backend_used", facts.backend_calls > 0
     yield from ((TOOL + tool, calls) for tool, calls in facts.tool_calls.items())
-
-
-def _has_reference(case: Case | None, judge: Judge | None) -> bool:
-    return bool(case and judge and case.inputs.get(judge.reference))
 
 
 def _verdict(stored: str | None, judge: Judge | None) -> Judgement | None:

@@ -37,8 +37,7 @@ def _sources(scenario: Scenario, usage: Usage) -> Iterator[str]:
         if any("touch.symbol" in value.source for value in step.inputs.values()):
             yield f"{step.name} must name the file that touch changed"
         elif scan := usage.spec.tasks[step.name].scan:
-            how = (", ignoring case" if scan.ignore_case else "") + (", as a whole word" if scan.word else "")
-            files = f"every file in which a plain scan finds its {scan.input}{how}"
+            files = f"every file in which a plain scan finds its {scan.input}"
             yield f"Unless a case says otherwise, {step.name} must name {files}"
 
 

@@ -13,7 +13,7 @@ from runner.analyse.redaction import mask_for, masked
 from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
 from runner.analyse.usage import Usage
 from runner.load.layout_file import default_layout
-from runner.spec.agent import Agent
+from runner.spec.agent import REFERENCE, Agent
 from runner.spec.benchmark import Spec
 from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Step, Task
@@ -196,7 +196,7 @@ def _agent_settings(agent: Agent) -> Iterator[str]:
         prices = (f"{kind.replace('_', ' ')} ${usd:g}" for kind, usd in vars(agent.prices).items())
         yield f"A million tokens cost: {', '.join(prices)}"
     if judge := agent.judge:
-        yield f"{judge.model} judges answers against each case's {judge.reference}, and {judge.min_score:g} passes"
+        yield f"{judge.model} judges answers against each case's {REFERENCE}, and {judge.min_score:g} passes"
         yield from (f"Rubric point {name}: {text}" for name, text in judge.rubric.items())
 
 

@@ -6,6 +6,7 @@ from runner.agents.judge import judge
 from runner.execute.spending import Purse
 from runner.execute.tool import Tool
 from runner.plan.fingerprint import digest
+from runner.spec.agent import REFERENCE
 from runner.spec.scenario import Scenario
 from runner.store.records import Cell, Judgement
 from runner.store.writer import Store
@@ -16,7 +17,7 @@ def judge_answers(cell: Cell, scenario: Scenario, tool: Tool, store: Store, purs
     if not (scenario.agent and (settings := scenario.agent.judge)):
         return None
     model = purse.allow(scenario.agent, settings.model)
-    references = {case.id: case.inputs.get(settings.reference) for case in cell.cases}
+    references = {case.id: case.inputs.get(REFERENCE) for case in cell.cases}
     for answer in store.answers(cell.name):
         reference = references.get(answer.case or "")
         name = digest(settings.model, settings.rubric, reference)[:16]

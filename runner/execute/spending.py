@@ -41,7 +41,7 @@ class Purse:
 
     def allow(self, agent: Agent, name: str) -> Model:
         """The model of that name on the scenario's endpoint. Raises NotAvailableError if it may not be used."""
-        key_variable = agent.key_env or f"{agent.api.upper()}_API_KEY"
+        key_variable = f"{agent.api.upper()}_API_KEY"
         base_url = agent.base_url or os.environ.get(f"{agent.api.upper()}_BASE_URL") or None
         prices = agent.prices if name == agent.model or agent.prices == FREE else None
         model = Model(agent.driver, name, agent.api, base_url, os.environ.get(key_variable) or None, prices)

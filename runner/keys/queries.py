@@ -12,7 +12,6 @@ from runner.keys.languages import LANGUAGES, language_of, main_language
 from runner.keys.scan import scan_files
 from runner.keys.seeded import digest, shuffled
 from runner.spec.case import Case, Generator
-from runner.spec.scenario import Scan
 
 KINDS = (
     "common-identifier",
@@ -93,7 +92,7 @@ def _absent_words(root: Path, files: Sequence[str], seed: int, batch: int) -> It
     for start in count(0, batch):
         hashes = (digest(seed, f"negative {number}")[:14] for number in range(start, start + batch))
         made = ["zq" + "".join(ascii_lowercase[byte % 26] for byte in each) for each in hashes]
-        found = scan_files(root, files, [(word, Scan("query", ignore_case=True)) for word in made])
+        found = scan_files(root, files, made, ignore_case=True)
         for word, holders in zip(made, found, strict=True):
             if not holders.files and not holders.optional and word not in paths:
                 yield word

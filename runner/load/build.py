@@ -92,7 +92,7 @@ def task(name: Text, node: Map) -> Task:
 
 
 def _scan(node: Map) -> Scan:
-    return Scan(str(node.get("input", "")), **_read(node, ignore_case=as_json, word=as_json))
+    return Scan(str(node.get("input", "")))
 
 
 def backend(name: Text, node: Map, family: str) -> Backend:
@@ -163,7 +163,7 @@ def _member(node: Text | Map) -> Member:
 def _agent(node: Map) -> Agent:
     return Agent(
         str(node.get("model", "")),
-        **_read(node, driver=str, api=str, base_url=str, key_env=str, prices=_prices, system=_prose),
+        **_read(node, driver=str, api=str, base_url=str, prices=_prices, system=_prose),
         **_read(node, max_turns=int, budget_usd=float, judge=_judge),
     )
 
@@ -173,7 +173,7 @@ def _prices(node: Map) -> Prices:
 
 
 def _judge(node: Map) -> Judge:
-    return Judge(str(node.get("model", "")), **_read(node, rubric=as_text, reference=str, min_score=float))
+    return Judge(str(node.get("model", "")), **_read(node, rubric=as_text, min_score=float))
 
 
 def scenario(name: Text, node: Map) -> Scenario:

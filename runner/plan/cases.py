@@ -56,7 +56,7 @@ class CaseBook:
         """Gives each case that lacks an expectation the one that its task's `scan` finds."""
         tasks = (self._spec.tasks[step.name] for step in group.scenario.measure + group.scenario.verify)
         wanted = [
-            (number, task.name, (str(case.inputs[task.scan.input]), task.scan))
+            (number, task.name, str(case.inputs[task.scan.input]))
             for task in tasks
             for number, case in enumerate(cases)
             if task.scan and task.scan.input in case.inputs and case.expectation(task.name) is None
@@ -66,7 +66,7 @@ class CaseBook:
         from runner.keys.scan import scan_files
 
         snapshot = self._corpus(group.repo.name).snapshot
-        found = scan_files(snapshot.root, snapshot.files, [needle for _, _, needle in wanted])
+        found = scan_files(snapshot.root, snapshot.files, [literal for _, _, literal in wanted])
         answered = list(cases)
         for (number, name, _), expect in zip(wanted, found, strict=True):
             case = answered[number]

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 
+from runner.spec.agent import REFERENCE
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
@@ -12,7 +13,7 @@ from runner.spec.scenario import Scenario, Step
 from runner.spec.text import Json
 from runner.spec.uses import step_uses
 
-_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key", "key_env"})
+_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key"})
 
 
 def digest(*parts: object) -> str:
@@ -37,7 +38,7 @@ def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Cas
         use for step in scenario.steps if step.name in actions for use in step_uses(step, actions[step.name])
     )
     inputs = {use.field for use in uses if use.root == "case"}
-    inputs |= {scenario.agent.judge.reference} if scenario.agent and scenario.agent.judge else set()
+    inputs |= {REFERENCE} if scenario.agent and scenario.agent.judge else set()
     starts = any(step.name == "start" for step in scenario.steps)
     needs_server = starts or any(action.call for action in actions.values())
     return digest(

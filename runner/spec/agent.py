@@ -15,6 +15,7 @@ Ending = Literal[
 ENDINGS: tuple[str, ...] = get_args(Ending)
 # The agent's own doing: the task is unsolved, and its cost counts. Any other ending but an answer is an error.
 CAPS = ("turn-cap", "budget-cap", "timeout")
+REFERENCE = "reference"  # The case input that a judge takes as the right answer.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,6 @@ class Lane:
 class Judge:
     model: str
     rubric: Mapping[str, str] = field(default_factory=dict)
-    reference: str = "reference"  # The case input that holds the reference answer.
     min_score: float = 0.6
 
 
@@ -61,7 +61,6 @@ class Agent:
     driver: Driver = "claude-agent-sdk"
     api: Api = "anthropic"
     base_url: str | None = None
-    key_env: str | None = None
     prices: Prices | None = None
     system: str = ""
     max_turns: int = 50

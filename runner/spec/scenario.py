@@ -17,8 +17,6 @@ class Scan:
     """The right answer is every file that holds the text of one of the case's inputs."""
 
     input: str
-    ignore_case: bool = False
-    word: bool = False
 
 
 @dataclass(frozen=True)

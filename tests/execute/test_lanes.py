@@ -94,7 +94,11 @@ def test_lanes_differ_only_in_their_tools_and_every_run_is_accounted(project, dr
     ("flags", "agent", "reason"),
     [
         ({}, {}, "--max-spend is not given"),
-        ({"max_spend": 1}, {"key_env": "NO_SUCH_KEY"}, "no API key in NO_SUCH_KEY"),
+        (
+            {"max_spend": 1},
+            {"driver": "pydantic-ai", "api": "openai", "model": "gpt-4o"},
+            "no API key in OPENAI_API_KEY",
+        ),
         (
             {"max_spend": 1},
             {"model": "unheard-of", "base_url": "https://models.invalid"},

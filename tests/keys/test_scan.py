@@ -2,7 +2,6 @@ import pytest
 
 from runner.keys.scan import scan_files
 from runner.spec.case import Expect
-from runner.spec.scenario import Scan
 
 FILES = {"a": "a.b set", "b": "reset settle éset", "c": "SET École", "d": b"\xff set_ (set)", "e": "axb"}
 
@@ -12,16 +11,13 @@ FILES = {"a": "a.b set", "b": "reset settle éset", "c": "SET École", "d": b"\x
     [
         ("set", {}, "abd"),
         ("set", {"ignore_case": True}, "abcd"),
-        ("set", {"word": True}, "ad"),
-        ("Set", {"word": True, "ignore_case": True}, "acd"),
-        ("école", {"ignore_case": True}, "c"),
+        ("École", {}, "c"),
         ("école", {}, ""),
-        ("a.b", {"word": True}, "a"),
+        ("a.b", {}, "a"),
     ],
 )
 def test_files_that_hold_a_literal(repo, literal, options, expected):
-    needle = (literal, Scan("query", **options))
-    assert scan_files(*repo(FILES), [needle, needle]) == [Expect(files=tuple(expected))] * 2
+    assert scan_files(*repo(FILES), [literal, literal], **options) == [Expect(files=tuple(expected))] * 2
 
 
 def test_binary_files_and_links_are_optional(repo):
@@ -29,5 +25,5 @@ def test_binary_files_and_links_are_optional(repo):
     for name, target in {"link": "a", "broken": "gone", "folder": ".", "loop": "loop"}.items():
         (root / name).symlink_to(target)
         files.append(name)
-    found = scan_files(root, sorted(files), [("word", Scan("query"))])
+    found = scan_files(root, sorted(files), ["word"])
     assert found == [Expect(files=("a",), optional=("binary", "link", "wide"))]

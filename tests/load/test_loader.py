@@ -94,7 +94,11 @@ def faults(text, **others):
             "  find: {accept: [exakt]}",
             '4:19: an item of "accept" has the unknown value "exakt"',
         ),
-        ("  find: {}", "  find: {scan: {input: query, word: yes}}", '4:37: "word" must be true or false'),
+        (
+            "    env:",
+            "    install: {npm: [x], scripts: yes}\n    env:",
+            '8:34: "scripts" must be true or false',
+        ),
         (
             "    env:",
             "    files: {../out: x}\n    env:",
