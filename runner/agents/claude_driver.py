@@ -8,9 +8,9 @@ from typing import Any
 
 import claude_agent_sdk as sdk
 
+from runner.agents.assignment import Assignment, BackendTool, Line
 from runner.agents.confinement import RefusedError, confine, confine_pattern
 from runner.agents.shell import admit
-from runner.agents.task import BackendTool, Line, Task
 
 _SETTINGS = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -28,9 +28,9 @@ _SETTINGS = {
 }
 
 
-async def converse(task: Task, line: Line) -> None:
-    async with sdk.ClaudeSDKClient(_options(task, line)) as client:
-        await client.query(task.prompt)
+async def converse(assignment: Assignment, line: Line) -> None:
+    async with sdk.ClaudeSDKClient(_options(assignment, line)) as client:
+        await client.query(assignment.prompt)
         async for message in client.receive_response():
             if isinstance(message, sdk.ResultMessage):
                 if message.is_error:  # An API failure has the subtype "success".
@@ -39,10 +39,10 @@ async def converse(task: Task, line: Line) -> None:
                     line.post("/answered", answer=message.result or "")
 
 
-def _options(task: Task, line: Line) -> sdk.ClaudeAgentOptions:
+def _options(assignment: Assignment, line: Line) -> sdk.ClaudeAgentOptions:
     async def check(event: Any, *_: object) -> Any:
         try:
-            admitted = _admit(event["tool_name"], event["tool_input"], Path(task.cwd))
+            admitted = _admit(event["tool_name"], event["tool_input"], Path(assignment.cwd))
             decision = {"permissionDecision": "allow", "updatedInput": admitted}
         except RefusedError as error:
             await asyncio.to_thread(line.post, "/denied")
@@ -50,19 +50,19 @@ def _options(task: Task, line: Line) -> sdk.ClaudeAgentOptions:
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
     groups: dict[str, list[sdk.SdkMcpTool[Any]]] = {}
-    for tool in task.backend_tools:
+    for tool in assignment.backend_tools:
         groups.setdefault(tool.group, []).append(_relay(tool, line))
-    patience_ms = str(min(int(task.patience * 1000), 2**31 - 1))
+    patience_ms = str(min(int(assignment.patience * 1000), 2**31 - 1))
     return sdk.ClaudeAgentOptions(
-        cwd=task.cwd,
-        model=task.model,
+        cwd=assignment.cwd,
+        model=assignment.model,
         cli_path=Path(sdk.__file__).with_name("_bundled") / "claude",  # Unnamed, it may be one on PATH.
-        system_prompt=task.system,
-        tools=[name.capitalize() for name in task.tools],
+        system_prompt=assignment.system,
+        tools=[name.capitalize() for name in assignment.tools],
         # The file tools are not pre-approved, so that the driver's own check stands if the hook fails.
-        allowed_tools=[tool.full_name for tool in task.backend_tools],
+        allowed_tools=[tool.full_name for tool in assignment.backend_tools],
         permission_mode="dontAsk",
-        hooks={"PreToolUse": [sdk.HookMatcher("Glob|Grep|Read|Bash", [check], task.patience)]},
+        hooks={"PreToolUse": [sdk.HookMatcher("Glob|Grep|Read|Bash", [check], assignment.patience)]},
         setting_sources=[],
         strict_mcp_config=True,
         verbatim_prompts=True,

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from runner.agents.assignment import BackendTool, ToolResult
 from runner.agents.confinement import (
     RESULT_CHARACTERS,
     TOOL_SECONDS,
@@ -20,7 +21,6 @@ from runner.agents.confinement import (
     confine_values,
 )
 from runner.agents.job import Job, LaneCommand, LaneServer, SessionEndedError
-from runner.agents.task import BackendTool, ToolResult
 from runner.processes.link import SpawnError
 from runner.processes.tree import ProcessTree, describe_exit
 from runner.transport.replies import encodable

@@ -11,38 +11,40 @@ from pydantic_ai import Agent, Tool, UsageLimits
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.models import Model
 
+from runner.agents.assignment import Assignment, BackendTool, Line
 from runner.agents.confinement import RefusedError
 from runner.agents.file_tools import FileTools
 from runner.agents.shell import RULES
-from runner.agents.task import BackendTool, Line, Task
 from runner.transport.replies import encodable
 
 _OUTPUT_TOKENS = 16_000  # The Anthropic API requires a limit.
 
 
-async def converse(task: Task, line: Line) -> None:
-    files = FileTools(Path(task.cwd))
-    tools = [_file_tool(getattr(files, name), line) for name in task.tools]
-    tools += [_relay(tool, line) for tool in task.backend_tools]
+async def converse(assignment: Assignment, line: Line) -> None:
+    files = FileTools(Path(assignment.cwd))
+    tools = [_file_tool(getattr(files, name), line) for name in assignment.tools]
+    tools += [_relay(tool, line) for tool in assignment.backend_tools]
     # A malformed call costs a turn, and only the gateway's caps end a session.
-    agent = Agent(_model(task, line), instructions=task.system, tools=tools, retries=sys.maxsize)
-    result = await agent.run(task.prompt, usage_limits=UsageLimits(request_limit=None))
+    agent = Agent(_model(assignment, line), instructions=assignment.system, tools=tools, retries=sys.maxsize)
+    result = await agent.run(assignment.prompt, usage_limits=UsageLimits(request_limit=None))
     line.post("/answered", answer=result.output)
 
 
-def _model(task: Task, line: Line) -> Model:
+def _model(assignment: Assignment, line: Line) -> Model:
     options: dict[str, Any] = {
         "base_url": line.url,
         "api_key": line.token,
         "max_retries": 0,
-        "timeout": task.patience,
+        "timeout": assignment.patience,
     }
-    if task.api == "openai":
+    if assignment.api == "openai":
         from openai import AsyncOpenAI
         from pydantic_ai.models.openai import OpenAIChatModel
         from pydantic_ai.providers.openai import OpenAIProvider
 
-        return OpenAIChatModel(task.model, provider=OpenAIProvider(openai_client=AsyncOpenAI(**options)))
+        return OpenAIChatModel(
+            assignment.model, provider=OpenAIProvider(openai_client=AsyncOpenAI(**options))
+        )
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -51,7 +53,7 @@ def _model(task: Task, line: Line) -> Model:
         max_tokens=_OUTPUT_TOKENS, anthropic_cache_instructions=True, anthropic_cache_messages=True
     )
     provider = AnthropicProvider(anthropic_client=AsyncAnthropic(**options))
-    return AnthropicModel(task.model, provider=provider, settings=settings)
+    return AnthropicModel(assignment.model, provider=provider, settings=settings)
 
 
 def _file_tool(function: Callable[..., str], line: Line) -> Tool[Any]:

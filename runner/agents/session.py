@@ -19,13 +19,13 @@ from pathlib import Path
 from typing import Any
 
 from runner.agents import wire
+from runner.agents.assignment import TOKEN_VARIABLE, Assignment, ToolResult
 from runner.agents.confinement import RefusedError
 from runner.agents.endpoint import GRACE_SECONDS, Endpoint, failure, hide_key
 from runner.agents.gateway import Gateway, Visit
 from runner.agents.job import AgentRun, Job, SessionEndedError
 from runner.agents.lane import Lane
 from runner.agents.prices import is_priced
-from runner.agents.task import TOKEN_VARIABLE, Task, ToolResult
 from runner.errors import CellError, NotAvailableError
 from runner.processes.link import interpreter_env
 from runner.processes.tree import ProcessTree, Server, describe_exit
@@ -144,8 +144,8 @@ class _Session:
         match visit.path.partition("?")[0]:
             case path if path == _MODEL_PATHS[self._job.model.api]:
                 return 200, self._ask_model(visit)
-            case "/task":
-                fields = asdict(self._task())
+            case "/assignment":
+                fields = asdict(self._assignment())
             case "/tool":
                 fields = asdict(self._call_backend(**json.loads(visit.body)))
             case "/denied":
@@ -157,9 +157,9 @@ class _Session:
                 return 404, b"{}"
         return 200, json.dumps(fields).encode()
 
-    def _task(self) -> Task:
+    def _assignment(self) -> Assignment:
         job, model = self._job, self._job.model
-        return Task(
+        return Assignment(
             driver=model.driver,
             api=model.api,
             model=model.name,

@@ -4,20 +4,20 @@ import asyncio
 import os
 import sys
 
-from runner.agents.task import TOKEN_VARIABLE, BackendTool, Line, Task
+from runner.agents.assignment import TOKEN_VARIABLE, Assignment, BackendTool, Line
 
 
 def main() -> None:
     line = Line(sys.argv[1], os.environ.pop(TOKEN_VARIABLE))
-    fields = line.post("/task")
+    fields = line.post("/assignment")
     fields["backend_tools"] = [BackendTool(**tool) for tool in fields["backend_tools"]]
-    task = Task(**fields)
+    assignment = Assignment(**fields)
     try:
-        if task.driver == "claude-agent-sdk":
+        if assignment.driver == "claude-agent-sdk":
             from runner.agents.claude_driver import converse
         else:
             from runner.agents.pydantic_driver import converse
-        asyncio.run(converse(task, line))
+        asyncio.run(converse(assignment, line))
     except Exception as error:
         line.post("/failed", problem=f"{type(error).__name__}: {error}")
 

@@ -8,8 +8,8 @@ from itertools import product
 
 from runner.analyse import formats
 from runner.analyse.gates import removals
+from runner.analyse.in_use import InUse
 from runner.analyse.statistics import SAMPLES_NEEDED
-from runner.analyse.usage import Usage
 from runner.keys.queries import KINDS
 from runner.spec.backend import Action, Backend, Install, VersionProbe
 from runner.spec.layout import ANY, FACTS, INPUT_PREFIX, Section, Table, Value
@@ -49,17 +49,17 @@ class _Figure:
         return (*self.table.each, *self.table.rows, *self.value.columns)
 
 
-def findings(usage: Usage, layout: Sequence[Section]) -> dict[str, tuple[str, ...]]:
+def findings(in_use: InUse, layout: Sequence[Section]) -> dict[str, tuple[str, ...]]:
     """By the name of each check, what it found."""
-    figures = list(_figures(usage, layout))
+    figures = list(_figures(in_use, layout))
     checks = {
-        "Ungraded timings": _ungraded(usage, figures),
+        "Ungraded timings": _ungraded(in_use, figures),
         "Unequal caps in one table": _unequal(figures, _cap),
         "Unequal transports in one table": _unequal([f for f in figures if f.is_time], _transport),
-        "Unpinned tools": _unpinned_tools(usage),
-        "Unpinned repos": _unpinned_repos(usage),
-        "A key made by a competitor": _competitors_keys(usage),
-        "A gate that removes only some backends": _one_sided_gates(usage),
+        "Unpinned tools": _unpinned_tools(in_use),
+        "Unpinned repos": _unpinned_repos(in_use),
+        "A key made by a competitor": _competitors_keys(in_use),
+        "A gate that removes only some backends": _one_sided_gates(in_use),
         "Too few runs for a percentile": _thin_percentiles(figures),
     }
     return {name: tuple(dict.fromkeys(found)) for name, found in checks.items()}
@@ -69,7 +69,7 @@ def _listed(names: Iterable[str]) -> str:
     return formats.listing(names, _MOST_LISTED)
 
 
-def _figures(usage: Usage, layout: Sequence[Section]) -> Iterator[_Figure]:
+def _figures(in_use: InUse, layout: Sequence[Section]) -> Iterator[_Figure]:
     values = [
         (section, table, value)
         for section in layout
@@ -77,9 +77,9 @@ def _figures(usage: Usage, layout: Sequence[Section]) -> Iterator[_Figure]:
         for value in table.values
         if not value.formula and value.metric not in FACTS
     ]
-    for (name, repo), backends in usage.groups.items():
-        scenario = usage.spec.scenarios[name].on(repo)
-        if usage.spec.scenarios[name].has_cases and not scenario.has_cases:
+    for (name, repo), backends in in_use.groups.items():
+        scenario = in_use.spec.scenarios[name].on(repo)
+        if in_use.spec.scenarios[name].has_cases and not scenario.has_cases:
             continue
         for step in scenario.measure:
             for backend in (each for each in backends if each.action(step.name)):
@@ -96,12 +96,12 @@ def _keeps(where: Mapping[str, tuple[str, ...]], names: Mapping[str, str], *, ha
     )
 
 
-def _ungraded(usage: Usage, figures: Sequence[_Figure]) -> Iterator[str]:
+def _ungraded(in_use: InUse, figures: Sequence[_Figure]) -> Iterator[str]:
     backends: dict[tuple[str, str], list[str]] = defaultdict(list)
     for figure in figures:
         scenario, backend = figure.scenario, figure.backend
         steps = [step for step in (figure.step, *scenario.verify) if backend.action(step.name)]
-        if figure.is_time and not _is_graded(scenario, backend, steps, usage.spec.tasks):
+        if figure.is_time and not _is_graded(scenario, backend, steps, in_use.spec.tasks):
             backends[scenario.name, figure.step.name].append(backend.name)
     for (name, task), names in backends.items():
         yield (
@@ -159,11 +159,11 @@ def _title(section: Section) -> str:
     return f'"{section.title}"' if section.title else f"the table at {section.place}"
 
 
-def _unpinned_tools(usage: Usage) -> Iterator[str]:
-    sources = (source for scenario in usage.scenarios for source in scenario.generators)
-    indexers = [usage.spec.backends[name] for source in sources for name in source.indexers]
+def _unpinned_tools(in_use: InUse) -> Iterator[str]:
+    sources = (source for scenario in in_use.scenarios for source in scenario.generators)
+    indexers = [in_use.spec.backends[name] for source in sources for name in source.indexers]
     supplied = []
-    for backend in (*usage.backends, *indexers):
+    for backend in (*in_use.backends, *indexers):
         installs = [each for each in (backend.install, *(part.install for part in backend.parts)) if each]
         if loose := [package for install in installs for package in _loose(install)]:
             yield f"{backend.name} installs {_listed(loose)}, which a later release can satisfy. Name one version."
@@ -182,19 +182,19 @@ def _loose(install: Install) -> Iterator[str]:
         yield from (package for package in getattr(install, registry) if not pinned.search(package))
 
 
-def _unpinned_repos(usage: Usage) -> Iterator[str]:
-    for repo in usage.repos:
+def _unpinned_repos(in_use: InUse) -> Iterator[str]:
+    for repo in in_use.repos:
         if repo.source.kind == "path":
             yield f"{repo.name} is a local folder, which can change. A run records its commit and a digest."
         elif repo.source.kind == "git" and len(repo.source.commit or "") < _FULL_COMMIT:
             yield f"{repo.name} has a shortened commit, which can become ambiguous. Write it in full."
 
 
-def _competitors_keys(usage: Usage) -> Iterator[str]:
+def _competitors_keys(in_use: InUse) -> Iterator[str]:
     shared: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for scenario in usage.scenarios:
-        indexers = [usage.spec.backends[name] for source in scenario.generators for name in source.indexers]
-        for indexer, rival in product(indexers, usage.taking_part(scenario)):
+    for scenario in in_use.scenarios:
+        indexers = [in_use.spec.backends[name] for source in scenario.generators for name in source.indexers]
+        for indexer, rival in product(indexers, in_use.taking_part(scenario)):
             probes = (rival.version, *(part.version for part in rival.parts if part.version))
             if indexer.family == rival.family or _words(indexer.version) in map(_words, probes):
                 shared[indexer.name].append((scenario.name, rival.name))
@@ -210,9 +210,9 @@ def _words(probe: VersionProbe) -> list[str]:
     return [word.source for word in probe.run]
 
 
-def _one_sided_gates(usage: Usage) -> Iterator[str]:
-    for rule in usage.spec.not_applicable:
-        if found := [removal for removal in removals(usage, rule) if removal.spared]:
+def _one_sided_gates(in_use: InUse) -> Iterator[str]:
+    for rule in in_use.spec.not_applicable:
+        if found := [removal for removal in removals(in_use, rule) if removal.spared]:
             removed = [name for removal in found for name in removal.removed]
             spared = (name for removal in found for name in removal.spared)
             yield (

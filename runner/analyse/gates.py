@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from runner.analyse.usage import Usage
+from runner.analyse.in_use import InUse
 from runner.errors import CellError
 from runner.keys.languages import LANGUAGES
 from runner.spec.backend import Backend
@@ -23,10 +23,10 @@ class Removal:
     spared: tuple[str, ...]
 
 
-def removals(usage: Usage, rule: NotApplicableRule) -> Iterator[Removal]:
+def removals(in_use: InUse, rule: NotApplicableRule) -> Iterator[Removal]:
     """A fact that needs the repo on disk is tried at each value that could matter."""
-    spec = usage.spec
-    for (scenario, repo), backends in usage.groups.items():
+    spec = in_use.spec
+    for (scenario, repo), backends in in_use.groups.items():
         for step, facts in product(spec.scenarios[scenario].measure, _possible(spec.repos[repo], rule)):
             values = {"repo": Fields.of(facts), "scenario": Named(scenario), "task": Named(step.name)}
             able = [backend for backend in backends if backend.action(step.name)]

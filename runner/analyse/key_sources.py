@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Iterator
 
 from runner.analyse import formats
-from runner.analyse.usage import Usage
+from runner.analyse.in_use import InUse
 from runner.spec.case import Generator
 from runner.spec.scenario import Scenario
 
 _PICKS = {"spread": "sampled across the repo's files", "first": "first by name", "most-used": "the most used"}
 
 
-def key_sources(usage: Usage) -> Iterator[str]:
-    for scenario in usage.scenarios:
-        parts = list(_sources(scenario, usage))
+def key_sources(in_use: InUse) -> Iterator[str]:
+    for scenario in in_use.scenarios:
+        parts = list(_sources(scenario, in_use))
         yield f"{scenario.name}: {formats.sentences(*parts) or 'It has no cases and no key.'}"
 
 
-def _sources(scenario: Scenario, usage: Usage) -> Iterator[str]:
-    repos = (None, *usage.repos_of(scenario))
+def _sources(scenario: Scenario, in_use: InUse) -> Iterator[str]:
+    repos = (None, *in_use.repos_of(scenario))
     written = Counter(
         "a stated answer" if case.expect or case.task_expects else "no stated answer"
         for case in scenario.cases
@@ -30,13 +30,13 @@ def _sources(scenario: Scenario, usage: Usage) -> Iterator[str]:
     for source in (each for each in scenario.case_files if each.repo in repos):
         yield f"Cases and answers from {source.file}, in the repo {source.in_repo or 'that is asked'}"
     yield from (_generated(source) for source in scenario.generators if source.repo in repos)
-    backends = usage.backends_of(scenario)
+    backends = in_use.backends_of(scenario)
     for step in scenario.measure + scenario.verify:
         if not any(backend.action(step.name) for backend in backends):
             continue
         if any("touch.symbol" in value.source for value in step.inputs.values()):
             yield f"{step.name} must name the file that touch changed"
-        elif scan := usage.spec.tasks[step.name].scan:
+        elif scan := in_use.spec.tasks[step.name].scan:
             files = f"every file in which a plain scan finds its {scan.input}"
             yield f"Unless a case says otherwise, {step.name} must name {files}"
 

@@ -8,10 +8,10 @@ from runner.analyse import formats
 from runner.analyse.definitions import asked_as, installs, offer, reply_rules, server_start, settings, traits
 from runner.analyse.fairness import findings
 from runner.analyse.gates import removals
+from runner.analyse.in_use import InUse
 from runner.analyse.key_sources import key_sources
 from runner.analyse.redaction import mask_for, masked
 from runner.analyse.tables import Chapter, Column, Entry, Grid, Row
-from runner.analyse.usage import Usage
 from runner.load.layout_file import default_layout
 from runner.spec.agent import REFERENCE, Agent
 from runner.spec.benchmark import Spec
@@ -27,21 +27,21 @@ _STEPS = {
 
 
 def methodology(spec: Spec) -> tuple[Chapter, ...]:
-    usage = Usage(spec)
+    in_use = InUse(spec)
     chapters = (
         Chapter("Who wrote the spec", _authorship(spec)),
         Chapter(
             "What each task asks",
-            grids=tuple(_task(task, usage) for task in usage.tasks if usage.doing(task)),
+            grids=tuple(_task(task, in_use) for task in in_use.tasks if in_use.doing(task)),
         ),
-        Chapter("How each backend is set up", grids=_setups(usage)),
-        Chapter("Where the repos come from", points=tuple(map(_repo, usage.repos))),
-        _steps_and_repeats(usage),
-        Chapter("Where the answer keys come from", points=tuple(key_sources(usage))),
-        Chapter("When a task is n/a", points=tuple(_na_rules(usage))),
-        Chapter("Caveats", points=tuple(_caveats(usage))),
-        Chapter("Agents", points=tuple(_agents(usage))),
-        _fairness(usage),
+        Chapter("How each backend is set up", grids=_setups(in_use)),
+        Chapter("Where the repos come from", points=tuple(map(_repo, in_use.repos))),
+        _steps_and_repeats(in_use),
+        Chapter("Where the answer keys come from", points=tuple(key_sources(in_use))),
+        Chapter("When a task is n/a", points=tuple(_na_rules(in_use))),
+        Chapter("Caveats", points=tuple(_caveats(in_use))),
+        Chapter("Agents", points=tuple(_agents(in_use))),
+        _fairness(in_use),
     )
     return masked(tuple(c for c in chapters if c.paragraphs or c.points or c.grids), mask_for(spec))
 
@@ -63,9 +63,9 @@ def _authorship(spec: Spec) -> tuple[str, ...]:
     )
 
 
-def _task(task: Task, usage: Usage) -> Grid:
+def _task(task: Task, in_use: InUse) -> Grid:
     lines = []
-    for backend in usage.doing(task):
+    for backend in in_use.doing(task):
         if action := backend.action(task.name):
             transport = backend.transport(task.name) or ""
             how = (formats.TRANSPORTS.get(transport, transport), asked_as(action))
@@ -81,8 +81,8 @@ def _task(task: Task, usage: Usage) -> Grid:
     return _grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
 
 
-def _setups(usage: Usage) -> tuple[Grid, ...]:
-    tools = [backend for backend in usage.backends if not backend.lane]
+def _setups(in_use: InUse) -> tuple[Grid, ...]:
+    tools = [backend for backend in in_use.backends if not backend.lane]
     lines = [
         (
             backend.name,
@@ -124,46 +124,46 @@ def _repeats(scenario: Scenario) -> str:
     return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
 
 
-def _steps_and_repeats(usage: Usage) -> Chapter:
+def _steps_and_repeats(in_use: InUse) -> Chapter:
     lines = [
         (s.name, *map(_steps, (s.setup, s.before_each, s.measure, s.verify)), _repeats(s), f"{s.timeout:g} s")
-        for s in usage.scenarios
+        for s in in_use.scenarios
     ]
     if not lines:
         return Chapter("Steps and repeats", ("The spec has no matrix, so it measures nothing.",))
-    taken = {step.name for scenario in usage.scenarios for step in scenario.steps}
+    taken = {step.name for scenario in in_use.scenarios for step in scenario.steps}
     notes = [f"The step {word} {meaning}." for word, meaning in _STEPS.items() if word in taken]
     points = []
-    for scenario in usage.scenarios:
-        backends = ", ".join(backend.name for backend in usage.backends_of(scenario))
-        where = f"It is put to {backends}, on {', '.join(usage.repos_of(scenario))}"
+    for scenario in in_use.scenarios:
+        backends = ", ".join(backend.name for backend in in_use.backends_of(scenario))
+        where = f"It is put to {backends}, on {', '.join(in_use.repos_of(scenario))}"
         points.append(f"{scenario.name}: {formats.sentences(scenario.about, where)}")
     headings = ("scenario", "setup", "before each sample", "timed", "checked by", "repeats", "timeout")
     text = (
         "The backends of one scenario and repo take turns in rounds, in an order drawn from the seed"
-        f" ({usage.spec.seed}). Each session has new processes. A time counts only when the answer was right."
+        f" ({in_use.spec.seed}). Each session has new processes. A time counts only when the answer was right."
     )
     return Chapter("Steps and repeats", (text,), tuple(points), (_grid("", headings, lines, notes),))
 
 
-def _na_rules(usage: Usage) -> Iterator[str]:
-    for rule in usage.spec.not_applicable:
-        if removed := [name for removal in removals(usage, rule) for name in removal.removed]:
+def _na_rules(in_use: InUse) -> Iterator[str]:
+    for rule in in_use.spec.not_applicable:
+        if removed := [name for removal in removals(in_use, rule) for name in removal.removed]:
             reach = f"It can apply to {formats.listing(removed, 20)} ({rule.place})"
             yield formats.sentences(f"When {rule.when.source.strip()}: {rule.reason.source}", reach)
-    if usage.backends:
+    if in_use.backends:
         yield (
             "A task is also n/a where a backend declares so or leaves it out, and where a program or key is"
             " missing on the machine. A failure is never n/a."
         )
 
 
-def _caveats(usage: Usage) -> Iterator[str]:
+def _caveats(in_use: InUse) -> Iterator[str]:
     subjects: dict[str, list[str]] = defaultdict(list)
-    for backend in usage.backends:
+    for backend in in_use.backends:
         subjects[backend.caveat].append(backend.name)
-    for task in usage.tasks:
-        for backend in usage.doing(task):
+    for task in in_use.tasks:
+        for backend in in_use.doing(task):
             if action := backend.action(task.name):
                 subjects[action.caveat].append(f"{backend.name} ({task.name})")
     return (
@@ -171,11 +171,11 @@ def _caveats(usage: Usage) -> Iterator[str]:
     )
 
 
-def _agents(usage: Usage) -> Iterator[str]:
-    for scenario in usage.scenarios:
-        if scenario.agent and any(backend.lane for backend in usage.backends_of(scenario)):
+def _agents(in_use: InUse) -> Iterator[str]:
+    for scenario in in_use.scenarios:
+        if scenario.agent and any(backend.lane for backend in in_use.backends_of(scenario)):
             yield f"{scenario.name}: {formats.sentences(*_agent_settings(scenario.agent))}"
-    for backend in usage.backends:
+    for backend in in_use.backends:
         if lane := backend.lane:
             tools = (
                 f"Its built-in tools are {', '.join(lane.tools)}" if lane.tools else "It has no built-in tool"
@@ -200,8 +200,8 @@ def _agent_settings(agent: Agent) -> Iterator[str]:
         yield from (f"Rubric point {name}: {text}" for name, text in judge.rubric.items())
 
 
-def _fairness(usage: Usage) -> Chapter:
-    found = findings(usage, usage.spec.reports or default_layout())
+def _fairness(in_use: InUse) -> Chapter:
+    found = findings(in_use, in_use.spec.reports or default_layout())
     points = [f"{check}: {text}" for check, texts in found.items() for text in texts]
     if silent := [check.lower() for check, texts in found.items() if not texts]:
         points.append(f"Checked, and not found: {'; '.join(silent)}.")

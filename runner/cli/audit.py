@@ -36,7 +36,7 @@ def compare(old: Path, new: Path, fail_above: str | None) -> int:
     """Compare two result folders, as Markdown for a pull request."""
     allowed = 0 if fail_above is None else _percentage(fail_above)
 
-    from runner.analyse.comparison import compare as compare_results
+    from runner.analyse.regressions import compare as compare_results
     from runner.render.markdown import chapters_to_markdown
     from runner.store.reader import open_results
 

@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker
 import runner
 from runner.cluster.job import Job, machine_to_ourselves
 from runner.cluster.parcels import Packer
-from runner.cluster.task import introduce, measure_group
+from runner.cluster.worker import introduce, measure_group
 from runner.errors import BenchRunError, CellError, UsageError
 from runner.execute.admission import blank_cell
 from runner.execute.progress import Progress

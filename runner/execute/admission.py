@@ -51,7 +51,7 @@ def blank_cell(plan: Plan, group: Group, backend: Backend, run: Run) -> Cell:
 
 
 @dataclass
-class Gate:
+class Admitter:
     plan: Plan
     group: Group
     run: Run

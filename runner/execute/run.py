@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import runner
-from runner.execute.admission import Admission, Gate, blank_cell
+from runner.execute.admission import Admission, Admitter, blank_cell
 from runner.execute.bench import Bench
 from runner.execute.builds import Builds
 from runner.execute.entrant import Entrant
@@ -132,10 +132,10 @@ class _Execution:
         self._update_run(spent_usd=self._run.spent_usd + usd)
 
     def _run_group(self, group: Group, on_worker: bool) -> list[Cell]:
-        gate = Gate(
+        admitter = Admitter(
             self._plan, group, self._run, self._supplies, self._bench, self._book, self._account, self._purse
         )
-        admissions = [gate.admit(backend) for backend in group.backends]
+        admissions = [admitter.admit(backend) for backend in group.backends]
         finished = (
             is_finished(each.cell, self._stored[each.cell.name]) for each in admissions if each.workspace
         )
@@ -150,7 +150,7 @@ class _Execution:
                 snapshot = self._supplies.corpus(group.repo.name).snapshot
                 self._store.save_repo_files(snapshot.digest, snapshot.files)
                 self._measure_floors(group, entrants)
-                race = Race(group, gate.cases(), entrants, self._plan.spec.seed, self._run.id)
+                race = Race(group, admitter.cases(), entrants, self._plan.spec.seed, self._run.id)
                 measure(race, self._store, self._builds, self._progress)
                 cells.update({entrant.cell.name: entrant.cell for entrant in entrants})
         for cell in cells.values():

@@ -13,7 +13,7 @@ from runner.keys.seeded import shuffled
 from runner.keys.sources import Sources
 from runner.keys.symbol_key import Symbol, SymbolKey, is_askable
 from runner.keys.syntactic_key import SyntacticKey
-from runner.spec.case import Answer, Case, Expect, Generator
+from runner.spec.case import AnswerKind, Case, Expect, Generator
 from runner.spec.text import unknown
 
 _MOST_OUTLINE_NAMES = 10
@@ -123,7 +123,7 @@ def _in_turns(files: Iterable[Iterator[Symbol]]) -> Iterator[Symbol]:
             waiting.append(symbols)
 
 
-def _answer(kind: Answer, symbol: Symbol, key: SymbolKey, sources: Sources) -> Expect:
+def _answer(kind: AnswerKind, symbol: Symbol, key: SymbolKey, sources: Sources) -> Expect:
     if kind == "declaration":
         return Expect(files=(symbol.file,), optional=symbol.also_in)
     return key.references(symbol) if kind == "references" else _outline(symbol.file, sources)

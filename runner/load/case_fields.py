@@ -22,7 +22,7 @@ class Row:
         return Fault(self.place, f"row {self.number}: {message}")
 
 
-class Cell(str):
+class TableText(str):
     """A table's cell, which can also stand for a list."""
 
 

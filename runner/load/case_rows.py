@@ -8,7 +8,7 @@ from typing import Any
 
 from cerberus import Validator, errors
 
-from runner.load.case_fields import Cell, Row, is_null, mapped, unused_fields
+from runner.load.case_fields import Row, TableText, is_null, mapped, unused_fields
 from runner.spec.case import Case, CaseFile, Expect
 from runner.spec.text import Fault, Json, unknown
 
@@ -103,7 +103,7 @@ def _cell_items(cell: str) -> list[str] | None:
 
 
 def _as_list(value: Any) -> Any:
-    if isinstance(value, Cell):
+    if isinstance(value, TableText):
         return _cell_items(value)
     if is_null(value):
         return None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from runner.load.case_fields import Cell, Row, check_row_count, column_name
+from runner.load.case_fields import Row, TableText, check_row_count, column_name
 from runner.load.nodes import Origin
 from runner.load.yaml_file import decode
 from runner.spec.case import CaseFile
@@ -163,6 +163,6 @@ def _rows(header: _Record, records: Sequence[_Record], separator: str, faults: l
                 record.fault(f"{problem}; complete it with {separator!r} between cells, or remove it")
             )
         elif len(names) == 1 or record.names != names:  # Files that were joined repeat their header.
-            values = {name: Cell(cell) for name, cell in zip(columns, cells, strict=False) if name}
+            values = {name: TableText(cell) for name, cell in zip(columns, cells, strict=False) if name}
             rows.append(Row(values, record.place, record.number, from_table=True))
     return rows

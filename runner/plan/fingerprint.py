@@ -20,14 +20,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(_essence(parts), sort_keys=True).encode()).hexdigest()
 
 
-def definition(spec: Spec, scenario_name: str, repo: str, backend_name: str) -> str:
+def definition(spec: Spec, scenario_name: str, repo_name: str, backend_name: str) -> str:
     """What the spec says about a cell, which can be known without running anything."""
-    scenario, backend = spec.scenarios[scenario_name].on(repo), spec.backends[backend_name]
-    corpus = spec.repos[repo]
-    if corpus.source.kind == "path":
-        corpus = replace(corpus, source=replace(corpus.source, location=""))
+    scenario, backend = spec.scenarios[scenario_name].on(repo_name), spec.backends[backend_name]
+    repo = spec.repos[repo_name]
+    if repo.source.kind == "path":
+        repo = replace(repo, source=replace(repo.source, location=""))
     return digest(
-        method(spec, scenario, backend, scenario.cases), corpus, scenario.case_files, scenario.generators
+        method(spec, scenario, backend, scenario.cases), repo, scenario.case_files, scenario.generators
     )
 
 

@@ -30,7 +30,7 @@ _under_way_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClientResult:
     code: int
     stdout: str
     stderr: str
@@ -59,7 +59,7 @@ def run_client(
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
     seconds: float = TIME_LIMIT_SECONDS,
-) -> Outcome:
+) -> ClientResult:
     name = Path(command[2] if command[1:2] == ["-P"] else command[0]).stem
     try:
         with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
@@ -68,7 +68,7 @@ def run_client(
             stderr.seek(0)
             if not code:
                 raise CellError(f"{name} was stopped before it finished")
-            return Outcome(int(code), os.fsdecode(stdout.read()), stderr.read().decode(errors="replace"))
+            return ClientResult(int(code), os.fsdecode(stdout.read()), stderr.read().decode(errors="replace"))
     except subprocess.TimeoutExpired:
         raise CellError(f"{name} did not finish within {seconds:g} seconds; check the network") from None
     except (OSError, ValueError) as error:

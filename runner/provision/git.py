@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.errors import CellError
-from runner.provision.clients import Outcome, run_client
+from runner.provision.clients import ClientResult, run_client
 from runner.provision.copies import remove_tree
 
 # A git hook that starts bench-run sets these, and they would point every command at its repository.
@@ -61,11 +61,11 @@ def _environment() -> dict[str, str]:
     return kept | _VARIABLES
 
 
-def _git(*arguments: str | Path) -> Outcome:
+def _git(*arguments: str | Path) -> ClientResult:
     return run_client(_command(arguments), env=_environment())
 
 
-def _ask(*arguments: str | Path, cwd: Path) -> Outcome:
+def _ask(*arguments: str | Path, cwd: Path) -> ClientResult:
     """A local question. It writes nothing and ends by itself, so it needs no guard."""
     try:
         done = subprocess.run(
@@ -78,7 +78,7 @@ def _ask(*arguments: str | Path, cwd: Path) -> Outcome:
         )
     except subprocess.TimeoutExpired:
         raise CellError(f"git did not list {cwd} within {_LOCAL_SECONDS} seconds") from None
-    return Outcome(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
+    return ClientResult(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
 def fetch_commit(location: str, commit: str, tree: Path) -> str:
@@ -137,6 +137,6 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
         return _names(_ask(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
 
 
-def _names(listed: Outcome) -> tuple[str, ...]:
+def _names(listed: ClientResult) -> tuple[str, ...]:
     # A file with a merge conflict is listed once for each side.
     return tuple({name.rstrip("/"): None for name in listed.output("git ls-files").split("\0") if name})

@@ -16,7 +16,7 @@ from uv import find_uv_bin
 from runner.errors import CellError, NotAvailableError
 from runner.provision.activation import activation_variables
 from runner.provision.cache import Cache
-from runner.provision.clients import Outcome, run_client, script
+from runner.provision.clients import ClientResult, run_client, script
 from runner.provision.copies import tree_bytes
 from runner.provision.credentials import mask_credentials
 from runner.provision.indexes import configured_indexes
@@ -102,7 +102,7 @@ def _build(wanted: Install, entry: Path, cache: Cache) -> None:
     (entry / "installed.json").write_text(json.dumps(stored))
 
 
-def _checked(outcome: Outcome, registry: str, packages: Sequence[str], optional: bool) -> str:
+def _checked(outcome: ClientResult, registry: str, packages: Sequence[str], optional: bool) -> str:
     names = mask_credentials(", ".join(packages))
     said = " ".join(outcome.stderr.split())
     if (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from runner.errors import NotAvailableError
 from runner.provision.cache import Cache
-from runner.provision.clients import Outcome, run_client
+from runner.provision.clients import ClientResult, run_client
 
 
 def run_npm(
@@ -18,7 +18,7 @@ def run_npm(
     *,
     scripts: bool = False,
     conda_prefix: Path | None = None,
-) -> Outcome:
+) -> ClientResult:
     env = dict(os.environ, npm_config_devdir=str(cache.downloads("npm") / "headers"))
     if conda_prefix:
         env["PATH"] = os.pathsep.join([str(conda_prefix / "bin"), env.get("PATH", os.defpath)])

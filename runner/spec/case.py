@@ -43,7 +43,7 @@ class CaseFile:
     place: Place = Place()
 
 
-Answer = Literal["declaration", "references", "outline"]
+AnswerKind = Literal["declaration", "references", "outline"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Generator:
     pick: Literal["spread", "first", "most-used"] = "spread"
     # Backends whose first artifact is a SCIP index; the first that applies to the repo is used.
     indexers: tuple[str, ...] = ()
-    answers: Mapping[str, Answer] = field(default_factory=dict)  # By task.
+    answers: Mapping[str, AnswerKind] = field(default_factory=dict)  # By task.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By repo: symbols to ask instead.
     repo: str | None = None
     place: Place = Place()

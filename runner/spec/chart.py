@@ -12,7 +12,7 @@ KINDS_WITH_Y = ("scatter", "lines")
 @dataclass(frozen=True)
 class Chart:
     kind: Kind
-    x: tuple[str, ...] = ()  # Names of values, each drawn apart. None stands for the table's first value.
+    x: tuple[str, ...] = ()  # Names of values, each drawn apart. Empty: the table's first value.
     y: str = ""
     x_scale: Scale | None = None
     y_scale: Scale | None = None

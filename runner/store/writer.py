@@ -33,7 +33,7 @@ _INSERT_SAMPLE = "INSERT INTO samples (cell, {}) VALUES ({}, {})".format(
 
 
 @dataclass(frozen=True)
-class Answer:
+class StoredAnswer:
     """A stored sample, as a judge needs it."""
 
     seq: int
@@ -117,12 +117,12 @@ class Store:
         self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
         self.save_cells([cell])
 
-    def answers(self, cell: CellName) -> list[Answer]:
+    def answers(self, cell: CellName) -> list[StoredAnswer]:
         body = "(SELECT body FROM texts WHERE id = {})"
         columns = f'seq, "case", {body.format("command")}, {body.format("reply")}, judgement'
         rows = self._db.execute(f"SELECT {columns} FROM samples WHERE cell = {_CELL} AND status = 'ok'", cell)
         return [
-            Answer(seq, case, _text(prompt), _text(reply), judged and from_json(Judgement, judged))
+            StoredAnswer(seq, case, _text(prompt), _text(reply), judged and from_json(Judgement, judged))
             for seq, case, prompt, reply, judged in rows
         ]
 

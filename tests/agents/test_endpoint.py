@@ -124,7 +124,7 @@ def test_prices_come_from_the_list_unless_given():
 
 def test_the_gateway_wants_its_token():
     with Gateway() as gateway:
-        response = httpx2.post(f"{gateway.url}/task", headers={"x-api-key": "another"}, trust_env=False)
+        response = httpx2.post(f"{gateway.url}/assignment", headers={"x-api-key": "another"}, trust_env=False)
     assert (response.status_code, gateway.visits.empty()) == (401, True)
 
 

@@ -7,7 +7,7 @@ import pytest
 from analyse.stores import RUN, Bench, calls
 from project import ALPHA, BETA
 
-from runner.analyse.comparison import compare
+from runner.analyse.regressions import compare
 from runner.render.markdown import chapters_to_markdown
 from runner.store.reader import open_results
 from runner.store.records import RepoFacts

@@ -31,7 +31,7 @@ class ToolResult:
 
 
 @dataclass(frozen=True)
-class Task:
+class Assignment:
     driver: Driver
     api: Api
     model: str

@@ -11,7 +11,7 @@ from runner.spec.scenario import Scenario, Task
 
 
 @dataclass(frozen=True)
-class Usage:
+class InUse:
     spec: Spec
 
     @cached_property
