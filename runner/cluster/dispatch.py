@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker
+from distributed.comm.addressing import get_address_host_port
 
 import runner
 from runner.cluster.job import Job, machine_to_ourselves
@@ -37,11 +38,27 @@ _POLL_SECONDS = 0.25
 def connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "Sending large graph")
+    _check_address(address)
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         advice = 'start one with "dask scheduler", and give the address that it prints'
         raise UsageError(f"--scheduler {address}: no scheduler answers ({error}); {advice}") from None
+    try:
+        client.run_on_scheduler(introduce)  # type: ignore[no-untyped-call]
+    except Exception as error:  # Whatever the scheduler's import raised.
+        client.close()  # type: ignore[no-untyped-call]
+        advice = f"install bench-run {runner.__version__} where the scheduler runs, too"
+        raise UsageError(f"--scheduler {address}: it cannot take part ({error!r}); {advice}") from None
+    return client
+
+
+def _check_address(address: str) -> None:
+    """Dask takes half a minute to give up on a malformed one."""
+    try:
+        get_address_host_port(address)
+    except ValueError as error:
+        raise UsageError(f"--scheduler {address}: {error}; write it like tcp://HOST:8786") from None
 
 
 def run_on_cluster(

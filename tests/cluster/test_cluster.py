@@ -114,3 +114,10 @@ def test_dask_is_not_imported_without_a_scheduler(project, monkeypatch):
     imported = {line.rpartition("|")[2].strip() for line in project.cli("spec.yaml").stderr.splitlines()}
     assert "runner.execute.run" in imported
     assert not imported & {"dask", "distributed"}
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:abc", "foo://127.0.0.1:1"])
+def test_a_malformed_address_is_refused(project, address):
+    project.write({"a": project.command_backend()})
+    ran = project.cli("spec.yaml", "--scheduler", address)
+    assert (ran.returncode, "write it like tcp://HOST:8786" in ran.stderr) == (2, True)
