@@ -694,7 +694,7 @@ backends:
     tasks:
       # Its update asks git what changed.
       make-git-repo:
-        run: [sh, -c, "git init -q && git add -Af && git -c user.name=bench-run -c user.email=bench-run commit -q -m copy"]
+        run: [sh, -c, "git init -q && git add -Af && git -c user.name=bench-run -c user.email=bench-run commit -q --allow-empty -m copy"]
       index:
         run: [sh, -c, "if [ -d .code-review-graph ]; then exec code-review-graph update; else exec code-review-graph build; fi"]
       find-symbol:

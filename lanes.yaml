@@ -200,7 +200,7 @@ scenarios:
     about: >
       Real bugs, each at the commit before its fix. The reports are model-written, and the expected files are the
       source files that the fix changed. A run is solved if it names half of them, and half of what it names is right.
-    setup: [make-git-repo, index]
+    setup: [index]
     measure: [locate-bug]
     cases:
       - file: spec/cases/flask-bugs.yaml
@@ -219,7 +219,7 @@ scenarios:
 
   agent-swe-qa:
     about: SWE-QA's questions about Django and Flask. A model judges each answer against the data set's own.
-    setup: [make-git-repo, index]
+    setup: [index]
     measure: [answer-question]
     cases:
       - {file: Benchmark/django.jsonl, in_repo: swe-qa-source, repo: django-swe-qa, fields: {reference: answer}}
@@ -244,7 +244,7 @@ scenarios:
 
   agent-infino:
     about: code-context's questions about infino. They have no reference answers, so nothing checks what a lane says.
-    setup: [make-git-repo, index]
+    setup: [index]
     measure: [answer-question]
     cases:
       - {file: bench/questions/infino.json, in_repo: code-context-source, repo: infino, fields: {question: q, kind: cat}}
@@ -255,7 +255,7 @@ scenarios:
 
   agent-exploration:
     about: The search shootout's 16 exploration tasks. A model judges each answer on the shootout's five points.
-    setup: [make-git-repo, index]
+    setup: [index]
     measure: [answer-question]
     cases:
       - {file: eval/tasks.json, in_repo: shootout-source, where: {id: "^T"}, repo: react,

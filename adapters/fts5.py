@@ -15,7 +15,7 @@ from pathlib import Path
 
 def text_files(root: Path) -> Iterator[tuple[str, str]]:
     for folder, folders, names in os.walk(root):
-        folders.sort()
+        folders[:] = sorted(name for name in folders if name != ".git")
         for path in (Path(folder, name) for name in sorted(names)):
             if path.is_file() and not path.is_symlink() and b"\0" not in (content := path.read_bytes()):
                 name = os.fsencode(path.relative_to(root))

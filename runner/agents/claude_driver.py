@@ -9,8 +9,8 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from runner.agents.assignment import Assignment, BackendTool, Line
-from runner.agents.confinement import RefusedError, confine, confine_pattern
-from runner.agents.shell import admit
+from runner.agents.confinement import RefusedError, confine, confine_pattern, is_inside
+from runner.agents.shell import RULES, admit
 
 _SETTINGS = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -57,7 +57,10 @@ def _options(assignment: Assignment, line: Line) -> sdk.ClaudeAgentOptions:
         cwd=assignment.cwd,
         model=assignment.model,
         cli_path=Path(sdk.__file__).with_name("_bundled") / "claude",  # Unnamed, it may be one on PATH.
-        system_prompt=assignment.system,
+        # Its own description of the shell promises more than is allowed here.
+        system_prompt=f"{assignment.system}\n\nBash: {RULES}"
+        if "bash" in assignment.tools
+        else assignment.system,
         tools=[name.capitalize() for name in assignment.tools],
         # The file tools are not pre-approved, so that the driver's own check stands if the hook fails.
         allowed_tools=[tool.full_name for tool in assignment.backend_tools],
@@ -75,10 +78,19 @@ def _options(assignment: Assignment, line: Line) -> sdk.ClaudeAgentOptions:
             "ANTHROPIC_API_KEY": line.token,
             "API_TIMEOUT_MS": patience_ms,
             "MCP_TOOL_TIMEOUT": patience_ms,
-            "CLAUDE_CONFIG_DIR": os.path.join(os.environ["HOME"], "claude"),
+            "CLAUDE_CONFIG_DIR": str(_own_folder()),
             "CLAUDE_CODE_TMPDIR": os.environ["TMPDIR"],
         },
     )
+
+
+def _own_folder() -> Path:
+    return Path(os.environ["HOME"], "claude")
+
+
+def _is_saved_result(path: Path) -> bool:
+    """The driver saves a long tool result in a file, and tells the model to read it there."""
+    return is_inside(path, _own_folder()) and Path(os.path.realpath(path)).parent.name == "tool-results"
 
 
 def _admit(tool: str, arguments: Mapping[str, Any], root: Path) -> dict[str, Any]:
@@ -86,7 +98,10 @@ def _admit(tool: str, arguments: Mapping[str, Any], root: Path) -> dict[str, Any
         return {"command": admit(str(arguments.get("command", "")), root)}
     name = "file_path" if tool == "Read" else "path"
     # The driver trims a path before it opens it.
-    place = confine(str(arguments.get(name) or ".").strip(), root)
+    path = str(arguments.get(name) or ".").strip()
+    if tool != "Glob" and _is_saved_result(root / path):
+        return {**arguments, name: os.path.realpath(root / path)}
+    place = confine(path, root)
     if tool == "Glob":
         confine_pattern(str(arguments.get("pattern", "")).strip(), root, place)
     return {**arguments, name: str(place)}

@@ -11,11 +11,10 @@ import httpx2
 from runner.agents.job import Job, SessionEndedError, Tokens
 from runner.agents.prices import cost_of, is_priced
 from runner.agents.wire import UNREPORTED, Message, ModelReply, read_reply
-from runner.spec.agent import FREE, Ending
+from runner.spec.agent import FREE, VENDOR_URLS, Ending
 from runner.transport.replies import excerpt
 
 SCRIPTED_HEADER = "x-scripted-model"
-VENDOR_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 RETRY_WAITS = (0.5, 1, 2, 4, 8, 16)
 GRACE_SECONDS = 30.0  # A request under way at the timeout is paid for, so its usage is worth waiting for.
 _LONGEST_WAIT = 60.0

@@ -29,7 +29,11 @@ def warnings(samples: Samples) -> Iterator[str]:
         "Its tokens, costs, times and answers are made up. They test the accounting, and no lane is compared.",
     )
     for state, words, advice in (
-        ("failed", "Failed", "The causes are under Failures; the same command tries them again."),
+        (
+            "failed",
+            "Failed",
+            "The causes are under Failures; once they are fixed, a run on this folder tries again.",
+        ),
         ("running", "Incomplete, and left out of every figure", "The same command resumes the run."),
     ):
         labels = (cell.label for cell in cells if cell.state == state)

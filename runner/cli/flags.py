@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -27,6 +28,12 @@ class _Dollars(click.FloatRange):
         amount = super().convert(value, param, ctx)
         # NaN is outside no range, and no spending would ever reach it.
         return self.fail(f"{value!r} is not an amount", param, ctx) if math.isnan(amount) else amount
+
+
+def _web_address(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.match(r"https?://[^/\s]", value):
+        raise click.BadParameter("it must start with http:// or https://, as in http://127.0.0.1:8080/v1")
+    return value
 
 
 _OPTIONS = (
@@ -64,7 +71,7 @@ _OPTIONS = (
     click.option("--model", metavar="ID", help="Agents: the model."),
     click.option("--driver", type=click.Choice(get_args(Driver)), help="Agents: the agent loop."),
     click.option("--api", type=click.Choice(get_args(Api)), help="Agents: the endpoint's wire format."),
-    click.option("--base-url", metavar="URL", help="Agents: the endpoint."),
+    click.option("--base-url", callback=_web_address, metavar="URL", help="Agents: the endpoint."),
     click.option(
         "--max-turns", type=click.IntRange(1), metavar="N", help="Agents: the most requests in a run."
     ),

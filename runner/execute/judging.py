@@ -2,7 +2,8 @@
 
 import json
 
-from runner.agents.judge import judge
+from runner.agents.judge import MALFORMED, judge
+from runner.errors import CellError
 from runner.execute.spending import Purse
 from runner.execute.tool import Tool
 from runner.plan.fingerprint import digest
@@ -18,6 +19,7 @@ def judge_answers(cell: Cell, scenario: Scenario, tool: Tool, store: Store, purs
         return None
     model = purse.allow(scenario.agent, settings.model)
     references = {case.id: case.inputs.get(REFERENCE) for case in cell.cases}
+    first_problem = None
     for answer in store.answers(cell.name):
         reference = references.get(answer.case or "")
         name = digest(settings.model, settings.rubric, reference)[:16]
@@ -31,6 +33,10 @@ def judge_answers(cell: Cell, scenario: Scenario, tool: Tool, store: Store, purs
                 answer.seq, Judgement(name, settings.model, 0, nothing, "No answer.", "", 0, False)
             )
             continue
+        try:
+            left = purse.left(model)
+        except CellError as error:
+            return str(error)
         verdict = judge(
             model,
             question=answer.question,
@@ -42,9 +48,12 @@ def judge_answers(cell: Cell, scenario: Scenario, tool: Tool, store: Store, purs
             env=tool.workspace.env,
             timeout=scenario.timeout,
             on_spend=purse.spend,
-            spend_left_usd=purse.left(model),
+            spend_left_usd=left,
         )
+        purse.note_cost(model, verdict.cost_usd)
         store.save_judgement(answer.seq, Judgement(judge=name, model=settings.model, **vars(verdict)))
         if verdict.problem:
-            return f'case "{answer.case}": {verdict.problem}'
-    return None
+            first_problem = first_problem or f'case "{answer.case}": {verdict.problem}'
+            if not verdict.problem.startswith(MALFORMED):  # The next request would fail in the same way.
+                break
+    return first_problem

@@ -17,6 +17,7 @@ from runner.execute.workspace import Workspace
 from runner.grade.grading import no_answer
 from runner.plan.question import Question, make_question
 from runner.provision.copies import remove_tree
+from runner.provision.git import commit_all
 from runner.spec.agent import CAPS, Member
 from runner.spec.case import Case
 from runner.spec.placeholders import render
@@ -42,6 +43,8 @@ class LanePerformer(Performer):
         workspace.reset()
         tasks = [step for step in self._scenario.setup if step.name not in RESERVED_STEPS]
         try:
+            # A driver's prompt and file tools change with git, so no lane may have it alone.
+            commit_all(workspace.repo_dir)
             for _, member in self._members:
                 member.make_home()
                 tool = Tool(member, self.tool.tree, self._scenario.timeout, self._account)
@@ -53,7 +56,7 @@ class LanePerformer(Performer):
                     tool.stop()
             remove_tree(workspace.parked)
             workspace.folder.rename(workspace.parked)
-        except OSError as error:
+        except (OSError, CellError) as error:
             raise StepError("setup", Step("reset"), Exchange(failure(CellError(str(error))))) from None
 
     def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
@@ -65,6 +68,7 @@ class LanePerformer(Performer):
             shutil.copytree(workspace.parked, workspace.folder, symlinks=True)
             with self._account.spent_on("tools"):
                 run = run_agent(self._job(question), self.tool.tree, self._purse.spend)
+            self._purse.note_cost(self._model, run.cost_usd)
             workspace.remove()
         except BenchRunError as error:
             return [Exchange(failure(error))]

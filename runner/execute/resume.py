@@ -7,6 +7,10 @@ from runner.store.records import Cell
 from runner.store.writer import Store
 
 _UNCHECKED = "these results are from an earlier run, and could not be checked against today's tool and repo: "
+_OTHER_WAY = (
+    "the folder holds {} paid run(s) of this lane with another model, endpoint, cap, prompt, tool or repo; "
+    "they are kept, so choose another --out, or add --fresh to replace them"
+)
 
 
 @dataclass(frozen=True)
@@ -16,25 +20,48 @@ class Resumed:
     note: str | None = None
 
 
-def resume(admission: Admission, old: Cell, store: Store, *, all_cases: bool, any_machine: bool) -> Resumed:
+def resume(
+    admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool, any_machine: bool
+) -> Resumed:
     """Stores the cell as it now stands. `all_cases` is false when the command line chose only some."""
     new = admission.cell
     if admission.workspace is None:
         return _without_measuring(admission, old, store)
     is_same_machine = old.machine == new.machine
-    if is_finished(new, old) and (is_same_machine or any_machine):
+    if is_finished(new, old) and not fresh and (is_same_machine or any_machine):
         new = _with_unselected_cases(new, old)
         kept = replace(_unflagged(old), definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True)
     if new.case_keys:
-        new = new if all_cases else _with_unselected_cases(new, old)
-        same = [case for case, key in new.case_keys.items() if old.case_keys.get(case) == key]
-        store.reopen_cell(new, same if _inputs_hold(new, old) else [])
-    else:
-        goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
-        store.save_cells([new], afresh=not goes_on)
+        return _resume_lane(admission, old, store, all_cases=all_cases, fresh=fresh)
+    goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
+    store.save_cells([new], afresh=not goes_on)
+    return Resumed(admission)
+
+
+def _resume_lane(admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool) -> Resumed:
+    selected = admission.cell
+    is_same_way = _ways(selected) == _ways(old) and _inputs_hold(selected, old)
+    if not (is_same_way or fresh) and (paid := store.paid_runs(old.name)):
+        return Resumed(Admission(replace(selected, state="failed", reason=_OTHER_WAY.format(paid))))
+    new = selected if all_cases else _with_unselected_cases(selected, old)
+    again = selected.case_keys if fresh else {}
+    same = [
+        case for case, key in new.case_keys.items() if old.case_keys.get(case) == key and case not in again
+    ]
+    store.reopen_cell(new, same if is_same_way else [])
+    if (most := store.most_runs(new.name)) > new.runs:
+        surplus = (
+            f"some cases have {most} runs, not {new.runs}; earlier runs were paid for, so they stay and count"
+        )
+        new = replace(new, warnings=(*new.warnings, surplus))
+        store.save_cells([new])
     return Resumed(replace(admission, cell=new))
+
+
+def _ways(lane: Cell) -> set[str]:
+    return {key.partition(":")[0] for key in lane.case_keys.values()}
 
 
 def is_finished(new: Cell, old: Cell) -> bool:
@@ -71,7 +98,7 @@ def _unflagged(cell: Cell) -> Cell:
 
 def _with_unselected_cases(new: Cell, old: Cell) -> Cell:
     """Paid runs of other cases stay, if they were made in the same way."""
-    way = {key.partition(":")[0] for key in new.case_keys.values()}
+    way = _ways(new)
     others = {
         case: key
         for case, key in old.case_keys.items()

@@ -66,7 +66,9 @@ def register(plan: Plan, run: Run, store: Store) -> None:
     store.save_run(run)
     store.save_spec(shareable(plan.spec), current)
     blanks = [blank_cell(plan, group, backend, run) for group in plan.groups for backend in group.backends]
-    store.save_cells((cell for cell in blanks if run.fresh or cell.name not in stored), afresh=True)
+    # Paid runs stay until their lane is ready to replace them.
+    staying = {name for name, cell in stored.items() if cell.case_keys or not run.fresh}
+    store.save_cells((cell for cell in blanks if cell.name not in staying), afresh=True)
 
 
 def execute(
@@ -160,8 +162,9 @@ class _Execution:
 
     def _resume(self, group: Group, admission: Admission, any_machine: bool) -> Admission:
         old = self._stored[admission.cell.name]
+        all_cases, fresh = not self._plan.flags.cases, self._run.fresh
         resumed = resume(
-            admission, old, self._store, all_cases=not self._plan.flags.cases, any_machine=any_machine
+            admission, old, self._store, all_cases=all_cases, fresh=fresh, any_machine=any_machine
         )
         self._reused += resumed.kept
         if resumed.note:

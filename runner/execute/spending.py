@@ -7,8 +7,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from runner.agents.job import Model
-from runner.errors import NotAvailableError
-from runner.spec.agent import FREE, Agent
+from runner.errors import CellError, NotAvailableError
+from runner.spec.agent import FREE, VENDOR_URLS, Agent
 from runner.store.records import Run
 
 
@@ -20,10 +20,16 @@ class Purse:
         self.cap = cap
         self.spent = sum(run.spent_usd for run in runs[since:])
         self._record = record
+        self._unmetered: set[Model] = set()
 
     def spend(self, usd: float) -> None:
         self.spent += usd
         self._record(usd)
+
+    def note_cost(self, model: Model, usd: float | None) -> None:
+        """A whole run's cost. Once one is unknown, no other may start under the cap."""
+        if usd is None:
+            self._unmetered.add(model)
 
     def left(self, model: Model) -> float | None:
         """None for a model that the cap does not concern: a free one, or an unpriced one on this machine."""
@@ -31,6 +37,11 @@ class Purse:
 
         if self.cap is None or model.prices == FREE or not is_priced(model):
             return None
+        if model in self._unmetered:
+            raise CellError(
+                f"the endpoint of {model.name} reports no usage, so --max-spend cannot hold; "
+                'if it costs nothing, give "prices" of zero'
+            )
         return max(self.cap - self.spent, 0.0)
 
     def check(self, agent: Agent | None) -> None:
@@ -42,9 +53,13 @@ class Purse:
     def allow(self, agent: Agent, name: str) -> Model:
         """The model of that name on the scenario's endpoint. Raises NotAvailableError if it may not be used."""
         key_variable = f"{agent.api.upper()}_API_KEY"
-        base_url = agent.base_url or os.environ.get(f"{agent.api.upper()}_BASE_URL") or None
+        base_url = agent.base_url
         prices = agent.prices if name == agent.model or agent.prices == FREE else None
         model = Model(agent.driver, name, agent.api, base_url, os.environ.get(key_variable) or None, prices)
+        if prices == FREE and _host(base_url) in ("", *map(_host, VENDOR_URLS.values())):
+            raise NotAvailableError(
+                'its prices are zero, but the vendor charges; give "base_url", or remove "prices"'
+            )
         if prices != FREE and self.cap is None:
             raise NotAvailableError("it would spend money, and --max-spend is not given")
         from runner.agents.session import driver_version, is_priced
@@ -59,8 +74,13 @@ class Purse:
         return model
 
 
+def _host(url: str | None) -> str:
+    with suppress(ValueError):
+        return urlsplit(url or "").hostname or ""
+    return ""
+
+
 def _is_local(url: str | None) -> bool:
     with suppress(ValueError):
-        host = urlsplit(url or "").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return _host(url) == "localhost" or ipaddress.ip_address(_host(url)).is_loopback
     return False

@@ -1,10 +1,12 @@
 """Expands a spec's matrix, narrowed and adjusted by the command line's flags."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runner.errors import UsageError
+from runner.spec.agent import FREE, Agent
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.placeholders import literal
@@ -114,12 +116,23 @@ def _with_flags(spec: Spec, flags: Flags) -> Spec:
 
 
 def _scenario_with_flags(scenario: Scenario, flags: Flags) -> Scenario:
-    agent = scenario.agent and replace(scenario.agent, **flags.agent)
+    agent = scenario.agent and _agent_with_flags(scenario.agent, flags)
     if agent and agent.api == "openai" and agent.driver != "pydantic-ai":
         raise UsageError(f"{agent.driver} speaks only the anthropic API; add --driver pydantic-ai")
     return replace(
         scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions, agent=agent
     )
+
+
+def _agent_with_flags(written: Agent, flags: Flags) -> Agent:
+    """A spec's prices are those of its own model, and zero prices those of its own endpoint."""
+    agent = replace(written, **flags.agent)
+    if written.prices == FREE:
+        prices_hold = (agent.api, agent.base_url) == (written.api, written.base_url)
+    else:
+        prices_hold = agent.model == written.model
+    base_url = agent.base_url or os.environ.get(f"{agent.api.upper()}_BASE_URL") or None
+    return replace(agent, base_url=base_url, prices=agent.prices if prices_hold else None)
 
 
 def _programs(backend: Backend) -> set[str]:

@@ -1,4 +1,4 @@
-"""Asking git: for one commit of a remote, and for the files of a local folder."""
+"""Asking git: for one commit of a remote, for the files of a local folder, and to commit a copy."""
 
 import os
 import re
@@ -135,6 +135,21 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
         Path(store, "HEAD").write_text("ref: refs/heads/none\n")
         place = (f"--git-dir={store}", f"--work-tree={folder}", "-c", "core.ignoreCase=false")
         return _names(_ask(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+
+
+def commit_all(folder: Path) -> None:
+    """Makes the folder a repository of one commit, whose id depends on the files alone."""
+    fixed = {"NAME": "bench-run", "EMAIL": "bench-run", "DATE": "2000-01-01T00:00:00Z"}
+    env = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in fixed.items()}
+    env = {**_environment(), **env, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    # One pack, not a file for each object, since the folder is copied for every run.
+    steps = (
+        ("init", "--template=", "--initial-branch=main"),
+        ("-c", "core.bigFileThreshold=0", "add", "--all", "--force"),
+        ("commit", "--quiet", "--allow-empty", "--message=copy"),
+    )
+    for step in steps:
+        run_client(_command(step), env=env, cwd=folder, seconds=_LOCAL_SECONDS).output("git")
 
 
 def _names(listed: ClientResult) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ Ending = Literal[
 ENDINGS: tuple[str, ...] = get_args(Ending)
 # The agent's own doing: the task is unsolved, and its cost counts. Any other ending but an answer is an error.
 CAPS = ("turn-cap", "budget-cap", "timeout")
+VENDOR_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 REFERENCE = "reference"  # The case input that a judge takes as the right answer.
 
 

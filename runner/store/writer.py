@@ -117,6 +117,17 @@ class Store:
         self._db.execute(f"DELETE FROM sessions WHERE cell = {_CELL}", cell.name)
         self.save_cells([cell])
 
+    def paid_runs(self, cell: CellName) -> int:
+        paid = "status = 'ok' AND json_extract(agent, '$.cost_usd') > 0"
+        return int(
+            self._db.execute(
+                f"SELECT count(*) FROM samples WHERE cell = {_CELL} AND {paid}", cell
+            ).fetchone()[0]
+        )
+
+    def most_runs(self, cell: CellName) -> int:
+        return self._db.execute(f"SELECT max(run) FROM samples WHERE cell = {_CELL}", cell).fetchone()[0] or 0
+
     def answers(self, cell: CellName) -> list[StoredAnswer]:
         body = "(SELECT body FROM texts WHERE id = {})"
         columns = f'seq, "case", {body.format("command")}, {body.format("reply")}, judgement'

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -151,3 +152,19 @@ def test_a_tool_that_the_driver_drops_is_a_failure(play):
     run, requests = play("claude", [Turn("Here.")], tools=("read", "ls"))
     assert (run.ending, requests) == ("lane-failed", [])
     assert "Ls" in run.problem
+
+
+def test_a_long_result_that_the_driver_saved_can_be_read(play, repo):
+    (repo / "long.txt").write_text("".join(f"line {number} of a long file\n" for number in range(4000)))
+
+    def script(request):
+        if not request.turn:
+            return Turn(calls=[("bash", {"command": "cat long.txt"})])
+        saved = re.search(r"/[^\s\"\\]+/tool-results/[\w.-]+\w", request.text)[0]
+        beside = ("grep", {"pattern": ".", "path": f"{os.path.dirname(saved)}/.."})
+        inside = ("grep", {"pattern": "line 1234 ", "path": saved, "output_mode": "content"})
+        return Turn(calls=[beside, inside]) if request.turn == 1 else Turn("Here.")
+
+    run, requests = play("claude", script)
+    assert (run.denied_calls, "line 1234 of" in requests[-1].text) == (1, True)
+    assert "Only these programs run" in json.dumps(requests[0].body["system"])

@@ -1,6 +1,7 @@
 """Agent lanes from spec to store: real drivers and tools, against a scripted model on loopback."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -218,3 +219,44 @@ def test_a_command_line_lane_offers_only_its_allowed_subcommands(project):
         project.path.write_text(yaml.safe_dump(spec))
         (row,) = project.run(max_spend=1)
     assert (project.log(), row["agent"]["denied_calls"]) == (["cli index cold", "cli find alpha_one"], 2)
+
+
+def test_every_lane_has_the_same_single_commit(project):
+    head = {
+        "backend": "cli",
+        "command": ["git", "log", "--format=%H %s", "--name-only"],
+        "usage": "No words.",
+    }
+    with ModelServer([Turn(calls=[("cli", {"args": []})]), ANSWER]) as server:
+        write(project, server, ["with-command", "with-server"])
+        spec = yaml.safe_load(project.path.read_text())
+        for lane in ("with-command", "with-server"):
+            spec["backends"][lane]["lane"]["backends"] = [head]
+        project.path.write_text(yaml.safe_dump(spec))
+        project.run(max_spend=1)
+    first, second = (
+        re.findall(r"(\w{40}) copy", request.text) for request in server.requests if request.turn
+    )
+    assert (len(first), first) == (1, second)
+    assert "src/alpha.py" in server.requests[-1].text
+
+
+def test_one_malformed_verdict_leaves_the_other_answers_judged(project):
+    def script(request):
+        if "rubric" not in request.text:
+            return ANSWER
+        return Turn("Hm." if "First?" in request.text else json.dumps({"points": {"right": True}}))
+
+    cases = [
+        {"id": name, "question": f"{name}?", "reference": "So."} for name in ("First", "Second", "Third")
+    ]
+    with ModelServer(script) as server:
+        write(
+            project,
+            server,
+            agent={"judge": {"model": "claude-sonnet-4-6", "rubric": {"right": "Is right."}}},
+            cases=cases,
+        )
+        scores = {row["case"]: row["judgement"]["score"] for row in project.run(max_spend=1)}
+    assert scores == {"First": None, "Second": 1, "Third": 1}
+    assert "malformed" in project.cell("plain").reason

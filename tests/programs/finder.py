@@ -19,7 +19,11 @@ def log(*words):
 
 
 def read_repo():
-    return {path.as_posix(): path.read_text() for path in sorted(Path().rglob("*")) if path.is_file()}
+    return {
+        path.as_posix(): path.read_text()
+        for path in sorted(Path().rglob("*"))
+        if path.is_file() and ".git" not in path.parts
+    }
 
 
 def find(query, texts):
