@@ -166,9 +166,6 @@ class Launcher:
             raise SpawnError(f"{error.strerror}: {os.fsdecode(error.filename or argv[0])}", None) from None
         except ValueError as error:
             raise SpawnError(str(error), None) from None
-        finally:
-            for descriptor in set(streams) - {self.null}:
-                os.close(descriptor)
         self.running[child.pid] = child
         self.has_children = True
 
@@ -178,9 +175,10 @@ class Launcher:
         child = Child()
         self.reaped_peak = 0
         ending = "exit"
+        self.spooling, stdout = self.open_pipe(child)
+        stderr = self.open_pipe(child)[1]
         try:
-            self.spooling, stdout = self.open_pipe(child)
-            self.spawn(child, argv, cwd, env, [self.null, stdout, self.open_pipe(child)[1]])
+            self.spawn(child, argv, cwd, env, [self.null, stdout, stderr])
             while child.exit_code is None and child.spooled <= cap:
                 left = timeout - (time.perf_counter_ns() - child.started_ns) / 1e9
                 if left <= 0:
@@ -189,8 +187,11 @@ class Launcher:
                 if self.wait(left):  # The runner says nothing during a command, so it is gone.
                     raise SystemExit
             wall_ns = (child.ended_ns or time.perf_counter_ns()) - child.started_ns
-            self.catch_up(child)
         finally:
+            # Only now, so that the end of a pipe neither wakes us nor is cleared away on the clock.
+            os.close(stdout)
+            os.close(stderr)
+            self.catch_up(child)
             self.spooling = -1
         if child.spooled > cap:
             ending = "overflow"
@@ -203,10 +204,12 @@ class Launcher:
         """Starts a server on the runner's two pipes. With none, its stdout joins its stderr."""
         child = Child()
         log = self.open_pipe(child)[1]
-        if not pipes:
-            self.spawn(child, argv, cwd, env, [os.dup(self.silent), log, log])
-        else:
-            self.spawn(child, argv, cwd, env, [*pipes, log])
+        streams = [*pipes, log] if pipes else [os.dup(self.silent), log, log]
+        try:
+            self.spawn(child, argv, cwd, env, streams)
+        finally:
+            for descriptor in set(streams):
+                os.close(descriptor)
         self.servers[child.pid] = child
         return child.pid, child.started_ns
 
