@@ -3,6 +3,7 @@
 Usage: python benchmarks/scale.py [startup] [plan] [long-run] [grading]. By default, all.
 """
 
+import compileall
 import sys
 import tempfile
 import time
@@ -12,6 +13,7 @@ from statistics import median
 
 from harness import BENCH_RUN, Figure, cost_of, one_task_spec, show, write_spec
 
+import runner
 from runner.grade.paths import PathFinder
 from runner.transport.floor import ECHO_SERVER
 
@@ -20,6 +22,8 @@ LINEAR = 11
 
 
 def startup(_: Path) -> Iterator[Figure]:
+    # As an install does, and as the reference's packages are.
+    compileall.compile_dir(Path(runner.__file__).parent, quiet=1)
     reference = (sys.executable, "-c", "import yaml, jsonschema")
     for arguments in (
         ["--help"],

@@ -32,6 +32,7 @@ def validate(spec: str) -> None:
     for warning in leaks(loaded):
         say(str(warning))
     print(printable(f"{spec}: valid, {count(len(list(loaded.cells())), 'cell')}"))
+    gc.freeze()
 
 
 @click.command()

@@ -81,6 +81,13 @@ def _validator() -> Any:
     rules = {keyword: _on_value(keyword) for keyword in (*_BOUNDS, "enum", "const")}
     checker = Draft202012Validator.TYPE_CHECKER.redefine_many(kinds)
     extended = validators.extend(Draft202012Validator, {**rules, "format": _format}, type_checker=checker)  # type: ignore[no-untyped-call]
+    made: dict[int, Any] = {}
+
+    # jsonschema makes a validator for each value. With no references left, one for each subschema will do.
+    def evolve(_: object, schema: Any, **_resolver: object) -> Any:
+        return made.get(id(schema)) or made.setdefault(id(schema), extended(schema))
+
+    extended.evolve = evolve
     return extended(schema.resolved())
 
 
