@@ -264,9 +264,10 @@ backends:
           - --no-ignore
           - --line-number
           - --regexp
-          - '\b(def|class|fn|func|function|struct|enum|trait|type|interface|const|static|let|var)\s+(\([^)]*\)\s*)?{{ case.symbol | regex_escape }}\b'
+          # With \b in place of the first group, it takes about half as long again.
+          - '(^|.*\W)(def|class|fn|func|function|struct|enum|trait|type|interface|const|static|let|var)[ \t]+(\([^)]*\)[ \t]*)?{{ case.symbol | regex_escape }}\b'
           - --regexp
-          - '^{{ case.symbol | regex_escape }}\s*(:.*)?=[^=]'
+          - '^{{ case.symbol | regex_escape }}[ \t]*(:.*)?=[^=]'
           - .
         ok_exit: [0, 1]
         caveat: A pattern for the name after a declaring keyword, or before "=" at the start of a line. It parses nothing.

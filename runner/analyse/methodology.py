@@ -104,7 +104,9 @@ def _repo(repo: Repo) -> str:
     pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
     only = f"Only {', '.join(repo.only)}" if repo.only else ""
     without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
-    return f"{repo.name}: {formats.sentences(f'{source.kind} {source.location}{pin}', repo.about, only, without)}"
+    return (
+        f"{repo.name}: {formats.sentences(f'{source.kind} {source.shown}{pin}', repo.about, only, without)}"
+    )
 
 
 def _steps(steps: Sequence[Step]) -> str:

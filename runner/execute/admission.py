@@ -190,7 +190,7 @@ def _some(found: set[tuple[str, str]]) -> str:
 def _repo_facts(corpus: Corpus) -> RepoFacts:
     snapshot, source = corpus.snapshot, corpus.repo.source
     return RepoFacts(
-        source=f"{source.kind}: {mask_credentials(source.location)}",
+        source=f"{source.kind}: {mask_credentials(source.shown)}",
         digest=snapshot.digest,
         files=len(snapshot.files),
         bytes=snapshot.bytes,

@@ -1,6 +1,7 @@
 """A repo: one pinned corpus."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal
 
 from runner.spec.text import Place
@@ -14,6 +15,11 @@ class Source:
     location: str  # An absolute folder, a URL, `name==version` or `name@version`.
     commit: str | None = None
     sha256: str | None = None
+
+    @property
+    def shown(self) -> str:
+        """A report is read on other machines, where a folder's parents mean nothing."""
+        return f".../{PurePath(self.location).name}" if self.kind == "path" else self.location
 
 
 @dataclass(frozen=True)
