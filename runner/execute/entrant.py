@@ -182,7 +182,7 @@ class Entrant:
             self._breaks[sample.task, sample.case] += 1
         if sample.status != "ok":
             self._problem = self._problem or sample.reason
-        elif sample.warmup:
+        if sample.warmup:  # A slow error must lower the runs too, or it is repeated for hours.
             self._warmup_seconds.append(seconds)
 
     def _give_up(self, error: StepError, session: int, batch: str) -> None:

@@ -190,6 +190,12 @@ def test_a_fast_backend_runs_in_blocks_spread_over_a_slow_ones_calls(project):
     assert order[: len(order) - order[::-1].index("fast")].count("slow") >= 20
 
 
+def test_a_slow_warmup_that_fails_lowers_the_runs_too(project):
+    failing = project.command_backend(tasks={"find": {"run": ["sh", "-c", "sleep 0.05; exit 1"]}})
+    project.write({"failing": failing}, {"warmup": 1, "runs": 9, "slow": {"over": 0.04, "runs": 2}})
+    assert len(only(project.run(), warmup=False)) == 2
+
+
 def test_a_slow_warmup_lowers_the_runs_of_that_backend_alone(project):
     slow = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "nap:0.6"}}})
     scenario = {
