@@ -706,12 +706,12 @@ backends:
         caveat: A ranked search over names and signatures, which also lists near matches.
       references:
         call: query_graph_tool
-        args: {pattern: callers_of, target: "{{ case.file }}::{{ case.symbol }}", max_results: 1000}
+        args: {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
         error_if: *review-graph-error
         empty_if: '\A\{"status":"(not_found|ambiguous)"'
         capped_if: '"results_omitted":[1-9]'
         traits: {cap: "1,000 calls"}
-        caveat: Lists calls only; subclasses and other uses are separate queries. It finds a method only with its class, which the question does not give.
+        caveat: Lists calls only; subclasses and other uses are separate queries. It finds a method only with its class, so it is told that too.
       file-overview:
         call: query_graph_tool
         args: {pattern: file_summary, target: "{{ case.file }}", max_results: 1000}

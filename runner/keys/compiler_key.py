@@ -84,6 +84,11 @@ class CompilerKey:
         optional |= set(self._sources.mentions_in_documents(symbol.name))
         return Expect(files=tuple(sorted(files)), optional=tuple(sorted(optional - files)))
 
+    def qualified(self, symbol: Symbol) -> str:
+        here = (each for each in self._by_name[symbol.name] if each.file == symbol.file)
+        *outer, _ = min(here, key=self._by_use).chain
+        return ".".join([*(part.name for part in outer if part.suffix == "type"), symbol.name])
+
     def _users(self, definition: _Definition) -> dict[str, set[Point]]:
         uses = self._index.references.get(definition.id, {})
         return {file: at for file, at in uses.items() if file != definition.file and file in self._in_repo}

@@ -41,6 +41,9 @@ class SymbolKey(Protocol):
 
     def references(self, symbol: Symbol) -> Expect: ...
 
+    def qualified(self, symbol: Symbol) -> str:
+        """Its name after those of the types that hold it, where the key knows them."""
+
 
 def is_askable(symbol: Symbol) -> bool:
     """A short name matches by coincidence, and a file's stem is answered by a list of files."""

@@ -48,7 +48,7 @@ def symbol_cases(
     return tuple(
         Case(
             id=symbol.name,
-            inputs={"symbol": symbol.name, "file": symbol.file},
+            inputs={"symbol": symbol.name, "file": symbol.file, "qualified": key.qualified(symbol)},
             repo=repo_name,
             expect=_answer("declaration", symbol, key, sources),
             task_expects={

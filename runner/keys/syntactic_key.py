@@ -59,6 +59,9 @@ class SyntacticKey:
     def references(self, symbol: Symbol) -> Expect:
         return Expect()
 
+    def qualified(self, symbol: Symbol) -> str:
+        return symbol.name
+
     def _ranked(self, files: Sequence[str]) -> Iterator[Symbol]:
         """Counting mentions in code needs a parse, so it waits until a name leads by all its mentions."""
         sources = self._sources

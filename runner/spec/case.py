@@ -62,4 +62,4 @@ class Generator:
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return ("symbol", "file") if self.kind == "symbols" else ("query", "kind")
+        return ("symbol", "file", "qualified") if self.kind == "symbols" else ("query", "kind")

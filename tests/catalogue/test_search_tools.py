@@ -67,7 +67,7 @@ def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(projec
         ("ripgrep", 9, {}),
         ("ast-grep", 6, {}),
         ("codegraph-colby", 9, {("find-symbol", "function"): "extra"}),
-        ("code-review-graph", 9, {("references", "method"): "empty"}),
+        ("code-review-graph", 9, {}),
         ("code-index-mcp", 15, {("search-text", "hidden-file"): "partial"}),
         pytest.param(
             "codegraph-optave",

@@ -90,7 +90,8 @@ def test_only_fair_symbols_are_sampled(ask, pick, indexed):
 def test_the_compilers_answers(ask):
     cases = ask(indexed=True)
     engine = cases["Engine"]
-    assert (engine.key, engine.inputs) == ("compiler: scip-x 1.2", {"symbol": "Engine", "file": "core.py"})
+    assert (engine.key, engine.inputs["qualified"]) == ("compiler: scip-x 1.2", "Engine")
+    assert cases["start"].inputs == {"symbol": "start", "file": "core.py", "qualified": "Engine.start"}
     assert engine.expect == Expect(files=("core.py",))
     assert engine.task_expects == {
         "find": engine.expect,

@@ -27,6 +27,7 @@ scenarios:
     cases:
       - id: function
         symbol: unit_price
+        qualified: unit_price
         file: shop/prices.py
         expect:
           files: [shop/prices.py]
@@ -35,6 +36,7 @@ scenarios:
             file-overview: {contains: [unit_price, cheapest]}
       - id: method
         symbol: grand_total
+        qualified: Basket.grand_total
         file: shop/basket.py
         expect:
           files: [shop/basket.py]
@@ -43,6 +45,7 @@ scenarios:
             file-overview: {contains: [Basket]}
       - id: absent
         symbol: zqnowhere
+        qualified: zqnowhere
         file: shop/till.py
         expect: {files: [], tasks: {file-overview: {contains: [ring_up]}}}
     warmup: 0
