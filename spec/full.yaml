@@ -13,9 +13,9 @@ include: [../reports/full.yaml, symbols.yaml, search.yaml, agent-issues.yaml, ag
 
 # The rest of the catalogue joins the symbol suite on the repo that needs no git host.
 matrix:
-  - scenarios: [cold-index, warm-index, one-file-index, symbol-calls, symbol-answers]
+  - scenarios: [cold-index, warm-index, one-file-index, symbol-answers, symbol-calls]
     repos: [flask-release]
     backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context, code-review-graph, code-index-mcp]
-  - scenarios: [symbol-calls, symbol-answers]
+  - scenarios: [symbol-answers, symbol-calls]
     repos: [flask-release]
     backends: [ast-grep, ripgrep, graphify-contains, serena-1.6.1, graphify-0.9.26]

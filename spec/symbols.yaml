@@ -18,7 +18,7 @@ not_applicable:
     reason: "No answer key: no compiler's index of Go can be installed, and syntax alone cannot tell whose a use is."
 
 matrix:
-  - scenarios: [cold-index, warm-index, one-file-index, symbol-calls, symbol-answers]
+  - scenarios: [cold-index, warm-index, one-file-index, symbol-answers, symbol-calls]
     repos: &repos [ripgrep, gin, nx-examples, flask, flask-release, code-du-travail-numerique, create-t3-turbo, next.js]
     backends: [codeindex, ctags, serena, graphify]
   - scenarios: [symbol-activation]

@@ -44,6 +44,7 @@ class Entrant:
         """`judge` scores the answers of a finished session, and gives any problem."""
         self.cell = cell
         self.tool = performer.tool
+        self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
         self._judge = judge
         self._is_paid = performer.tool.workspace.backend.lane is not None
         self.sessions_done = store.finished_sessions(cell.name)
@@ -121,6 +122,11 @@ class Entrant:
         self._block_size = int(2 * BLOCK_SECONDS * 1000 / mean_ms) + 1
         self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
 
+    def forget_idling(self) -> None:
+        """What it did since its last block slowed down no measured call."""
+        if self._idle_since:
+            self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
+
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
         tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
@@ -170,6 +176,8 @@ class Entrant:
 
     def _record(self, taken: Taken) -> None:
         sample = self._shareable(taken.sample)
+        if sample.reason:
+            sample = replace(sample, reason=self._without_folders(sample.reason))
         seconds = (sample.wall_ms or 0) / 1000
         self._store.add_sample(
             self.cell.name,
@@ -184,6 +192,11 @@ class Entrant:
             self._problem = self._problem or sample.reason
         if sample.warmup:  # A slow error must lower the runs too, or it is repeated for hours.
             self._warmup_seconds.append(seconds)
+
+    def _without_folders(self, reason: str) -> str:
+        """A reason goes into reports, which are read elsewhere. The reply and stderr stay as they were."""
+        workspace = self.tool.workspace
+        return reason.replace(str(workspace.repo_dir), "<repo>").replace(str(workspace.home), "<home>")
 
     def _give_up(self, error: StepError, session: int, batch: str) -> None:
         self._out = True

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -16,6 +17,10 @@ from runner.spec.case import Case
 from runner.store.writer import Store
 
 T = TypeVar("T")
+
+SETTLE_SECONDS = 15.0
+_LOOK_SECONDS = 0.1
+_QUIET_CPU_MS = 15  # CPU time is counted in ticks of 10 ms.
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,31 @@ def _measure_session(
         for entrant in entrants:
             entrant.queue_warmups(step, cases)
         _take_turns(entrants, slots, order, report(0, warm_share))
+        _let_servers_settle(entrants)
         dice = _dice(race, session, step.name)
         orders = [_shuffled(cases, dice) for _ in range(scenario.runs)]
         for entrant in entrants:
             entrant.queue_runs(step, orders)
         _take_turns(entrants, slots, order, report(warm_share, 1 - warm_share))
+
+
+def _let_servers_settle(entrants: Sequence[Entrant]) -> None:
+    """A first question often starts work in the background, which would slow down whoever is timed next."""
+    servers = [entrant for entrant in entrants if entrant.tool.started and entrant.settles]
+    deadline = time.monotonic() + SETTLE_SECONDS
+    while servers and len(entrants) > 1:
+        before = [entrant.tool.tree.usage().cpu_ms for entrant in servers]
+        time.sleep(_LOOK_SECONDS)
+        used = (
+            entrant.tool.tree.usage().cpu_ms - then for entrant, then in zip(servers, before, strict=True)
+        )
+        servers = [entrant for entrant, cpu_ms in zip(servers, used, strict=True) if cpu_ms > _QUIET_CPU_MS]
+        if time.monotonic() > deadline:
+            for entrant in servers:
+                entrant.settles = False
+            break
+    for entrant in entrants:
+        entrant.forget_idling()
 
 
 def _take_turns(

@@ -190,6 +190,21 @@ def test_a_fast_backend_runs_in_blocks_spread_over_a_slow_ones_calls(project):
     assert order[: len(order) - order[::-1].index("fast")].count("slow") >= 20
 
 
+def test_no_rival_is_timed_while_a_warmup_has_left_a_server_busy(project):
+    busy = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "churn:1.5"}}})
+    project.write({"busy": busy, "rival": project.command_backend()}, {"setup": ["start"], "warmup": 1})
+    project.run()
+    before, after = "\n".join(project.log()).split("busy settled", 1)
+    assert (before.count("rival find"), after.count("rival find")) == (1, 1)
+
+
+def test_a_reason_names_no_folder_of_the_workspace(project):
+    fails = ["sh", "-c", 'echo "no index of $0 in $1" >&2; exit 1', "{{ repo.dir }}", "{{ home }}"]
+    project.write({"tool": project.command_backend(tasks={"find": {"run": fails}})})
+    project.run()
+    assert project.cell("tool").reason.endswith("no index of <repo> in <home>")
+
+
 def test_a_slow_warmup_that_fails_lowers_the_runs_too(project):
     failing = project.command_backend(tasks={"find": {"run": ["sh", "-c", "sleep 0.05; exit 1"]}})
     project.write({"failing": failing}, {"warmup": 1, "runs": 9, "slow": {"over": 0.04, "runs": 2}})

@@ -1,11 +1,13 @@
 """A small real search tool, as a command and as an MCP server, that logs what it does and fails on request.
 
-A query names a fault: `hang`, `crash`, `oops` (an error reported as success), `everything`, `nap:SECONDS`.
+A query names a fault: `hang`, `crash`, `oops` (an error reported as success), `everything`, `nap:SECONDS`,
+`churn:SECONDS` (work in the background).
 """
 
 import json
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -35,10 +37,19 @@ def find(query, texts):
         os._exit(3)
     if query.startswith("nap:"):
         time.sleep(float(query[4:]))
+    if query.startswith("churn:"):
+        threading.Thread(target=churn, args=[float(query[6:])], daemon=True).start()
     if query == "oops":
         return "Error: no index for src/alpha.py"
     found = [path for path, text in texts.items() if query in text or query == "everything"]
     return "\n".join(found) or f"nothing for {query}"
+
+
+def churn(seconds):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
+    log("settled")
 
 
 def serve():
