@@ -71,7 +71,7 @@ backends:
     extends: graphify
     about: The release of Graphify in the published tables, asked as it was there.
     # Its server does not start with version 2 of the MCP SDK.
-    install: {pypi: ["graphifyy[mcp]==0.9.26", "mcp<2"]}
+    install: {pypi: ["graphifyy[mcp]==0.9.26", "mcp==1.30.0"]}
     tasks:
       references:
         args: {label: "{{ case.symbol }}", token_budget: null}
@@ -542,7 +542,7 @@ backends:
 
   codegraph-colby:
     about: "@colbymchenry/codegraph parses the repo into a SQLite graph, and serves it over MCP."
-    install: {npm: ["@colbymchenry/codegraph@1.6.1"], conda: [nodejs=22]}
+    install: {npm: ["@colbymchenry/codegraph@1.6.1"], conda: [nodejs=22.22.3]}
     version: {run: [codegraph, --version]}
     env:
       DO_NOT_TRACK: "1"
@@ -583,7 +583,7 @@ backends:
 
   codegraph-optave:
     about: "@optave/codegraph parses the repo into a SQLite graph, and serves it over MCP. Installing it needs a C++ compiler."
-    install: {npm: ["@optave/codegraph@3.11.2"], conda: [nodejs=22], scripts: true}
+    install: {npm: ["@optave/codegraph@3.11.2"], conda: [nodejs=22.22.3], scripts: true}
     version: {run: [codegraph, --version]}
     env: {NO_UPDATE_CHECK: "1"}
     artifacts: [.codegraph/graph.db]
@@ -659,7 +659,7 @@ backends:
 
   code-context:
     about: code-context ranks chunks of code by BM25, and by embeddings if it has its model. Here it has none.
-    install: {npm: ["@infino-ai/code-context@0.3.0"], conda: [nodejs=22], optional: true}
+    install: {npm: ["@infino-ai/code-context@0.3.0"], conda: [nodejs=22.22.3], optional: true}
     # Its own --version says 0.1.4 in this release.
     version: {run: [node, -p, "require(process.argv[1]).version", "{{ install.npm }}/node_modules/@infino-ai/code-context/package.json"]}
     env: {CX_AUTO_INDEX: "0", CX_AUTO_SYNC: "0", CX_NO_EMBED: "1", CX_NO_RECEIPT: "1", CX_MAX_FILES: "1000000"}

@@ -6,7 +6,12 @@ reports:
       25 symbols of Flask's source release, with a compiler's answer key. Each time is the median over the
       questions that the tool answered, so read it beside that count.
     table:
-      where: {scenario: symbol-answers, repo: flask-release}
+      where:
+        scenario: symbol-answers
+        repo: flask-release
+        # Variants and older versions are in the suite's own tables.
+        backend: [codeindex, ctags, serena, graphify, lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context,
+                  code-review-graph, code-index-mcp, ast-grep, ripgrep]
       each: [task]
       rows: [backend]
       values:
