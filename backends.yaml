@@ -449,7 +449,15 @@ backends:
     caveat: Every call but the first of a question is a replay of a stored reply, not a search.
     env: {__LEAN_CTX_NO_DAEMON: null}
     tasks:
-      index: {run: [lean-ctx, index, build]} # Or its daemon builds one while it is timed.
+      # Without a build, its daemon makes one while it is timed. Without a socket, each call waits 3 s for the daemon.
+      index:
+        run:
+          - sh
+          - -c
+          - |
+            test "$(printf %s "$HOME" | wc -c)" -lt 70 && exec lean-ctx index build
+            echo "the path is too long for its daemon's socket; set BENCH_RUN_CACHE to a shorter one" >&2
+            exit 1
       search-text: {caveat: null}
 
   codedb:

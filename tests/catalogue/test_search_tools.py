@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,12 @@ def run(project, *backends, spec=SHOP, flags=("--repo", "shop")):
     done = project.cli(spec, "--out", project.out, *flags, *(f"--backend={name}" for name in backends))
     assert done.returncode == 0, done.stderr
     return project.rows()
+
+
+@pytest.fixture
+def short_folder():
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        yield Path(name)
 
 
 def inexact(rows):
@@ -40,7 +47,16 @@ def test_fts5_and_git_grep_differ_from_a_scan_only_as_they_declare(project):
 
 
 @pytest.mark.registry
-def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(project):
+def test_lean_ctx_fails_where_its_daemon_can_have_no_socket(project):
+    project.cache = Cache(project.folder / ("deep" * 10))
+    flags = ("--repo=shop", "--scenario=shop-text", "--backend=lean-ctx-cli-cached")
+    done = project.cli(SHOP, "--out", project.out, *flags)
+    assert (done.returncode, "too long for its daemon's socket" in done.stderr) == (1, True)
+
+
+@pytest.mark.registry
+def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(project, short_folder):
+    project.cache = Cache(short_folder)
     rows = run(project, "lean-ctx", "lean-ctx-cli", "lean-ctx-cached", "lean-ctx-cli-cached")
 
     def sees_the_edit(backend):
