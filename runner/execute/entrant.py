@@ -120,12 +120,12 @@ class Entrant:
         # Enough that the clock, not the count, ends the next block; filling in more would be wasted.
         mean_ms = statistics.fmean(taken.sample.wall_ms or 1 for taken in block)
         self._block_size = int(2 * BLOCK_SECONDS * 1000 / mean_ms) + 1
-        self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
+        self._begin_idling()
 
     def forget_idling(self) -> None:
         """What it did since its last block slowed down no measured call."""
         if self._idle_since:
-            self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
+            self._begin_idling()
 
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
@@ -205,6 +205,9 @@ class Entrant:
             if step.name not in self.cell.na_tasks:
                 sample = self._sampler.not_taken(Slot(step, session, batch, 0), Turn(None, 0, False), error)
                 self._record(Taken(sample, broke=False))
+
+    def _begin_idling(self) -> None:
+        self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
 
     def _end_idling(self) -> None:
         if self._idle_since:

@@ -53,10 +53,11 @@ class Purse:
     def allow(self, agent: Agent, name: str) -> Model:
         """The model of that name on the scenario's endpoint. Raises NotAvailableError if it may not be used."""
         key_variable = f"{agent.api.upper()}_API_KEY"
-        base_url = agent.base_url
         prices = agent.prices if name == agent.model or agent.prices == FREE else None
-        model = Model(agent.driver, name, agent.api, base_url, os.environ.get(key_variable) or None, prices)
-        if prices == FREE and _host(base_url) in ("", *map(_host, VENDOR_URLS.values())):
+        model = Model(
+            agent.driver, name, agent.api, agent.base_url, os.environ.get(key_variable) or None, prices
+        )
+        if prices == FREE and _host(agent.base_url) in ("", *map(_host, VENDOR_URLS.values())):
             raise NotAvailableError(
                 'its prices are zero, but the vendor charges; give "base_url", or remove "prices"'
             )
@@ -67,7 +68,7 @@ class Purse:
         driver_version(agent.driver)
         if prices != FREE and is_priced(model) and not model.key:
             raise NotAvailableError(f"there is no API key in {key_variable}")
-        if not is_priced(model) and not _is_local(base_url):
+        if not is_priced(model) and not _is_local(agent.base_url):
             raise NotAvailableError(
                 f'no price is known for {name}, so --max-spend cannot hold; give "prices"'
             )
@@ -81,6 +82,7 @@ def _host(url: str | None) -> str:
 
 
 def _is_local(url: str | None) -> bool:
+    host = _host(url)
     with suppress(ValueError):
-        return _host(url) == "localhost" or ipaddress.ip_address(_host(url)).is_loopback
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     return False

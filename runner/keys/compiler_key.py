@@ -69,7 +69,7 @@ class CompilerKey:
         return Symbol(name, best, tuple(sorted({each.file for each in self._by_name[name]} - {best})))
 
     def references(self, symbol: Symbol) -> Expect:
-        here = [each for each in self._by_name[symbol.name] if each.file == symbol.file]
+        here = self._in_its_file(symbol)
         users = self._users(min(here, key=self._by_use))
         files = {file for file, points in users.items() if not self._only_imports(file, points)}
         # An indexer resolves no import that needs an install, so its silence about a name proves nothing.
@@ -85,9 +85,11 @@ class CompilerKey:
         return Expect(files=tuple(sorted(files)), optional=tuple(sorted(optional - files)))
 
     def qualified(self, symbol: Symbol) -> str:
-        here = (each for each in self._by_name[symbol.name] if each.file == symbol.file)
-        *outer, _ = min(here, key=self._by_use).chain
+        *outer, _ = min(self._in_its_file(symbol), key=self._by_use).chain
         return ".".join([*(part.name for part in outer if part.suffix == "type"), symbol.name])
+
+    def _in_its_file(self, symbol: Symbol) -> list[_Definition]:
+        return [each for each in self._by_name[symbol.name] if each.file == symbol.file]
 
     def _users(self, definition: _Definition) -> dict[str, set[Point]]:
         uses = self._index.references.get(definition.id, {})

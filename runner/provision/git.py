@@ -140,8 +140,10 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
 def commit_all(folder: Path) -> None:
     """Makes the folder a repository of one commit, whose id depends on the files alone."""
     fixed = {"NAME": "bench-run", "EMAIL": "bench-run", "DATE": "2000-01-01T00:00:00Z"}
-    env = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in fixed.items()}
-    env = {**_environment(), **env, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    author = {
+        f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in fixed.items()
+    }
+    env = {**_environment(), **author, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     # One pack, not a file for each object, since the folder is copied for every run.
     steps = (
         ("init", "--template=", "--initial-branch=main"),
