@@ -9,6 +9,7 @@ from typing import Any
 from cerberus import Validator, errors
 
 from runner.load.case_fields import Row, TableText, is_null, mapped, unused_fields
+from runner.load.names import validator_of
 from runner.spec.case import Case, CaseFile, Expect
 from runner.spec.text import Fault, Json, unknown
 
@@ -170,7 +171,7 @@ class _Checker:
         own = {key: value for key, value in draft.items() if _is_own(key)}
         keys = tuple(own)
         if keys not in self._validators:
-            self._validators[keys] = Validator({key: rules for key in keys if (rules := _rules(key))})
+            self._validators[keys] = validator_of({key: rules for key in keys if (rules := _rules(key))})
         validator = self._validators[keys]
         if not validator.validate(own, normalize=False):
             self._faults.extend(self._explain(row, validator))

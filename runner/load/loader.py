@@ -117,14 +117,17 @@ def _check_nodes(files: Files, named: Definitions, defined: check_references.Def
 
 def _misspelt_expectations(spec: Spec, scenarios: dict[Text, Map]) -> Iterator[Fault]:
     """Any key of a case can be an input, so a misspelt `expect` would leave the case ungraded in silence."""
-    actions = (action for backend in spec.backends.values() for action in backend.tasks.values())
-    used = {use.field for action in actions for use in action_uses(action) if use.root == "case"}
     for scenario in scenarios.values():
         for case in descend(scenario, "cases", "*"):
             if isinstance(case, Map) and "id" in case and "expect" not in case:
-                for key in case.keys() - used:
-                    if get_close_matches(key.lower(), ["expect"], cutoff=0.8):
+                for key in case:
+                    if get_close_matches(key.lower(), ["expect"], cutoff=0.8) and not _is_input(spec, key):
                         yield Fault(key.place, f'unknown key "{key}"; did you mean "expect"?')
+
+
+def _is_input(spec: Spec, key: str) -> bool:
+    actions = (action for backend in spec.backends.values() for action in backend.tasks.values())
+    return any((use.root, use.field) == ("case", key) for action in actions for use in action_uses(action))
 
 
 def layout_names(spec: Spec, defined: check_references.Defined) -> LayoutNames:

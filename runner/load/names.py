@@ -1,12 +1,19 @@
 """Rules that can be stated only once every file is loaded: names that must exist, fields that must be there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Any
 
 from cerberus import Validator
+from cerberus.schema import UnvalidatedSchema
 
 from runner.load.nodes import Text
 from runner.spec.text import Fault, unknown
+
+
+def validator_of(rules: Mapping[str, Any], *, allow_unknown: bool = False) -> Validator:
+    """The rules are ours and tested, and cerberus would take longer to check them than to apply them."""
+    return Validator(UnvalidatedSchema(rules), allow_unknown=allow_unknown)
 
 
 def check_names(kind: str, nodes: Iterable[Text], known: Iterable[str]) -> list[Fault]:
@@ -25,11 +32,10 @@ def check_names(kind: str, nodes: Iterable[Text], known: Iterable[str]) -> list[
 
 @cache
 def _among(allowed: frozenset[str]) -> Validator:
-    """Making a validator costs far more than using it."""
-    return Validator({"names": {"allowed": allowed}})
+    return validator_of({"names": {"allowed": allowed}})
 
 
 def missing_fields(needed: Iterable[str], present: Iterable[str]) -> list[str]:
-    validator = Validator({name: {"required": True} for name in needed}, allow_unknown=True)
+    validator = validator_of({name: {"required": True} for name in needed}, allow_unknown=True)
     validator.validate(dict.fromkeys(present, ""), normalize=False)
     return sorted(validator.errors)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -21,6 +21,7 @@ _KINDS = {
     "boolean": "true or false",
     "null": "nothing",
 }
+_KIND_OF_NODE: dict[type, str] = {Map: "object", Seq: "array", Text: "string"}
 _BOUNDS = {
     "minimum": "at least",
     "exclusiveMinimum": "more than",
@@ -58,6 +59,14 @@ def _is(kind: str) -> Any:
     return check
 
 
+def _type(validator: Any, rule: Json, node: Node, parent: Json) -> Iterable[ValidationError]:
+    """Most values are checked by this rule alone, and jsonschema's own is slow to say yes."""
+    kind = _KIND_OF_NODE.get(type(node))
+    if kind == rule or (isinstance(rule, list) and kind in rule):
+        return ()
+    return list(Draft202012Validator.VALIDATORS["type"](validator, rule, node, parent))
+
+
 def _on_value(keyword: str) -> Any:
     """Runs one of jsonschema's own rules on the typed value of a scalar."""
     standard = Draft202012Validator({})
@@ -80,7 +89,7 @@ def _validator() -> Any:
     kinds = {kind: _is(kind) for kind in ("string", "integer", "number", "boolean", "null")}
     rules = {keyword: _on_value(keyword) for keyword in (*_BOUNDS, "enum", "const")}
     checker = Draft202012Validator.TYPE_CHECKER.redefine_many(kinds)
-    extended = validators.extend(Draft202012Validator, {**rules, "format": _format}, type_checker=checker)  # type: ignore[no-untyped-call]
+    extended = validators.extend(Draft202012Validator, {**rules, "format": _format, "type": _type}, type_checker=checker)  # type: ignore[no-untyped-call]
     made: dict[int, Any] = {}
 
     # jsonschema makes a validator for each value. With no references left, one for each subschema will do.
