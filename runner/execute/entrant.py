@@ -11,6 +11,7 @@ from itertools import islice
 from runner.errors import BenchRunError
 from runner.execute.admission import local_inputs
 from runner.execute.builds import Builds
+from runner.execute.resume import RETRIED
 from runner.execute.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
 from runner.execute.sharing import sample_filter
 from runner.execute.steps import Exchange, Performer, StepError
@@ -222,6 +223,8 @@ class Entrant:
         return self._problem
 
     def _warnings(self) -> tuple[str, ...]:
+        if self._problem:  # Its own failure says it all.
+            return tuple(each for each in self.cell.warnings if not each.startswith(RETRIED))
         backend = self.tool.workspace.backend
         artifacts = backend.artifacts
         # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
@@ -229,7 +232,7 @@ class Entrant:
             step_uses(step, action) for step in self._scenario.steps if (action := backend.action(step.name))
         )
         builds = any(all(use.root != "case" for use in uses) for uses in used)
-        if artifacts and builds and not self._has_artifacts and not self._problem:
+        if artifacts and builds and not self._has_artifacts:
             paths = ", ".join(artifact.path.source for artifact in artifacts)
             return (
                 *self.cell.warnings,

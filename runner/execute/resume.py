@@ -7,6 +7,7 @@ from runner.store.records import Cell
 from runner.store.writer import Store
 
 _UNCHECKED = "these results are from an earlier run, and could not be checked against today's tool and repo: "
+RETRIED = "it was measured again after an attempt that failed: "
 _OTHER_WAY = (
     "the folder holds {} paid run(s) of this lane with another model, endpoint, cap, prompt, tool or repo; "
     "they are kept, so choose another --out, or add --fresh to replace them"
@@ -36,8 +37,17 @@ def resume(
     if new.case_keys:
         return _resume_lane(admission, old, store, all_cases=all_cases, fresh=fresh)
     goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
+    if not fresh and _is_same(new, old):
+        new = replace(new, warnings=(*new.warnings, *_earlier_failure(old)))
     store.save_cells([new], afresh=not goes_on)
-    return Resumed(admission)
+    return Resumed(replace(admission, cell=new))
+
+
+def _earlier_failure(old: Cell) -> list[str]:
+    """Or resuming until a tool that crashes now and then gets through would hide the crashes."""
+    if old.state != "done" and old.reason:
+        return [RETRIED + old.reason]
+    return [each for each in old.warnings if each.startswith(RETRIED)]
 
 
 def _resume_lane(admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool) -> Resumed:

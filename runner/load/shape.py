@@ -89,7 +89,9 @@ def _validator() -> Any:
     kinds = {kind: _is(kind) for kind in ("string", "integer", "number", "boolean", "null")}
     rules = {keyword: _on_value(keyword) for keyword in (*_BOUNDS, "enum", "const")}
     checker = Draft202012Validator.TYPE_CHECKER.redefine_many(kinds)
-    extended = validators.extend(Draft202012Validator, {**rules, "format": _format, "type": _type}, type_checker=checker)  # type: ignore[no-untyped-call]
+    extended = validators.extend(
+        Draft202012Validator, {**rules, "format": _format, "type": _type}, type_checker=checker
+    )  # type: ignore[no-untyped-call]
     made: dict[int, Any] = {}
 
     # jsonschema makes a validator for each value. With no references left, one for each subschema will do.

@@ -130,6 +130,25 @@ def test_a_failed_cell_is_retried(project):
     assert askers(project) == {"a"}
 
 
+def test_a_cell_that_works_at_a_later_attempt_keeps_word_of_its_failure(project):
+    flag = project.folder / "broken"
+    flag.touch()
+    project.write({"a": project.command_backend(env={"BROKEN_WHILE": str(flag)})})
+
+    def warnings_after_a_run(**flags):
+        project.run(**flags)
+        with open_results(project.out) as results:
+            return [text for cell in results.cells.values() for text in cell.warnings]
+
+    assert warnings_after_a_run() == warnings_after_a_run() == []
+    flag.unlink()
+    failure = (
+        "it was measured again after an attempt that failed: the command exited with code 3: my last words"
+    )
+    assert warnings_after_a_run() == warnings_after_a_run() == [failure]
+    assert warnings_after_a_run(fresh=True) == []
+
+
 def assert_whole(found, backends, sessions, runs):
     counts = Counter((row["backend"], row["session"], row["warmup"], row["run"]) for row in found)
     turns = [(True, 1), *((False, run) for run in range(1, runs + 1))]
