@@ -271,6 +271,12 @@ backends:
           - .
         ok_exit: [0, 1]
         caveat: A pattern for the name after a declaring keyword, or before "=" at the start of a line. It parses nothing.
+      references:
+        run: [rg, --no-config, --no-ignore, --files-with-matches, --fixed-strings, --word-regexp, --, "{{ case.symbol }}", .]
+        ok_exit: [0, 1]
+        caveat: Lists the files that hold the word, in comments and documents too, and gives no lines.
+      file-overview:
+        na: It parses nothing, so it has no outline.
       search-text:
         run: [rg, --no-config, --no-ignore, --files-with-matches, --fixed-strings, --hidden, --, "{{ case.query }}", .]
         ok_exit: [0, 1]
@@ -661,7 +667,23 @@ backends:
       file-overview:
         run: [ast-grep, outline, --, "{{ case.file }}"]
       references:
-        na: It matches syntax, and cannot tell which declaration a name refers to.
+        run:
+          - ast-grep
+          - scan
+          - --files-with-matches
+          - --inline-rules
+          - |
+            {% set script = "identifier, property_identifier, shorthand_property_identifier" %}
+            {% set compiled = "identifier, field_identifier, type_identifier" %}
+            {% for language, kinds in [("python", "identifier"), ("go", compiled), ("rust", compiled), ("javascript", script),
+              ("typescript", script ~ ", type_identifier"), ("tsx", script ~ ", type_identifier")] %}
+            ---
+            id: {{ language }}
+            language: {{ language }}
+            rule: {kind: "{{ kinds }}", regex: {{ ("^" ~ case.symbol | regex_escape ~ "$") | tojson }} }
+            {% endfor %}
+        ok_exit: [0, 1]
+        caveat: Lists the files whose code holds an identifier of that name, and gives no lines.
       search-text:
         na: It matches whole syntax nodes, not text.
 

@@ -118,8 +118,8 @@ reports:
 
   - title: "Answers: find-symbol"
     text: >-
-      No competitor wrote the key, and one grader reads every reply. Exact is the declaring file alone, extra is
-      that file among others, wrong is only other files, and empty is none.
+      A compiler's indexer or a parser wrote the key; for Rust that is rust-analyzer, which Serena also uses. Exact
+      is the declaring file alone, extra is that file among others, wrong is only other files, and empty is none.
     table:
       where: {scenario: symbol-answers, task: find-symbol}
       rows: [repo, backend]

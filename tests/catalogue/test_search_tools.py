@@ -80,8 +80,8 @@ def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(projec
 @pytest.mark.parametrize(
     ("backend", "asked", "otherwise"),
     [
-        ("ripgrep", 9, {}),
-        ("ast-grep", 6, {}),
+        ("ripgrep", 15, {}),
+        ("ast-grep", 9, {}),
         ("codegraph-colby", 9, {("find-symbol", "function"): "extra"}),
         ("code-review-graph", 9, {}),
         ("code-index-mcp", 15, {("search-text", "hidden-file"): "partial"}),
@@ -104,7 +104,7 @@ def test_a_real_tool_answers(project, backend, asked, otherwise):
 
 
 @pytest.mark.registry
-def test_ast_grep_finds_declarations_and_not_uses_in_each_language(project):
+def test_ast_grep_tells_declarations_uses_and_comments_apart_in_each_language(project):
     sources = {
         "a.py": "class Kettle:\n    pass\n",
         "b.py": "Kettle = 1\n",
@@ -114,18 +114,27 @@ def test_ast_grep_finds_declarations_and_not_uses_in_each_language(project):
         "a.ts": "interface Kettle {}\n",
         "a.tsx": "const Kettle = () => <p/>;\n",
     }
-    for name, text in {**sources, "use.py": "x = f(Kettle=Kettle)\n", "use.ts": "new Kettle();\n"}.items():
+    uses = {
+        "use.py": "x = f(Kettle=Kettle)\n",
+        "use.go": "package a\nvar x = p.Kettle()\n",
+        "use.rs": "fn f(x: Kettle) {}\n",
+        "use.js": "f({Kettle});\n",
+        "use.ts": "let x: Kettle;\n",
+        "use.tsx": "f(<Kettle/>);\n",
+    }
+    for name, text in {**sources, **uses, "neither.py": "Kettles = 'Kettle'  # Kettle\n"}.items():
         (project.repo / name).write_text(text)
     project.path.write_text(
         "include: ['builtin:spec/search.yaml']\n"
         "repos: {mixed: {source: {path: repo}}}\n"
-        "scenarios: {ask: {measure: [find-symbol], cases: [{id: a, symbol: Kettle}], warmup: 0, runs: 1}}\n"
+        "scenarios: {ask: {measure: [find-symbol, references], cases: [{id: a, symbol: Kettle}], warmup: 0, runs: 1}}\n"
         "matrix: [{scenarios: [ask], repos: [mixed], backends: [ast-grep]}]\n"
     )
 
-    (row,) = run(project, "ast-grep", spec=project.path, flags=())
+    rows = run(project, "ast-grep", spec=project.path, flags=())
 
-    assert set(row["paths"]) == set(sources)
+    named = {row["task"]: set(row["paths"]) for row in rows}
+    assert named == {"find-symbol": set(sources), "references": {*sources, *uses}}
 
 
 @pytest.mark.skipif(shutil.which("codedb") is not None, reason="this machine has the program")

@@ -66,7 +66,8 @@ matrix:
        codedb, codedb-cli, codedb-paths, ripgrep, git-grep, code-index-mcp]
   - scenarios: [shop-symbols]
     repos: [shop]
-    backends: [fts5-unicode61, lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep, code-review-graph, code-index-mcp]
+    backends:
+      [fts5-unicode61, lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep, ripgrep, code-review-graph, code-index-mcp]
   - scenarios: [shop-edit]
     repos: [shop]
     backends: [lean-ctx, lean-ctx-cli, lean-ctx-cached, lean-ctx-cli-cached]
