@@ -31,6 +31,9 @@ LEAST_ROUNDS = 5
 # Hangs and crashes after which a case, or (in a row) the whole task, is no longer asked.
 BREAKS_PER_CASE = 2
 BREAKS_IN_A_ROW = 3
+# Between two of its turns, a backend that uses more CPU than both of these works in the background.
+RESTLESS_CPU_MS = 25
+RESTLESS_CORES = 0.1
 
 
 class Entrant:
@@ -46,6 +49,9 @@ class Entrant:
         self.cell = cell
         self.tool = performer.tool
         self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
+        self.is_restless: bool | None = (
+            None  # Whether it has ever worked between its turns, once that is known.
+        )
         self._judge = judge
         self._is_paid = performer.tool.workspace.backend.lane is not None
         self.sessions_done = store.finished_sessions(cell.name)
@@ -68,6 +74,7 @@ class Entrant:
         self._queued = 0
         self._block_size = 1
         self._has_artifacts = False
+        self._answering: set[str] = set()  # The tasks whose own reply was a right answer.
         self._idle_since: tuple[float, float] | None = None
         self._idle_ms = self._idle_cpu_ms = 0.0
 
@@ -126,6 +133,7 @@ class Entrant:
     def forget_idling(self) -> None:
         """What it did since its last block slowed down no measured call."""
         if self._idle_since:
+            self._watch_idling(*self._idle_since)
             self._begin_idling()
 
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
@@ -186,6 +194,8 @@ class Entrant:
             save_now=self._is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
         )
         self._has_artifacts |= sample.artifact_bytes is not None
+        if sample.grade and sample.accepted and not sample.checks:
+            self._answering.add(sample.task)
         self._breaks_in_a_row[sample.task] = self._breaks_in_a_row[sample.task] + 1 if taken.broke else 0
         if taken.broke:
             self._breaks[sample.task, sample.case] += 1
@@ -212,10 +222,15 @@ class Entrant:
 
     def _end_idling(self) -> None:
         if self._idle_since:
-            since, cpu_ms = self._idle_since
-            self._idle_ms += (time.perf_counter() - since) * 1000
-            self._idle_cpu_ms += self.tool.tree.usage().cpu_ms - cpu_ms
+            wall_ms, cpu_ms = self._watch_idling(*self._idle_since)
+            self._idle_ms += wall_ms
+            self._idle_cpu_ms += cpu_ms
             self._idle_since = None
+
+    def _watch_idling(self, since: float, cpu_ms_then: float) -> tuple[float, float]:
+        wall_ms, cpu_ms = (time.perf_counter() - since) * 1000, self.tool.tree.usage().cpu_ms - cpu_ms_then
+        self.is_restless = self.is_restless or cpu_ms > max(RESTLESS_CPU_MS, RESTLESS_CORES * wall_ms)
+        return wall_ms, cpu_ms
 
     def _reason(self, finished: bool) -> str | None:
         if finished and self._not_asked:
@@ -228,9 +243,8 @@ class Entrant:
         backend = self.tool.workspace.backend
         artifacts = backend.artifacts
         # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
-        used = (
-            step_uses(step, action) for step in self._scenario.steps if (action := backend.action(step.name))
-        )
+        steps = (step for step in self._scenario.steps if step.name not in self._answering)
+        used = (step_uses(step, action) for step in steps if (action := backend.action(step.name)))
         builds = any(all(use.root != "case" for use in uses) for uses in used)
         if artifacts and builds and not self._has_artifacts:
             paths = ", ".join(artifact.path.source for artifact in artifacts)

@@ -68,7 +68,8 @@ def _measure_session(
         for entrant in entrants:
             entrant.queue_warmups(step, cases)
         _take_turns(entrants, slots, order, report(0, warm_share))
-        _let_servers_settle(entrants)
+        if len(entrants) > 1:
+            _let_servers_settle(entrants)
         dice = _dice(race, session, step.name)
         orders = [_shuffled(cases, dice) for _ in range(scenario.runs)]
         for entrant in entrants:
@@ -77,10 +78,10 @@ def _measure_session(
 
 
 def _let_servers_settle(entrants: Sequence[Entrant]) -> None:
-    """A first question often starts work in the background, which would slow down whoever is timed next."""
+    """A question often starts work in the background, which would slow down whoever is timed next."""
     servers = [entrant for entrant in entrants if entrant.tool.started and entrant.settles]
     deadline = time.monotonic() + SETTLE_SECONDS
-    while servers and len(entrants) > 1:
+    while servers:
         before = [entrant.tool.tree.usage().cpu_ms for entrant in servers]
         time.sleep(_LOOK_SECONDS)
         used = (
@@ -108,6 +109,8 @@ def _take_turns(
             if before - slowest <= strides[entrant] / 2:
                 entrant.take_block(slot)
                 strides[entrant] = entrant.done - before
+                if len(entrants) > 1 and entrant.is_restless is not False:
+                    _let_servers_settle([entrant])
 
 
 def _dice(race: Race, session: int, purpose: str) -> random.Random:

@@ -1,5 +1,6 @@
 """What the steps of a scenario do, seen from the tools' side."""
 
+import itertools
 import json
 from itertools import groupby
 
@@ -112,6 +113,13 @@ def test_an_index_that_is_not_where_it_was_declared_has_no_size(project):
     assert "no file matched its artifacts (elsewhere)" in project.cell("a").warnings[0]
 
 
+def test_a_graded_listing_is_not_taken_for_a_build_that_left_no_index(project):
+    listing = {"find": {"run": [*FINDER, "find", "everything"]}}
+    project.write({"a": project.command_backend(artifacts=["elsewhere"], tasks=listing)})
+    assert project.run()[0]["grade"] == "extra"
+    assert project.cell("a").warnings == ()
+
+
 def test_a_build_that_indexes_nothing_does_not_count(project):
     lazy = project.server_backend(tasks={"index": {"run": [*FINDER, "index", "nothing"]}})
     steps = {"setup": ["touch"], "before_each": ["reset"], "measure": ["index"], "verify": [ASK_TOUCHED]}
@@ -190,12 +198,16 @@ def test_a_fast_backend_runs_in_blocks_spread_over_a_slow_ones_calls(project):
     assert order[: len(order) - order[::-1].index("fast")].count("slow") >= 20
 
 
-def test_no_rival_is_timed_while_a_warmup_has_left_a_server_busy(project):
-    busy = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "churn:1.5"}}})
-    project.write({"busy": busy, "rival": project.command_backend()}, {"setup": ["start"], "warmup": 1})
+@pytest.mark.parametrize("warmup", [0, 1])
+def test_no_rival_is_timed_while_a_question_has_left_a_server_busy(project, warmup):
+    busy = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "churn:0.8"}}})
+    scenario = {"setup": ["start"], "warmup": warmup, "runs": 3}
+    project.write({"busy": busy, "rival": project.command_backend()}, scenario)
     project.run()
-    before, after = "\n".join(project.log()).split("busy settled", 1)
-    assert (before.count("rival find"), after.count("rival find")) == (1, 1)
+    events = [" ".join(line.split()[:2]) for line in project.log()]
+    after_questions = [after for event, after in itertools.pairwise(events) if event == "busy find"]
+    assert after_questions == ["busy settled"] * (warmup + 3)
+    assert events.count("rival find") == warmup + 3
 
 
 def test_a_reason_names_no_folder_of_the_workspace(project):
