@@ -79,21 +79,23 @@ def _measure_session(
 
 def _let_servers_settle(entrants: Sequence[Entrant]) -> None:
     """A question often starts work in the background, which would slow down whoever is timed next."""
-    servers = [entrant for entrant in entrants if entrant.tool.started and entrant.settles]
     deadline = time.monotonic() + SETTLE_SECONDS
-    while servers:
-        before = [entrant.tool.tree.usage().cpu_ms for entrant in servers]
-        time.sleep(_LOOK_SECONDS)
-        used = (
-            entrant.tool.tree.usage().cpu_ms - then for entrant, then in zip(servers, before, strict=True)
-        )
-        servers = [entrant for entrant, cpu_ms in zip(servers, used, strict=True) if cpu_ms > _QUIET_CPU_MS]
-        if time.monotonic() > deadline:
-            for entrant in servers:
-                entrant.settles = False
-            break
+    busy = _still_busy([entrant for entrant in entrants if entrant.tool.started and entrant.settles])
+    while busy and time.monotonic() < deadline:
+        with busy[0].tool.account.spent_on("tools"):
+            busy = _still_busy(busy)
+    for entrant in busy:
+        entrant.settles = False
     for entrant in entrants:
         entrant.forget_idling()
+
+
+def _still_busy(servers: list[Entrant]) -> list[Entrant]:
+    before = [entrant.tool.tree.usage().cpu_ms for entrant in servers]
+    if servers:
+        time.sleep(_LOOK_SECONDS)
+    used = (entrant.tool.tree.usage().cpu_ms - then for entrant, then in zip(servers, before, strict=True))
+    return [entrant for entrant, cpu_ms in zip(servers, used, strict=True) if cpu_ms > _QUIET_CPU_MS]
 
 
 def _take_turns(

@@ -48,7 +48,7 @@ class Tool:
         self.stderr = ""
         self.after_restart: Callable[[], None] = lambda: None
         self._timeout = timeout
-        self._account = account
+        self.account = account
         self._session: Session | None = None
 
     @property
@@ -65,7 +65,7 @@ class Tool:
             self.stop()
         values = self.workspace.values()
         argv = [render(part, values) for part in server.run]
-        with self._account.spent_on("tools"):
+        with self.account.spent_on("tools"):
             try:
                 self._session = open_session(
                     self.tree,
@@ -86,7 +86,7 @@ class Tool:
     def stop(self) -> None:
         """Ends the server and every other process of the backend."""
         session, self._session = self._session, None
-        with self._account.spent_on("tools"):
+        with self.account.spent_on("tools"):
             if session:
                 self.stderr = session.stderr_tail()
                 session.close()
@@ -95,7 +95,7 @@ class Tool:
     def tools(self) -> ToolList | None:
         if not (self._session and self._session.alive):
             return None
-        with self._account.spent_on("tools"):
+        with self.account.spent_on("tools"):
             self.stderr = self._session.stderr_tail()
             return self._session.list_tools(self._timeout)
 
@@ -110,7 +110,7 @@ class Tool:
 
     def run(self, argv: Sequence[str]) -> Finished:
         command, workspace = self._resolved(argv), self.workspace
-        with self._account.spent_on("tools"):
+        with self.account.spent_on("tools"):
             return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._timeout)
 
     def _resolved(self, argv: Sequence[str]) -> list[str]:
@@ -140,7 +140,7 @@ class Tool:
             self.start()
             del calls[1:]
         assert self._session
-        with self._account.spent_on("tools"):
+        with self.account.spent_on("tools"):
             answers = self._session.call_block(calls, timeout=self._timeout, budget=budget)
         after = self.tree.usage()
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.

@@ -208,6 +208,7 @@ def test_no_rival_is_timed_while_a_question_has_left_a_server_busy(project, warm
     after_questions = [after for event, after in itertools.pairwise(events) if event == "busy find"]
     assert after_questions == ["busy settled"] * (warmup + 3)
     assert events.count("rival find") == warmup + 3
+    assert project.summary.run.seconds["tools"] > 1.5  # The waits are the tool's time, not bench-run's.
 
 
 def test_a_reason_names_no_folder_of_the_workspace(project):
