@@ -119,6 +119,9 @@ def _scenario_with_flags(scenario: Scenario, flags: Flags) -> Scenario:
     agent = scenario.agent and _agent_with_flags(scenario.agent, flags)
     if agent and agent.api == "openai" and agent.driver != "pydantic-ai":
         raise UsageError(f"{agent.driver} speaks only the anthropic API; add --driver pydantic-ai")
+    # The report describes every scenario in the folder, and those that are not selected ran without these flags.
+    if flags.scenarios and scenario.name not in flags.scenarios:
+        return replace(scenario, agent=agent)
     return replace(
         scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions, agent=agent
     )

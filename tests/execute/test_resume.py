@@ -149,6 +149,16 @@ def test_a_cell_that_works_at_a_later_attempt_keeps_word_of_its_failure(project)
     assert warnings_after_a_run(fresh=True) == []
 
 
+def test_runs_for_one_scenario_are_not_stored_as_those_of_another(project):
+    ask = {"measure": ["find"], "cases": [ALPHA], "warmup": 0, "runs": 1}
+    project.write({"a": project.command_backend()}, scenarios={"first": ask, "second": ask})
+    project.run()
+    project.run(scenarios=("second",), runs=3, sessions=2)
+    with open_results(project.out) as results:
+        stored = {name: (each.runs, each.sessions) for name, each in results.spec.scenarios.items()}
+    assert stored == {"first": (1, 1), "second": (3, 2)}
+
+
 def assert_whole(found, backends, sessions, runs):
     counts = Counter((row["backend"], row["session"], row["warmup"], row["run"]) for row in found)
     turns = [(True, 1), *((False, run) for run in range(1, runs + 1))]
