@@ -49,9 +49,8 @@ class Entrant:
         self.cell = cell
         self.tool = performer.tool
         self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
-        self.is_restless: bool | None = (
-            None  # Whether it has ever worked between its turns, once that is known.
-        )
+        # Whether it has ever worked between its turns, once that is known.
+        self.is_restless: bool | None = None
         self._judge = judge
         self._is_paid = performer.tool.workspace.backend.lane is not None
         self.sessions_done = store.finished_sessions(cell.name)

@@ -137,8 +137,7 @@ def test_a_cell_that_works_at_a_later_attempt_keeps_word_of_its_failure(project)
 
     def warnings_after_a_run(**flags):
         project.run(**flags)
-        with open_results(project.out) as results:
-            return [text for cell in results.cells.values() for text in cell.warnings]
+        return list(project.cell("a").warnings)
 
     assert warnings_after_a_run() == warnings_after_a_run() == []
     flag.unlink()

@@ -1,8 +1,7 @@
 """What the steps of a scenario do, seen from the tools' side."""
 
-import itertools
 import json
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 from project import ALPHA, BETA, FILES, FINDER, only
@@ -205,7 +204,7 @@ def test_no_rival_is_timed_while_a_question_has_left_a_server_busy(project, warm
     project.write({"busy": busy, "rival": project.command_backend()}, scenario)
     project.run()
     events = [" ".join(line.split()[:2]) for line in project.log()]
-    after_questions = [after for event, after in itertools.pairwise(events) if event == "busy find"]
+    after_questions = [after for event, after in pairwise(events) if event == "busy find"]
     assert after_questions == ["busy settled"] * (warmup + 3)
     assert events.count("rival find") == warmup + 3
     assert project.summary.run.seconds["tools"] > 1.5  # The waits are the tool's time, not bench-run's.
