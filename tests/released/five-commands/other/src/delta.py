@@ -1,0 +1,2 @@
+def delta_four():
+    pass
