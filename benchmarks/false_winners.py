@@ -14,18 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import ttest_ind
 
-from runner.analyse.report import layout_chapters
-from runner.analyse.samples import load_samples
-from runner.analyse.statistics import ERROR_RATE
-from runner.analyse.tables import Grid
+from runner.report.assemble import layout_chapters
+from runner.results.samples import load_samples
 from runner.spec.backend import Action, Backend, Server, VersionProbe
 from runner.spec.benchmark import MatrixEntry, Spec
 from runner.spec.layout import Section, Table, Value
 from runner.spec.scenario import Scenario, Step, Task
 from runner.spec.text import Template
+from runner.stats.estimates import ERROR_RATE
 from runner.store.reader import open_results
 from runner.store.records import Cell, Sample, Session
 from runner.store.writer import open_store
+from runner.tables.model import Grid
 
 Floats = NDArray[np.float64]
 

@@ -25,7 +25,7 @@ from runner.execute.run import run_plan
 from runner.load.loader import load_spec
 from runner.plan.matrix import Flags, make_plan
 from runner.provision.cache import Cache
-from runner.render.export import rows
+from runner.report.exports.sample_rows import rows
 from runner.store.reader import open_results
 from runner.store.writer import open_store
 from runner.transport.floor import ECHO_SERVER

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from runner.load import schema
+from runner.documents import schema
 from runner.spec.text import Json
 
 PAGE = Path(__file__).with_name("spec.md")

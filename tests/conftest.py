@@ -2,11 +2,17 @@ import os
 
 import pytest
 from project import Project
+from stores import Bench
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path / "results")
 
 
 @pytest.fixture(autouse=True)

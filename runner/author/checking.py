@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from runner.author import probes
 from runner.author.probes import Finding
 from runner.errors import BenchRunError, CellError
-from runner.execute.bench import Bench
-from runner.execute.identity import Identity
+from runner.execute.drive.spend_limit import SpendLimit
+from runner.execute.drive.steps import Exchange, StepError, StepRunner
+from runner.execute.prepare.identity import Identity
+from runner.execute.prepare.installs import Installs
+from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
-from runner.execute.spending import Purse
-from runner.execute.steps import Exchange, Performer, StepError
-from runner.execute.supplies import Supplies
 from runner.plan.applicability import na_tasks
-from runner.plan.cases import CaseBook
+from runner.plan.case_book import CaseBook
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.spec.case import Case
@@ -45,19 +45,19 @@ Event = Identity | Attempt | Untried | Finding
 def check_backend(plan: Plan, cache: Cache, progress: Progress) -> Iterator[Event]:
     """`plan` comes from `plan_trials`."""
     with cache.work_slot() as folder:
-        supplies = Supplies(plan, cache, progress)
-        supplies.gather(Purse(None, [], lambda _: None))
+        installs = Installs(plan, cache, progress)
+        installs.gather(SpendLimit(None, [], lambda _: None))
         yield from _Check(
-            plan, supplies, Bench(folder, cache, supplies, progress, TimeAccount()), progress
+            plan, installs, Workspaces(folder, cache, installs, progress, TimeAccount()), progress
         ).events()
 
 
 class _Check:
-    def __init__(self, plan: Plan, supplies: Supplies, bench: Bench, progress: Progress) -> None:
-        self._plan, self._bench, self._progress = plan, bench, progress
+    def __init__(self, plan: Plan, installs: Installs, workspaces: Workspaces, progress: Progress) -> None:
+        self._plan, self._workspaces, self._progress = plan, workspaces, progress
         (self._backend,) = plan.groups[0].backends
-        self._corpus = supplies.corpus(plan.groups[0].repo.name)
-        self._book = CaseBook(plan, supplies.corpus, bench.index)
+        self._corpus = installs.corpus(plan.groups[0].repo.name)
+        self._book = CaseBook(plan, installs.corpus, workspaces.index)
         self._shown: set[str] = set()
         self._findings: dict[tuple[str, str], Finding] = {}  # By trap and task.
 
@@ -69,7 +69,9 @@ class _Check:
             yield from (Untried(task, f"n/a: {reason}") for task, reason in na.items())
             if steps := tuple(step for step in group.scenario.measure if step.name not in na):
                 if identity is None:
-                    identity = self._bench.identity(self._bench.workspace(self._backend, self._corpus))
+                    identity = self._workspaces.identity(
+                        self._workspaces.workspace(self._backend, self._corpus)
+                    )
                     yield identity
                 yield from self._try(replace(group, scenario=replace(group.scenario, measure=steps)))
         for task in (task for task in self._backend.tasks if task not in self._shown):
@@ -92,17 +94,17 @@ class _Check:
             yield from (Untried(step.name, f"not tried: {error}", is_fault=True) for step in scenario.measure)
             return
         asked = [(step, _best(cases, step)) for step in scenario.measure]
-        workspace = self._bench.workspace(self._backend, self._corpus)
-        with self._bench.tool(workspace, scenario.timeout) as tool:
-            performer = Performer(tool, scenario, self._plan.spec.seed)
+        workspace = self._workspaces.workspace(self._backend, self._corpus)
+        with self._workspaces.tool(workspace, scenario.timeout) as tool:
+            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
             workspace.reset()
             before = probes.files_in(workspace)
             try:
-                yield from self._steps(performer, "setup", scenario.setup, None)
+                yield from self._steps(step_runner, "setup", scenario.setup, None)
                 for step, case in asked:
-                    yield from self._steps(performer, "before_each", scenario.before_each, case)
+                    yield from self._steps(step_runner, "before_each", scenario.before_each, case)
                     before = probes.files_in(workspace) if Step("reset") in scenario.before_each else before
-                    yield from self._measured(performer, scenario, step, case, cases)
+                    yield from self._measured(step_runner, scenario, step, case, cases)
             except StepError as error:
                 yield Untried(", ".join(step.name for step, _ in asked), f"not tried: {error}", is_fault=True)
                 self._shown |= {step.name for step, _ in asked}
@@ -114,39 +116,44 @@ class _Check:
             self._with_planted_files(scenario, questions)
 
     def _steps(
-        self, performer: Performer, stage: str, steps: Sequence[Step], case: Case | None
+        self, step_runner: StepRunner, stage: str, steps: Sequence[Step], case: Case | None
     ) -> Iterator[Event]:
         for step in steps:
             if step.name in RESERVED_STEPS:
-                performer.perform(stage, [step])
+                step_runner.perform(stage, [step])
             elif self._backend.action(step.name):
                 is_new = step.name not in self._shown
-                attempt = self._attempt(performer, step, case, stage)
+                attempt = self._attempt(step_runner, step, case, stage)
                 if is_new or attempt.exchange.problem:
                     yield attempt
                 if attempt.exchange.problem:
                     raise StepError(stage, step, attempt.exchange)
 
     def _measured(
-        self, performer: Performer, scenario: Scenario, step: Step, case: Case | None, cases: Sequence[Case]
+        self,
+        step_runner: StepRunner,
+        scenario: Scenario,
+        step: Step,
+        case: Case | None,
+        cases: Sequence[Case],
     ) -> Iterator[Event]:
-        attempt = self._attempt(performer, step, case, f'case "{case.id}"' if case else "")
+        attempt = self._attempt(step_runner, step, case, f'case "{case.id}"' if case else "")
         yield attempt
         if attempt.exchange.problem:
             return
         for check in (each for each in scenario.verify if self._backend.action(each.name)):
-            yield self._attempt(performer, check, case, f"verifying {step.name}")
+            yield self._attempt(step_runner, check, case, f"verifying {step.name}")
         if case:
             self._note(
-                step.name, probes.answer_cache(performer, step, case, [c for c in cases if c is not case])
+                step.name, probes.answer_cache(step_runner, step, case, [c for c in cases if c is not case])
             )
-            self._note(step.name, probes.answers_to_nonsense(performer, step, case))
+            self._note(step.name, probes.answers_to_nonsense(step_runner, step, case))
 
-    def _attempt(self, performer: Performer, step: Step, case: Case | None, occasion: str) -> Attempt:
+    def _attempt(self, step_runner: StepRunner, step: Step, case: Case | None, occasion: str) -> Attempt:
         self._progress.waiting(f"trying {step.name}")
-        tool, call = performer.tool, self._backend.tasks[step.name].call
+        tool, call = step_runner.tool, self._backend.tasks[step.name].call
         processes = 0 if call else tool.tree.usage().processes
-        (exchange,) = performer.ask(step, [case])
+        (exchange,) = step_runner.ask(step, [case])
         self._shown.add(step.name)
         if not call:
             self._note(step.name, probes.leftover_daemon(tool, step, processes))
@@ -161,18 +168,21 @@ class _Check:
     def _without_setup(self, scenario: Scenario, questions: Sequence[tuple[Step, Case]]) -> None:
         if not any(self._backend.action(step.name) for step in scenario.setup):
             return
-        workspace = self._bench.workspace(self._backend, self._corpus)
-        with self._bench.tool(workspace, min(scenario.timeout, _UNINDEXED_SECONDS)) as tool:
+        workspace = self._workspaces.workspace(self._backend, self._corpus)
+        with self._workspaces.tool(workspace, min(scenario.timeout, _UNINDEXED_SECONDS)) as tool:
             workspace.reset()
-            performer = Performer(tool, scenario, self._plan.spec.seed)
+            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
             for step, case in questions:
-                (exchange,) = performer.ask(step, [case])
+                (exchange,) = step_runner.ask(step, [case])
                 if exchange.outcome.broke:
                     return
                 self._note(step.name, probes.hidden_failure(step, exchange, "Without its setup"))
 
     def _with_planted_files(self, scenario: Scenario, questions: Sequence[tuple[Step, Case]]) -> None:
-        workspace, symbol = self._bench.workspace(self._backend, self._corpus), f"Zq{secrets.token_hex(6)}"
+        workspace, symbol = (
+            self._workspaces.workspace(self._backend, self._corpus),
+            f"Zq{secrets.token_hex(6)}",
+        )
         listing = [
             (step, case) for step, case in questions if (e := case.expectation(step.name)) is None or e.files
         ]
@@ -181,12 +191,12 @@ class _Check:
         ]
         if not asked:
             return
-        with self._bench.tool(workspace, scenario.timeout) as tool:
-            performer = Performer(tool, scenario, self._plan.spec.seed)
+        with self._workspaces.tool(workspace, scenario.timeout) as tool:
+            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
             try:
                 workspace.reset()
                 planted = probes.plant(workspace, symbol)
-                performer.perform("setup", [step for step in scenario.setup if step.name != "reset"])
+                step_runner.perform("setup", [step for step in scenario.setup if step.name != "reset"])
             except (BenchRunError, StepError) as error:
                 observation = f"The probe for a result cap could not be set up: {error}"
                 self._note(
@@ -194,7 +204,7 @@ class _Check:
                 )
                 return
             for step, case in asked:
-                self._note(step.name, probes.result_cap(performer, step, case, planted))
+                self._note(step.name, probes.result_cap(step_runner, step, case, planted))
 
 
 def _best(cases: Sequence[Case], step: Step) -> Case | None:

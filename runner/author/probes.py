@@ -11,20 +11,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from runner.analyse import formats
-from runner.analyse.warnings import CACHE_FACTOR, LEAST_GAP_MS
 from runner.author.arguments import argument_faults
 from runner.author.trials import inputs_of
-from runner.execute.artifacts import files_of
-from runner.execute.steps import Exchange, Performer
-from runner.execute.tool import Tool
-from runner.execute.workspace import Workspace
+from runner.cases.source.touch import declaration
+from runner.execute.drive.artifacts import files_of
+from runner.execute.drive.steps import Exchange, StepRunner
+from runner.execute.drive.tool import Tool
+from runner.execute.drive.workspace import Workspace
 from runner.grade.paths import PathFinder, without_colour
 from runner.grade.reply import read_reply
-from runner.keys.touch import declaration
+from runner.report.chapters.warnings import CACHE_FACTOR, LEAST_GAP_MS
 from runner.spec.case import Case
 from runner.spec.scenario import Step
 from runner.spec.text import Json
+from runner.tables import formats
 
 PLANTED_FILES = 600
 _CACHE_QUESTIONS = 4
@@ -96,10 +96,10 @@ def nonsense(step: Step, case: Case, workspace: Workspace, word: str | None = No
     return Case(word, {**case.inputs, **dict.fromkeys(names, word)}) if names else None
 
 
-def answers_to_nonsense(performer: Performer, step: Step, case: Case) -> Iterator[Finding]:
-    if (asked := nonsense(step, case, performer.tool.workspace)) is None:
+def answers_to_nonsense(step_runner: StepRunner, step: Step, case: Case) -> Iterator[Finding]:
+    if (asked := nonsense(step, case, step_runner.tool.workspace)) is None:
         return
-    (exchange,) = performer.ask(step, [asked])
+    (exchange,) = step_runner.ask(step, [asked])
     if failures := list(hidden_failure(step, exchange, "Asked for a name that is nowhere")):
         yield from failures
     elif exchange.status == "ok" and exchange.reading and exchange.reading.paths:
@@ -112,15 +112,17 @@ def answers_to_nonsense(performer: Performer, step: Step, case: Case) -> Iterato
         )
 
 
-def answer_cache(performer: Performer, step: Step, case: Case, unasked: Sequence[Case]) -> Iterator[Finding]:
+def answer_cache(
+    step_runner: StepRunner, step: Step, case: Case, unasked: Sequence[Case]
+) -> Iterator[Finding]:
     """Call it once the tool has answered, so that lazy loading is not taken for a cache."""
-    workspace = performer.tool.workspace
+    workspace = step_runner.tool.workspace
     if nonsense(step, case, workspace) is None:
         return
     made_up = (nonsense(step, case, workspace) for _ in range(_CACHE_QUESTIONS))
     gaps, admits = [], False
     for question in [*unasked, *made_up][:_CACHE_QUESTIONS]:
-        first, *repeats = (performer.ask(step, [question])[0] for _ in range(1 + _REPEATS))
+        first, *repeats = (step_runner.ask(step, [question])[0] for _ in range(1 + _REPEATS))
         if any(each.status != "ok" for each in (first, *repeats)):
             continue
         gaps.append(
@@ -157,12 +159,12 @@ def plant(workspace: Workspace, symbol: str) -> PathFinder:
     return PathFinder(names)
 
 
-def result_cap(performer: Performer, step: Step, asked: Case, planted: PathFinder) -> Iterator[Finding]:
-    (exchange,) = performer.ask(step, [asked])
+def result_cap(step_runner: StepRunner, step: Step, asked: Case, planted: PathFinder) -> Iterator[Finding]:
+    (exchange,) = step_runner.ask(step, [asked])
     if exchange.status != "ok" or not exchange.question:
         return
     rubric = replace(exchange.question.rubric, expect=None)
-    reading = read_reply(exchange.outcome.blocks, rubric, planted, str(performer.tool.workspace.repo_dir))
+    reading = read_reply(exchange.outcome.blocks, rubric, planted, str(step_runner.tool.workspace.repo_dir))
     is_cut = 0 < len(reading.paths) < PLANTED_FILES or reading.capped
     if is_cut and rubric.action.traits.get("cap", "none") == "none":
         mark = "" if reading.capped else ' Add "capped_if" too, if the reply says when it is cut.'

@@ -14,10 +14,10 @@ from packaging.utils import canonicalize_name
 from runner.author.guessing import ServerTool, guesses
 from runner.author.templates import fill
 from runner.errors import CellError, NotAvailableError, UsageError
+from runner.execute.drive.tool import Tool, command_outcome, last_words
+from runner.execute.drive.workspace import Workspace
+from runner.execute.prepare.installs import Toolchain
 from runner.execute.progress import TimeAccount
-from runner.execute.supplies import Toolchain
-from runner.execute.tool import Tool, command_outcome, last_words
-from runner.execute.workspace import Workspace
 from runner.grade.paths import without_colour
 from runner.plan.corpus import Corpus
 from runner.processes.tree import ProcessTree

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from runner.author.templates import fill
+from runner.cases.generators.queries import query_cases
+from runner.cases.generators.symbols import symbol_cases
 from runner.errors import CellError, UsageError
-from runner.keys.queries import query_cases
-from runner.keys.symbols import symbol_cases
 from runner.plan.corpus import Corpus
 from runner.provision.cache import Cache
 from runner.provision.folders import snapshot_folder

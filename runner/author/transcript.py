@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from runner.analyse import formats
 from runner.author.checking import Attempt, Event, Untried
 from runner.author.probes import Finding
-from runner.execute.identity import Identity
+from runner.execute.prepare.identity import Identity
 from runner.spec.case import Expect
+from runner.tables import formats
 
 _MOST_LINES = 15
 _MOST_CHARACTERS = 1500

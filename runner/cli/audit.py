@@ -16,9 +16,9 @@ _MOST_DIFFERENCES = 20
 @click.argument("spec")
 def explain(spec: str) -> None:
     """Print a spec's method and fairness findings, as Markdown."""
-    from runner.analyse.methodology import methodology
     from runner.load.loader import load_spec
-    from runner.render.markdown import chapters_to_markdown
+    from runner.report.markdown import chapters_to_markdown
+    from runner.report.method.methodology import methodology
 
     loaded = load_spec(spec)
     sys.stdout.write(chapters_to_markdown(f"Method: {loaded.title or loaded.name}", methodology(loaded)))
@@ -36,8 +36,8 @@ def compare(old: Path, new: Path, fail_above: str | None) -> int:
     """Compare two result folders, as Markdown for a pull request."""
     allowed = 0 if fail_above is None else _percentage(fail_above)
 
-    from runner.analyse.regressions import compare as compare_results
-    from runner.render.markdown import chapters_to_markdown
+    from runner.audit.regressions import compare as compare_results
+    from runner.report.markdown import chapters_to_markdown
     from runner.store.reader import open_results
 
     with open_results(old) as before, open_results(new) as after:
@@ -70,7 +70,7 @@ def _percentage(text: str) -> float:
 def verify(folder: Path) -> int:
     """Regrade the stored replies, and check the report against them."""
     import runner
-    from runner.analyse.verification import altered_texts, regrade, report_differences
+    from runner.audit.verification import altered_texts, regrade, report_differences
     from runner.cli.reporting import report_files
     from runner.store.reader import open_results
 

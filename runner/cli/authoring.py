@@ -95,7 +95,6 @@ def add(
 @click.option("--full", is_flag=True, help="Show whole replies.")
 def check(spec: str, backend: str, repo: str | None, programs: tuple[str, ...], full: bool) -> int:
     """Try each task of one backend once, and probe it for traps."""
-    from runner.analyse.redaction import mask_for
     from runner.author.checking import check_backend
     from runner.author.probes import Finding
     from runner.author.transcript import describe, is_fault
@@ -104,6 +103,7 @@ def check(spec: str, backend: str, repo: str | None, programs: tuple[str, ...], 
     from runner.load.loader import load_spec
     from runner.plan.matrix import Flags
     from runner.provision.cache import Cache
+    from runner.spec.redaction import mask_for
 
     written = load_spec(spec)
     names, folders = parse_repos([] if repo is None else [repo], written.repos)

@@ -11,16 +11,16 @@ from pathlib import Path
 
 from rich.console import Console
 
-from runner.analyse.report import analyse
-from runner.analyse.samples import Samples, load_samples
-from runner.analyse.tables import Report
 from runner.errors import BenchRunError
 from runner.load.layout_file import load_layout
-from runner.render import table_files
-from runner.render.markdown import to_markdown
-from runner.render.page import to_html
-from runner.render.terminal import print_report
+from runner.report.assemble import analyse
+from runner.report.exports import table_files
+from runner.report.markdown import to_markdown
+from runner.report.page.html import to_html
+from runner.report.terminal import print_report
+from runner.results.samples import Samples, load_samples
 from runner.store.reader import Results, open_results
+from runner.tables.model import Report
 
 
 def report_files(results: Results) -> dict[str, str]:

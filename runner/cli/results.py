@@ -16,7 +16,7 @@ _FOLDER = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path
 @click.option("--replies", is_flag=True, help="Add each sample's reply, and what was expected.")
 def export(folder: Path, format_: str, replies: bool) -> None:
     """Print one row for each sample, and one for each n/a task."""
-    from runner.render.export import export as write_rows
+    from runner.report.exports.sample_rows import export as write_rows
     from runner.store.reader import open_results
 
     with open_results(folder) as results:

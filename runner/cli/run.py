@@ -34,9 +34,9 @@ def run(spec: str, out: Path | None, fresh: bool, scheduler: str | None, **flags
     """Run a spec and write its report. The word "run" may be left out."""
     plan = load_plan(spec, **flags)
 
-    from runner.analyse.tokens import fetch_tokenizers
     from runner.cli.progress import show_progress
     from runner.provision.cache import Cache
+    from runner.results.tokens import fetch_tokenizers
     from runner.store.writer import open_store
 
     folder = out or Path("results", re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec")

@@ -71,9 +71,9 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
 def cases(spec: str, **flags: Any) -> None:
     """Print one scenario's cases and answers as a case file."""
     from runner.cli.progress import show_progress
-    from runner.execute.answer_keys import resolved_cases
+    from runner.execute.prepare.answer_keys import resolved_cases
     from runner.provision.cache import Cache
-    from runner.render.case_file import to_case_file
+    from runner.report.exports.case_file import to_case_file
 
     selected = load_plan(spec, **flags)
     asking = dict.fromkeys(group.scenario.name for group in selected.groups if group.scenario.has_cases)

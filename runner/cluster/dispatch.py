@@ -18,10 +18,10 @@ from distributed.comm.addressing import get_address_host_port
 
 import runner
 from runner.cluster.job import Job, machine_to_ourselves
-from runner.cluster.parcels import Packer
+from runner.cluster.uploads import Packer
 from runner.cluster.worker import introduce, measure_group
 from runner.errors import BenchRunError, CellError, UsageError
-from runner.execute.admission import blank_cell
+from runner.execute.prepare.admission import blank_cell
 from runner.execute.progress import Progress
 from runner.execute.run import Summary, execute, new_run, register, timestamp
 from runner.plan.matrix import Group, Plan
@@ -102,7 +102,7 @@ class _Dispatcher:
         self._progress = progress
         self._stored = store.cells()
         self._machines: dict[str, str] = {}  # By worker.
-        self._parcels: dict[str, Any] = {}
+        self._uploads: dict[str, Any] = {}
 
     def finish(self, waiting: list[Group]) -> None:
         total, ended = len(waiting), 0
@@ -156,18 +156,18 @@ class _Dispatcher:
         return None
 
     def _submit(self, group: Group, workers: list[str]) -> Any:
-        shipment = self._packer.pack(group)
-        for parcel in shipment.parcels:
-            if parcel.name not in self._parcels:
+        local_files = self._packer.pack(group)
+        for upload in local_files.uploads:
+            if upload.name not in self._uploads:
                 # As a task, not as scattered data: the scheduler can send it again if a worker is lost.
-                self._parcels[parcel.name] = self._client.submit(
-                    replace, parcel, key=f"parcel-{uuid.uuid4()}"
+                self._uploads[upload.name] = self._client.submit(
+                    replace, upload, key=f"upload-{uuid.uuid4()}"
                 )
         plan, run = replace(self._plan, groups=(group,)), replace(self._run, started=timestamp())
-        job = Job(plan, run, self._done(group), replace(shipment, parcels=()))
-        parcels = [self._parcels[parcel.name] for parcel in shipment.parcels]
+        job = Job(plan, run, self._done(group), replace(local_files, uploads=()))
+        uploads = [self._uploads[upload.name] for upload in local_files.uploads]
         place = {"workers": workers, "allow_other_workers": True}
-        return self._client.submit(measure_group, job, *parcels, key=f"group-{uuid.uuid4()}", **place)
+        return self._client.submit(measure_group, job, *uploads, key=f"group-{uuid.uuid4()}", **place)
 
     def _collect(self, group: Group, future: Any) -> None:
         try:

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from runner.cluster.parcels import Shipment, received_repos, relocated, unpack
+from runner.cluster.uploads import LocalFiles, received_repos, relocated, unpack
 from runner.errors import BenchRunError
 from runner.execute.machine import this_machine
 from runner.execute.run import execute, register
@@ -31,7 +31,7 @@ class Job:
     plan: Plan  # Of one group.
     run: Run
     done: tuple[Cell, ...]  # Its cells that the client already has.
-    shipment: Shipment
+    local_files: LocalFiles
 
 
 class _Log:
@@ -63,12 +63,14 @@ def machine_to_ourselves() -> Iterator[None]:
 def run_job(job: Job, folder: Path) -> None:
     cache = Cache.default()
     with machine_to_ourselves(), cache.in_use(), open_store(folder) as store:
-        places = {parcel.name: unpack(parcel, cache) for parcel in job.shipment.parcels}
-        plan = from_json(Plan, json.dumps(relocated(json.loads(to_json(job.plan)), job.shipment, places)))
+        places = {upload.name: unpack(upload, cache) for upload in job.local_files.uploads}
+        plan = from_json(Plan, json.dumps(relocated(json.loads(to_json(job.plan)), job.local_files, places)))
         run = replace(job.run, machine=this_machine(), fresh=False)
         store.save_cells(job.done)
         register(plan, run, store)
-        execute(plan, run, store, cache, _Log(), given=received_repos(job.shipment, places), on_worker=True)
+        execute(
+            plan, run, store, cache, _Log(), given=received_repos(job.local_files, places), on_worker=True
+        )
 
 
 def _end_with_the_worker() -> None:

@@ -10,7 +10,7 @@ from distributed import get_worker
 
 import runner
 from runner.cluster.job import Job
-from runner.cluster.parcels import Parcel
+from runner.cluster.uploads import Upload
 from runner.errors import CellError
 from runner.execute.machine import this_machine
 from runner.provision.cache import Cache
@@ -22,13 +22,13 @@ def introduce() -> tuple[str, str]:
     return runner.__version__, this_machine().id
 
 
-def measure_group(job: Job, *parcels: Parcel) -> bytes:
+def measure_group(job: Job, *uploads: Upload) -> bytes:
     """The group's results, as a whole store."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     with Cache.default().work_slot() as folder, (folder / "stderr").open("w+", errors="replace") as said:
         (folder / "job").write_bytes(
-            pickle.dumps(replace(job, shipment=replace(job.shipment, parcels=parcels)))
+            pickle.dumps(replace(job, local_files=replace(job.local_files, uploads=uploads)))
         )
         command = [sys.executable, "-m", "runner.cluster.job", str(folder)]
         # The process ends when its stdin closes: on leaving this block, or when this worker dies.

@@ -8,27 +8,27 @@ from pathlib import Path
 from typing import Any
 
 import runner
-from runner.execute.admission import Admission, Admitter, blank_cell
-from runner.execute.bench import Bench
-from runner.execute.builds import Builds
-from runner.execute.entrant import Entrant
+from runner.execute.drive.builds import Builds
+from runner.execute.drive.spend_limit import SpendLimit
+from runner.execute.drive.steps import StepRunner
+from runner.execute.drive.workspace import Workspace
 from runner.execute.machine import this_machine
+from runner.execute.prepare.admission import Admission, Admitter, blank_cell
+from runner.execute.prepare.installs import Installs
+from runner.execute.prepare.resume import is_finished, resume
+from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
-from runner.execute.resume import is_finished, resume
-from runner.execute.rounds import Race, measure
+from runner.execute.schedule.backend_session import BackendSession
+from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
-from runner.execute.spending import Purse
-from runner.execute.steps import Performer
-from runner.execute.supplies import Supplies
-from runner.execute.workspace import Workspace
-from runner.plan.cases import CaseBook
+from runner.plan.case_book import CaseBook
 from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
 from runner.processes.ledger import clear_leftovers
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
-from runner.provision.credentials import mask_credentials
 from runner.provision.repos import Snapshot
+from runner.spec.credentials import mask_credentials
 from runner.store.records import Cell, Floor, Run
 from runner.store.writer import Store
 from runner.transport.floor import measure_floor
@@ -85,8 +85,8 @@ def execute(
     if ended := clear_leftovers(cache.ledger):
         progress.say(f"ended {ended} process(es) that a killed run had left")
     with cache.work_slot() as folder:
-        supplies = Supplies(plan, cache, progress, given)
-        return _Execution(plan, run, store, cache, progress, folder, supplies).finish(on_worker)
+        installs = Installs(plan, cache, progress, given)
+        return _Execution(plan, run, store, cache, progress, folder, installs).finish(on_worker)
 
 
 class _Execution:
@@ -98,7 +98,7 @@ class _Execution:
         cache: Cache,
         progress: Progress,
         folder: Path,
-        supplies: Supplies,
+        installs: Installs,
     ) -> None:
         self._plan = plan
         self._run = run
@@ -107,17 +107,17 @@ class _Execution:
         self._progress = progress
         self._folder = folder
         self._account = TimeAccount()
-        self._purse = Purse(plan.flags.max_spend, store.runs(), self._record_spending)
-        self._supplies = supplies
-        self._bench = Bench(folder, cache, self._supplies, progress, self._account)
-        self._book = CaseBook(plan, self._supplies.corpus, self._bench.index)
+        self._spend_limit = SpendLimit(plan.flags.max_spend, store.runs(), self._record_spending)
+        self._installs = installs
+        self._workspaces = Workspaces(folder, cache, self._installs, progress, self._account)
+        self._book = CaseBook(plan, self._installs.corpus, self._workspaces.index)
         self._builds = Builds(plan, folder)
         self._stored = store.cells()
         self._reused = 0
 
     def finish(self, on_worker: bool) -> Summary:
         with self._account.spent_on("fetches and installs"):
-            self._supplies.gather(self._purse)
+            self._installs.gather(self._spend_limit)
         cells: list[Cell] = []
         for number, group in enumerate(self._plan.groups, 1):
             self._progress.begin_group(str(group), number, len(self._plan.groups))
@@ -135,7 +135,14 @@ class _Execution:
 
     def _run_group(self, group: Group, on_worker: bool) -> list[Cell]:
         admitter = Admitter(
-            self._plan, group, self._run, self._supplies, self._bench, self._book, self._account, self._purse
+            self._plan,
+            group,
+            self._run,
+            self._installs,
+            self._workspaces,
+            self._book,
+            self._account,
+            self._spend_limit,
         )
         admissions = [admitter.admit(backend) for backend in group.backends]
         finished = (
@@ -145,16 +152,16 @@ class _Execution:
         admissions = [self._resume(group, each, any_machine) for each in admissions]
         cells = {admission.cell.name: admission.cell for admission in admissions}
         with ExitStack() as stack:
-            entrants = [
+            backends = [
                 self._enter(group, each.cell, each.workspace, stack) for each in admissions if each.workspace
             ]
-            if entrants:
-                snapshot = self._supplies.corpus(group.repo.name).snapshot
+            if backends:
+                snapshot = self._installs.corpus(group.repo.name).snapshot
                 self._store.save_repo_files(snapshot.digest, snapshot.files)
-                self._measure_floors(group, entrants)
-                race = Race(group, admitter.cases(), entrants, self._plan.spec.seed, self._run.id)
-                measure(race, self._store, self._builds, self._progress)
-                cells.update({entrant.cell.name: entrant.cell for entrant in entrants})
+                self._measure_floors(group, backends)
+                group_run = GroupRun(group, admitter.cases(), backends, self._plan.spec.seed, self._run.id)
+                measure(group_run, self._store, self._builds, self._progress)
+                cells.update({backend.cell.name: backend.cell for backend in backends})
         for cell in cells.values():
             if cell.state == "failed":
                 self._progress.say(f"{group}: {cell.backend} failed: {cell.reason}")
@@ -171,25 +178,25 @@ class _Execution:
             self._progress.say(f"{group}: {old.backend} {resumed.note}")
         return resumed.admission
 
-    def _enter(self, group: Group, cell: Cell, workspace: Workspace, stack: ExitStack) -> Entrant:
+    def _enter(self, group: Group, cell: Cell, workspace: Workspace, stack: ExitStack) -> BackendSession:
         spec, scenario = self._plan.spec, group.scenario
-        tool = stack.enter_context(self._bench.tool(workspace, scenario.timeout))
+        tool = stack.enter_context(self._workspaces.tool(workspace, scenario.timeout))
         if not workspace.backend.lane:
-            return Entrant(cell, Performer(tool, scenario, spec.seed), spec, self._store)
-        from runner.execute.judging import judge_answers
-        from runner.execute.lane import LanePerformer
+            return BackendSession(cell, StepRunner(tool, scenario, spec.seed), spec, self._store)
+        from runner.execute.drive.judging import judge_answers
+        from runner.execute.drive.lane import LaneRunner
 
         def judge() -> str | None:
             with self._account.spent_on("tools"):
-                return judge_answers(cell, scenario, tool, self._store, self._purse)
+                return judge_answers(cell, scenario, tool, self._store, self._spend_limit)
 
-        performer = LanePerformer(tool, scenario, spec.seed, self._purse, self._account)
-        return Entrant(cell, performer, spec, self._store, judge)
+        steps = LaneRunner(tool, scenario, spec.seed, self._spend_limit, self._account)
+        return BackendSession(cell, steps, spec, self._store, judge)
 
-    def _measure_floors(self, group: Group, entrants: Sequence[Entrant]) -> None:
+    def _measure_floors(self, group: Group, backends: Sequence[BackendSession]) -> None:
         """Once a run for each transport, while nothing else of ours is running."""
-        backends = [entrant.tool.workspace.backend for entrant in entrants]
-        used = {each.transport(step.name) for each in backends for step in group.scenario.measure}
+        defined = [backend.tool.workspace.backend for backend in backends]
+        used = {each.transport(step.name) for each in defined for step in group.scenario.measure}
         for transport in ("command", "stdio", "http"):
             if transport in used and transport not in self._run.floors:
                 with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:

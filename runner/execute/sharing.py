@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from runner.analyse.redaction import mask_for, masked
-from runner.provision.credentials import mask_credentials
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
+from runner.spec.credentials import mask_credentials
+from runner.spec.redaction import mask_for, masked
 from runner.store.records import Sample
 
 Mask = Callable[[str], str]

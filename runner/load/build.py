@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from runner import shipped
-from runner.load.nodes import Map, Seq, Text, as_json, as_text, scalars
+from runner.documents.nodes import Map, Seq, Text, as_json, as_text, scalars
 from runner.spec.agent import Agent, Judge, Lane, Member, Prices
 from runner.spec.backend import (
     Action,

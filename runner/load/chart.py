@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from runner.load.nodes import Map, Text, descend, scalars
+from runner.documents.nodes import Map, Text, descend, scalars
 from runner.spec import layout
 from runner.spec.chart import KINDS_WITH_Y, Chart
 from runner.spec.text import Fault, unknown

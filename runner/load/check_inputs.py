@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from runner.load.names import missing_fields
+from runner.documents.names import missing_fields
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step

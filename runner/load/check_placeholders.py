@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from jinja2 import TemplateSyntaxError, nodes
 
-from runner.load.nodes import Map, Text, descend, scalars
-from runner.load.shape import pattern_problem
+from runner.documents.nodes import Map, Text, descend, scalars
+from runner.documents.shape import pattern_problem
 from runner.spec.placeholders import ENVIRONMENT, as_placeholder, has_placeholder, parse
 from runner.spec.text import Fault, unknown
 from runner.spec.uses import Use, uses

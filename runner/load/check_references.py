@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from runner.documents.names import check_names
+from runner.documents.nodes import Map, Text, descend
 from runner.load.build import case_items, is_case
-from runner.load.names import check_names
-from runner.load.nodes import Map, Text, descend
 from runner.spec.scenario import RESERVED_STEPS
 from runner.spec.text import Fault
 

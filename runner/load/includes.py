@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner import shipped
+from runner.documents.nodes import Map, Origin, Text, descend
+from runner.documents.yaml_file import decode, origin_of, parse, read_bytes
 from runner.errors import UsageError
-from runner.load.nodes import Map, Origin, Text, descend
-from runner.load.yaml_file import decode, origin_of, parse, read_bytes
 from runner.spec.text import Fault, SpecError, unknown
 
 MAX_INCLUDE_DEPTH = 64

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from runner.load.names import check_names
-from runner.load.nodes import Map, Text, descend
+from runner.documents.names import check_names
+from runner.documents.nodes import Map, Text, descend
 from runner.spec.agent import Member
 from runner.spec.backend import Action, Backend
 from runner.spec.benchmark import Spec

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from runner.documents.names import check_names
+from runner.documents.nodes import Map, Text, descend, scalars
 from runner.load.chart import build_chart, check_chart
-from runner.load.names import check_names
-from runner.load.nodes import Map, Text, descend, scalars
 from runner.shipped import locate
 from runner.spec import layout
 from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value

@@ -1,12 +1,12 @@
 """Loads a layout on its own, to draw stored results with."""
 
+from runner.documents.nodes import descend
+from runner.documents.shape import check_shape
 from runner.errors import UsageError
 from runner.load.check_references import Defined
 from runner.load.includes import read_files
 from runner.load.layout import build_section, check_section
 from runner.load.loader import layout_names
-from runner.load.nodes import descend
-from runner.load.shape import check_shape
 from runner.spec.benchmark import Spec
 from runner.spec.layout import Section
 from runner.spec.text import SpecError

@@ -5,12 +5,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from runner.cases.files.reading import read_cases
+from runner.documents.nodes import Map, Text, descend
+from runner.documents.shape import check_shape
 from runner.load import build, check_inputs, check_placeholders, check_references, lanes
-from runner.load.case_file import read_cases
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
-from runner.load.nodes import Map, Text, descend
-from runner.load.shape import check_shape
 from runner.load.variants import Holders, definitions, resolve_variants
 from runner.spec.benchmark import Spec
 from runner.spec.scenario import Scenario

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from runner.load.names import check_names
-from runner.load.nodes import Map, Node, Text, descend
+from runner.documents.names import check_names
+from runner.documents.nodes import Map, Node, Text, descend
 from runner.spec.text import Fault
 
 MAX_EXTENDS_DEPTH = 64

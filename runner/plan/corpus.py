@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from runner.cases.source.languages import main_language
 from runner.errors import BenchRunError
 from runner.grade.paths import PathFinder
-from runner.keys.languages import main_language
 from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
 from runner.spec.placeholders import Fields, Values, backend_values
@@ -37,7 +37,7 @@ class Corpus:
 
     @cached_property
     def touch_file(self) -> str:
-        from runner.keys.touch import choose_touch_file
+        from runner.cases.source.touch import choose_touch_file
 
         return choose_touch_file(self.snapshot.root, self.snapshot.files, self.language)
 

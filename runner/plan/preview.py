@@ -10,7 +10,7 @@ from typing import Literal
 
 from runner.errors import CellError
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
-from runner.plan.cases import CaseBook
+from runner.plan.case_book import CaseBook
 from runner.plan.corpus import Corpus, PendingError, facts
 from runner.plan.index_cache import INDEX_CACHE, INDEX_FILE, index_key
 from runner.plan.matrix import Group, Plan

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from runner.documents.shape import pattern_problem
 from runner.errors import CellError
 from runner.grade.reply import Rubric
-from runner.load.shape import pattern_problem
 from runner.spec.backend import Action
 from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, render, render_json

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from runner.errors import CellError
-from runner.provision.credentials import mask_credentials
+from runner.spec.credentials import mask_credentials
 
 TIME_LIMIT_SECONDS = 1800
 _SHOWN_LINES = 8

@@ -18,10 +18,10 @@ from runner.provision.activation import activation_variables
 from runner.provision.cache import Cache
 from runner.provision.clients import ClientResult, run_client, script
 from runner.provision.copies import tree_bytes
-from runner.provision.credentials import mask_credentials
 from runner.provision.indexes import configured_indexes
 from runner.provision.npm import run_npm
 from runner.spec.backend import Install
+from runner.spec.credentials import mask_credentials
 
 _LAYOUT = 1  # Part of the key: raise it when what an entry holds changes.
 _NO_SUCH_PACKAGE = {

@@ -9,11 +9,11 @@ from pathlib import Path
 from runner.errors import CellError
 from runner.provision.archives import unpack
 from runner.provision.cache import Cache
-from runner.provision.credentials import mask_credentials
 from runner.provision.downloads import download_archive
 from runner.provision.folders import snapshot_folder
 from runner.provision.git import fetch_commit, list_unignored
 from runner.provision.snapshots import FileFacts, Snapshot, read_facts, select_files, take_snapshot
+from runner.spec.credentials import mask_credentials
 from runner.spec.repo import Repo, Source
 
 __all__ = ["Snapshot", "cached_repo", "fetch_repo"]

@@ -5,7 +5,7 @@ import json
 import pytest
 from project import only
 
-from runner.load.case_file import read_cases
+from runner.cases.files.reading import read_cases
 from runner.load.leaks import leaks
 from runner.load.loader import load_spec
 

@@ -8,7 +8,7 @@ from programs.model_server import ModelServer
 from project import only
 
 from runner.errors import NotAvailableError
-from runner.execute.spending import Purse
+from runner.execute.drive.spend_limit import SpendLimit
 from runner.load.loader import load_spec
 from runner.plan.matrix import Flags, make_plan
 from runner.spec.agent import FREE, VENDOR_URLS, Agent
@@ -75,7 +75,7 @@ def test_zero_prices_are_refused_for_the_vendor():
     agent = Agent("claude-sonnet-4-6", prices=FREE)
     for base_url in (None, VENDOR_URLS["anthropic"]):
         with pytest.raises(NotAvailableError, match="the vendor charges"):
-            Purse(None, [], print).check(replace(agent, base_url=base_url))
+            SpendLimit(None, [], print).check(replace(agent, base_url=base_url))
 
 
 def test_an_endpoint_from_the_environment_is_part_of_the_plan(project, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from yaml import safe_load
 
-from runner.load import schema, yaml_file
+from runner.documents import schema, yaml_file
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.shipped import ROOT
 from runner.spec import layout

@@ -6,8 +6,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from runner.documents import yaml_file
 from runner.errors import UsageError
-from runner.load import yaml_file
 from runner.load.loader import load_spec
 from runner.spec.case import Expect
 from runner.spec.placeholders import Fields, render_json

@@ -5,7 +5,7 @@ import pytest
 
 from runner.errors import CellError
 from runner.provision.clients import run_client, stop_clients
-from runner.provision.credentials import mask_credentials
+from runner.spec.credentials import mask_credentials
 
 STUBBORN = """
 import os, signal, subprocess, sys, time

@@ -1,1 +1,0 @@
-"""Stored results to tables. `report.analyse` is the way in; `tables` holds what it returns."""

@@ -1,0 +1,1 @@
+"""Checks of a result folder against itself, and against another."""

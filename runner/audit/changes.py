@@ -1,0 +1,163 @@
+"""What became of each measured task between two result folders."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from runner.report.chapters.warnings import BUSY_CORES, BUSY_SHARE, NOISY_FLOOR
+from runner.results.samples import FAILED, Samples, Series
+from runner.results.selection import Slice, whole
+from runner.spec.layout import Value
+from runner.stats import estimates
+from runner.stats.estimates import Ratio
+from runner.tables import metrics, states
+
+# Two runs differ by more than either one's samples show: clock speed, neighbours, caches. See docs/comparing.md.
+QUIET_DRIFT = 1.15
+BUSY_DRIFT = 1.5
+WAKING_MS = 0.2
+
+Name = tuple[str, str, str, str]  # Scenario, repo, backend, task.
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One task of one cell, in one folder."""
+
+    samples: Samples
+    series: Series
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {case: place for place, case in enumerate(whole(self.series).ids)}
+
+    @cached_property
+    def answered(self) -> list[str]:
+        return [case for case, place in self.places.items() if self.series.answered[place]]
+
+    @property
+    def failure(self) -> str | None:
+        if not whole(self.series).was_run:
+            return None
+        return states.failure(self.samples, whole(self.series))
+
+    @property
+    def failed_cases(self) -> set[str]:
+        return {case for case, place in self.places.items() if self.series.outcomes[place] == FAILED}
+
+    @property
+    def was_busy(self) -> bool:
+        run, floor = self.samples.results.runs[self.series.cell.run], self.series.floor
+        load = max((session.foreign_load or 0 for session in self.series.sessions), default=0)
+        return load > max(BUSY_CORES, BUSY_SHARE * run.machine.cores) or bool(
+            floor and floor.noise > NOISY_FLOOR
+        )
+
+    def inputs(self, case: str) -> object:
+        known = self.series.cases[self.places[case]]
+        return known and known.inputs
+
+    def time(self, cases: Sequence[str]) -> Ratio:
+        """The geometric mean of these cases' medians, in ms, and its spread over sessions or rounds."""
+        picks = np.array(sorted(self.places[case] for case in cases))
+        observed = metrics.observe(self.samples, Slice(self.series, picks), Value("wall_ms"))[1]
+        alone = estimates.paired_ratio([(observed, replace(observed, values=np.ones(len(observed.values))))])
+        # The second spread is over cases, which are here the same on both sides and no sample of others.
+        return replace(alone, spreads=alone.spreads and alone.spreads[:1])
+
+
+@dataclass(frozen=True)
+class Timing:
+    old_ms: float
+    new_ms: float
+    cases: int
+    ratio: Ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    name: Name
+    old: Side | None
+    new: Side | None
+
+    @property
+    def sides(self) -> tuple[Side, Side] | None:
+        """Both, if both were run."""
+        if self.old and self.new and whole(self.old.series).was_run and whole(self.new.series).was_run:
+            return self.old, self.new
+        return None
+
+    @cached_property
+    def timing(self) -> Timing | None:
+        if not self.sides:
+            return None
+        old, new = self.sides
+        also = set(new.answered)
+        shared = [case for case in old.answered if case in also and old.inputs(case) == new.inputs(case)]
+        if not shared:
+            return None
+        before, after = old.time(shared), new.time(shared)
+        spreads = (*before.spreads, *after.spreads) if before.spreads and after.spreads else None
+        ratio = Ratio(after.value / before.value, spreads, interleaved=False)
+        return Timing(before.value, after.value, len(shared), ratio)
+
+    @property
+    def lost(self) -> list[str]:
+        return _only_in(*self.sides) if self.sides else []
+
+    @property
+    def gained(self) -> list[str]:
+        return _only_in(*reversed(self.sides)) if self.sides else []
+
+    @property
+    def new_failure(self) -> str | None:
+        cause = self.new.failure if self.new else None
+        if cause and self.old and self.new and self.old.failure:
+            return cause if (self.new.failed_cases - self.old.failed_cases) & self.old.places.keys() else None
+        return cause
+
+    @property
+    def was_busy(self) -> bool:
+        return any(side.was_busy for side in self.sides or ())
+
+    @property
+    def is_unchanged(self) -> bool:
+        """The same definition, tool version and repo, as far as a run can tell."""
+        if not self.sides:
+            return False
+        old, new = (side.series.cell for side in self.sides)
+        return bool(old.key) and old.key == new.key
+
+    @property
+    def family(self) -> str:
+        side = self.new or self.old
+        assert side
+        return side.series.backend.family
+
+
+def _only_in(one: Side, other: Side) -> list[str]:
+    """Answered in `one`; asked and not answered in `other`."""
+    answered = set(other.answered)
+    return [case for case in one.answered if case in other.places and case not in answered]
+
+
+def changes(old: Samples, new: Samples) -> list[Change]:
+    before, after = ({(*s.cell.name, s.task): Side(each, s) for s in each.series} for each in (old, new))
+    return [Change(name, before.get(name), after.get(name)) for name in dict.fromkeys([*after, *before])]
+
+
+def interval(change: Change, group: Iterable[Change], comparisons: int) -> tuple[float, float] | None:
+    """Of new time over old. `group` holds the tasks that were interleaved with it, its own too."""
+    timing = change.timing
+    ends = timing.ratio.interval(comparisons) if timing else None
+    if not (timing and ends):
+        return None
+    drift = (BUSY_DRIFT if change.was_busy else QUIET_DRIFT) + WAKING_MS / min(timing.old_ms, timing.new_ms)
+    # What happened to other tools, which did not change, may have happened to this one.
+    controls = [
+        c.timing.ratio.value for c in group if c.timing and c.is_unchanged and c.family != change.family
+    ]
+    shift = float(np.median(controls)) if controls else 1.0
+    return ends[0] / drift / max(shift, 1), ends[1] * drift / min(shift, 1)

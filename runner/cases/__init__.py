@@ -1,0 +1,1 @@
+"""Where cases and their answers come from: files, generators and answer keys."""

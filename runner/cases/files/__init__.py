@@ -1,0 +1,1 @@
+"""Users' case files: YAML, JSON, JSON Lines and CSV."""

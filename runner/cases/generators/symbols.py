@@ -1,0 +1,140 @@
+"""Questions about a repo's symbols, with their answers."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from runner.cases.generators.seeded import shuffled
+from runner.cases.keys.compiler_key import CompilerKey
+from runner.cases.keys.scip import read_index
+from runner.cases.keys.symbol_key import Symbol, SymbolKey, is_askable
+from runner.cases.keys.syntactic_key import SyntacticKey
+from runner.cases.source.languages import LANGUAGES, files_in
+from runner.cases.source.sources import Sources
+from runner.errors import CellError
+from runner.spec.case import AnswerKind, Case, Expect, Generator
+from runner.spec.text import unknown
+
+_MOST_OUTLINE_NAMES = 10
+
+
+def symbol_cases(
+    generator: Generator,
+    repo_name: str,
+    root: Path,
+    files: Sequence[str],
+    language: str,
+    seed: int,
+    index: Path | None,
+) -> tuple[Case, ...]:
+    """Up to `count` cases, or one for each pinned name. Raises CellError if there is none to ask."""
+    compiled = None if index is None else read_index(index)
+    sources = Sources(root, files)
+    key: SymbolKey
+    if compiled is None:
+        key = SyntacticKey(sources, files_in(language, files))
+    else:
+        key = CompilerKey(sources, files, compiled)
+    if names := generator.names.get(repo_name):
+        symbols = [_pinned(name, key, generator, repo_name) for name in dict.fromkeys(names)]
+    else:
+        needs_users = compiled is not None and "references" in generator.answers.values()
+        symbols = list(islice(_picked(generator, key, sources, seed, needs_users), generator.count))
+    if not symbols:
+        raise CellError(
+            f"{generator.place}: {repo_name} has no symbol to ask ({key.label}): {_why_none(key)}"
+        )
+    return tuple(
+        Case(
+            id=symbol.name,
+            inputs={"symbol": symbol.name, "file": symbol.file, "qualified": key.qualified(symbol)},
+            repo=repo_name,
+            expect=_answer("declaration", symbol, key, sources),
+            task_expects={
+                task: _answer(kind, symbol, key, sources) for task, kind in generator.answers.items()
+            },
+            key=key.label,
+            place=generator.place,
+        )
+        for symbol in symbols
+    )
+
+
+def _why_none(key: SymbolKey) -> str:
+    if key.files:
+        return 'no name of four or more characters is declared only once; pin some under "names"'
+    if isinstance(key, CompilerKey):
+        return "the index covers none of the repo's files; run the indexer in the repo's root"
+    known = ", ".join(language.name for language in LANGUAGES)
+    return f"it has no file in a language that the census reads ({known}); add an indexer, or write the cases"
+
+
+def _pinned(name: str, key: SymbolKey, generator: Generator, repo_name: str) -> Symbol:
+    if symbol := key.pinned(name):
+        return symbol
+    known = {known for file in key.files[:1000] for known in key.names_in(file)}
+    raise CellError(f"{generator.place}: in {repo_name} ({key.label}), {unknown('symbol', name, known)}")
+
+
+def _picked(
+    generator: Generator, key: SymbolKey, sources: Sources, seed: int, needs_users: bool
+) -> Iterator[Symbol]:
+    def has_users(symbol: Symbol) -> bool:
+        return bool(key.references(symbol).files)
+
+    if generator.pick == "first":
+        yield from filter(is_askable, key.in_name_order())
+    elif generator.pick == "most-used":
+        ranked = key.in_order_of_use()
+        yield from _preferring(has_users, ranked) if needs_users else ranked
+    else:
+        for central in (True, False):
+            files = shuffled(seed, (file for file in key.files if sources.is_central(file) == central))
+            if needs_users:
+                yield from _in_turns(filter(has_users, _fair(key, file, seed)) for file in files)
+            rest = (
+                (s for s in _fair(key, file, seed) if not (needs_users and has_users(s))) for file in files
+            )
+            yield from _in_turns(rest)
+
+
+def _fair(key: SymbolKey, file: str, seed: int) -> Iterator[Symbol]:
+    return filter(key.is_fair, (Symbol(name, file) for name in shuffled(seed, key.names_in(file))))
+
+
+def _preferring(is_better: Callable[[Symbol], bool], symbols: Iterable[Symbol]) -> Iterator[Symbol]:
+    rest = []
+    for symbol in symbols:
+        if is_better(symbol):
+            yield symbol
+        else:
+            rest.append(symbol)
+    yield from rest
+
+
+def _in_turns(files: Iterable[Iterator[Symbol]]) -> Iterator[Symbol]:
+    """One symbol of each file before a second of any. A file is parsed only when its turn comes."""
+    unopened = iter(files)
+    waiting: deque[Iterator[Symbol]] = deque()
+    while symbols := next(unopened, None) or (waiting.popleft() if waiting else None):
+        if symbol := next(symbols, None):
+            yield symbol
+            waiting.append(symbols)
+
+
+def _answer(kind: AnswerKind, symbol: Symbol, key: SymbolKey, sources: Sources) -> Expect:
+    if kind == "declaration":
+        return Expect(files=(symbol.file,), optional=symbol.also_in)
+    return key.references(symbol) if kind == "references" else _outline(symbol.file, sources)
+
+
+def _outline(file: str, sources: Sources) -> Expect:
+    """Functions and types, taken from the file's start to its end so that a cut-off outline shows."""
+    census = sources.census(file)
+    listed = (each for each in census.declarations if each.top_level and each.kind in ("function", "type"))
+    names = [name for name in dict.fromkeys(each.name for each in listed) if name != "_"]
+    if len(names) > _MOST_OUTLINE_NAMES:
+        steps = _MOST_OUTLINE_NAMES - 1
+        names = [names[step * (len(names) - 1) // steps] for step in range(_MOST_OUTLINE_NAMES)]
+    return Expect(contains=tuple(names) or None)

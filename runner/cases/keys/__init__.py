@@ -1,0 +1,1 @@
+"""Answer keys, made by no tool that is measured against them."""

@@ -1,0 +1,1 @@
+"""What a repo's source files declare."""

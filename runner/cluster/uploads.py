@@ -1,0 +1,132 @@
+"""Packs the client's local files that a group needs, since workers share no file system with it."""
+
+import hashlib
+import io
+import tarfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from runner.errors import CellError
+from runner.plan.local_files import Mention, mentions
+from runner.plan.matrix import Group
+from runner.provision.cache import Cache
+from runner.provision.repos import Snapshot, fetch_repo
+from runner.spec.benchmark import Spec
+from runner.spec.repo import Repo, Source
+from runner.spec.text import Json
+
+MAX_UPLOAD_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str  # A label, then a digest of the contents on a line of its own.
+    archive: bytes
+
+
+@dataclass(frozen=True)
+class LocalFiles:
+    uploads: tuple[Upload, ...]
+    repos: Mapping[str, tuple[str, Snapshot]]  # By repo: its upload's name, and the client's snapshot.
+    folders: Mapping[str, str]  # By a value of `here`: its upload's name.
+
+
+class Packer:
+    def __init__(self, spec: Spec, cache: Cache) -> None:
+        self._spec = spec
+        self._cache = cache
+        self._repos: dict[str, tuple[Upload, Snapshot]] = {}
+
+    def pack(self, group: Group) -> LocalFiles:
+        scenario = group.scenario.on(group.repo.name)
+        names = {group.repo.name, *(source.in_repo for source in scenario.case_files if source.in_repo)}
+        repos = {name: self._repo(name) for name in names if _is_local(self._spec.repos[name].source)}
+        indexers = (
+            self._spec.backends[name] for generator in scenario.generators for name in generator.indexers
+        )
+        wanted: dict[str, set[Path]] = {}
+        for mention in mentions((*group.backends, *indexers, *scenario.steps)):
+            wanted.setdefault(mention.here, set()).update(self._files_at(mention))
+        # Whole paths, so that `{{ here }}/../x` still leads to x.
+        folders = {
+            folder: _upload(folder, Path("/"), sorted(files), follow=True) for folder, files in wanted.items()
+        }
+        return LocalFiles(
+            uploads=(*(upload for upload, _ in repos.values()), *folders.values()),
+            repos={name: (upload.name, snapshot) for name, (upload, snapshot) in repos.items()},
+            folders={folder: upload.name for folder, upload in folders.items()},
+        )
+
+    def _repo(self, name: str) -> tuple[Upload, Snapshot]:
+        if name not in self._repos:
+            snapshot = fetch_repo(self._spec.repos[name], self._cache)
+            files = [snapshot.root / file for file in snapshot.files]
+            self._repos[name] = (_upload(name, snapshot.root, files, follow=False), snapshot)
+        return self._repos[name]
+
+    def _files_at(self, mention: Mention) -> Iterable[Path]:
+        path = mention.path
+        if not (path.is_dir() and any(path.iterdir())):
+            return mention.files()
+        snapshot = fetch_repo(Repo(str(path), Source("path", str(path))), self._cache)
+        return [path / file for file in snapshot.files if (path / file).is_file()]
+
+
+def unpack(upload: Upload, cache: Cache) -> Path:
+    def extract(folder: Path) -> None:
+        with tarfile.open(fileobj=io.BytesIO(upload.archive)) as archive:
+            archive.extractall(folder, filter="data")
+
+    return cache.entry("received", upload.name, extract)
+
+
+def received_repos(local_files: LocalFiles, places: Mapping[str, Path]) -> dict[str, Snapshot]:
+    return {
+        name: replace(snapshot, root=places[upload]) for name, (upload, snapshot) in local_files.repos.items()
+    }
+
+
+def relocated(value: Json, local_files: LocalFiles, places: Mapping[str, Path]) -> Json:
+    """The JSON of a spec's part, with each `here` pointing into its upload."""
+    if isinstance(value, list):
+        return [relocated(item, local_files, places) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if not _is_template(value):
+        return {key: relocated(item, local_files, places) for key, item in value.items()}
+
+    def moved(folder: str) -> str:
+        if folder not in local_files.folders:
+            return folder
+        there = places[local_files.folders[folder]] / folder.lstrip("/")
+        there.mkdir(parents=True, exist_ok=True)
+        return str(there)
+
+    here = value["here"]
+    return {
+        **value,
+        "here": moved(here) if isinstance(here, str) else [[text, moved(each)] for text, each in here],
+    }
+
+
+def _is_local(source: Source) -> bool:
+    return source.kind == "path" or source.location.startswith(("/", "file:"))
+
+
+def _is_template(value: Mapping[str, Json]) -> bool:
+    return value.keys() in ({"source", "here"}, {"source", "here", "place"})
+
+
+def _upload(label: str, root: Path, files: list[Path], *, follow: bool) -> Upload:
+    if sum(file.lstat().st_size for file in files) > MAX_UPLOAD_BYTES:
+        advice = "give it a git, registry or url source, so that workers fetch it themselves"
+        raise CellError(
+            f"{label} is over the {MAX_UPLOAD_BYTES >> 30} GiB that can be sent to a worker; {advice}"
+        )
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w", dereference=follow) as archive:
+        for file in files:
+            archive.add(file, file.relative_to(root).as_posix(), recursive=False)
+    data = buffer.getvalue()
+    return Upload(f"{Path(label).name}\n{hashlib.sha256(data).hexdigest()}", data)

@@ -1,0 +1,1 @@
+"""Drives one backend: its workspace, processes, steps and samples."""

@@ -1,0 +1,163 @@
+"""Takes one backend's samples, a block at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from runner.errors import BenchRunError
+from runner.execute.drive.artifacts import Footprint, footprint
+from runner.execute.drive.steps import Exchange, StepError, StepRunner
+from runner.execute.drive.tool import failure
+from runner.grade.grading import Score, worst_of
+from runner.spec.case import Case
+from runner.spec.scenario import Scenario, Step, Task
+from runner.store.records import Check, Sample
+
+BLOCK_SECONDS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One sample that is yet to be taken."""
+
+    case: Case | None
+    run: int
+    warmup: bool
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a block stands in the run."""
+
+    step: Step
+    session: int
+    batch: str
+    round: int
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    sample: Sample
+    broke: bool
+
+
+class Sampler:
+    def __init__(self, steps: StepRunner, scenario: Scenario, tasks: Mapping[str, Task]) -> None:
+        self._steps = steps
+        self._workspace = steps.tool.workspace
+        self._scenario = scenario
+        self._tasks = tasks
+        self._asked: set[tuple[int, str, str | None]] = set()
+
+    def take(self, slot: Slot, turns: Sequence[Turn]) -> list[Taken]:
+        """Samples for the first turn, and for as many more as fit in a block."""
+        if self._scenario.before_each or self._scenario.verify:
+            return [self._take_one(slot, turns[0])]
+        exchanges = self._steps.ask(slot.step, [turn.case for turn in turns], BLOCK_SECONDS)
+        size = footprint(self._workspace, with_digests=False)
+        pairs = zip(turns, exchanges, strict=False)
+        return [Taken(self._sample(slot, turn, each, size), each.outcome.broke) for turn, each in pairs]
+
+    def not_taken(self, slot: Slot, turn: Turn, error: StepError) -> Sample:
+        """Shows the step that failed, whose time is not the sample's."""
+        outcome = replace(error.exchange.outcome, wall_ms=None, cpu_ms=None, peak_rss_bytes=None)
+        sample = self._sample(slot, turn, replace(error.exchange, outcome=outcome), Footprint())
+        return replace(sample, reason=str(error), reply_bytes=None, expect=None)
+
+    def _take_one(self, slot: Slot, turn: Turn) -> Taken:
+        try:
+            self._steps.perform("before_each", self._scenario.before_each, turn.case)
+            (exchange,) = self._steps.ask(slot.step, [turn.case])
+            is_cold = any(step.name == "reset" for step in self._scenario.before_each)
+            sample = self._sample(slot, turn, exchange, footprint(self._workspace, with_digests=is_cold))
+            taken = (
+                self._verified(sample, turn.case)
+                if sample.status == "ok"
+                else Taken(sample, exchange.outcome.broke)
+            )
+        except StepError as error:
+            taken = Taken(self.not_taken(slot, turn, error), broke=True)
+        try:
+            self._workspace.restore()
+        except BenchRunError as error:
+            stuck = StepError("before_each", Step("touch"), Exchange(failure(error)))
+            return Taken(self.not_taken(slot, turn, stuck), broke=True)
+        return taken
+
+    def _sample(self, slot: Slot, turn: Turn, exchange: Exchange, size: Footprint) -> Sample:
+        outcome, question, reading = exchange.outcome, exchange.question, exchange.reading
+        case = turn.case.id if turn.case else None
+        first = (slot.session, slot.step.name, case) not in self._asked
+        self._asked.add((slot.session, slot.step.name, case))
+        reply = reading.text if reading else "\n".join(outcome.blocks)
+        answered = reading if exchange.status == "ok" else None
+        return Sample(
+            task=slot.step.name,
+            case=case,
+            session=slot.session,
+            run=turn.run,
+            warmup=turn.warmup,
+            status=exchange.status,
+            round=slot.round,
+            batch=slot.batch,
+            first=first,
+            reason=exchange.problem,
+            wall_ms=outcome.wall_ms,
+            cpu_ms=outcome.cpu_ms,
+            peak_rss_bytes=outcome.peak_rss_bytes,
+            reply_bytes=_reply_bytes(exchange, reply),
+            artifact_bytes=size.bytes,
+            digests=size.digests,
+            command=question.shown if question else None,
+            raw_reply=outcome.raw,
+            reply=reply if outcome.raw is not None else None,
+            stderr=outcome.stderr,
+            agent=outcome.agent,
+            expect=question.rubric.expect if question else None,
+            accepted=bool(answered and answered.score.accepted_by(self._tasks[slot.step.name])),
+            capped=bool(answered and answered.capped),
+            found=len(answered.paths) if answered else None,
+            paths=answered.paths if answered else None,
+            metrics=answered.metrics if answered else {},
+            **(vars(answered.score) if answered else {}),
+        )
+
+    def _verified(self, sample: Sample, case: Case | None) -> Taken:
+        tool = self._steps.tool
+        was_started = tool.started
+        steps = [step for step in self._scenario.verify if self._workspace.backend.action(step.name)]
+        exchanges = [(step, self._steps.ask(step, [case])[0]) for step in steps]
+        if tool.started and not was_started:
+            tool.stop()  # Left running, it would answer the next check from this build.
+        checks = tuple(self._check(step, exchange) for step, exchange in exchanges)
+        for step, exchange in exchanges:
+            if exchange.problem:
+                reason = str(StepError("verify", step, exchange))
+                failed = replace(sample, status=exchange.status, reason=reason, grade=None, accepted=False)
+                return Taken(replace(failed, checks=checks), exchange.outcome.broke)
+        own = Score(sample.grade, sample.precision, sample.recall, sample.hit_rank)
+        scores = (exchange.reading.score for _, exchange in exchanges if exchange.reading)
+        worst, accepted = worst_of(
+            [(own, sample.accepted), *zip(scores, (c.accepted for c in checks), strict=True)]
+        )
+        return Taken(replace(sample, checks=checks, accepted=accepted, **vars(worst)), broke=False)
+
+    def _check(self, step: Step, exchange: Exchange) -> Check:
+        question, reading = exchange.question, exchange.reading if exchange.status == "ok" else None
+        return Check(
+            task=step.name,
+            command=question.shown if question else "",
+            reply="\n".join(exchange.outcome.blocks),
+            expect=question.rubric.expect if question else None,
+            status=exchange.status,
+            grade=reading.score.grade if reading else None,
+            accepted=bool(reading and reading.score.accepted_by(self._tasks[step.name])),
+            repo_paths=reading.paths if reading else (),
+        )
+
+
+def _reply_bytes(exchange: Exchange, reply: str) -> int | None:
+    outcome, question = exchange.outcome, exchange.question
+    if outcome.raw is None or question is None or outcome.status == "timeout":
+        return None
+    is_untouched_stdout = bool(question.argv) and (reply,) == outcome.blocks
+    return len(outcome.raw) if is_untouched_stdout else len(reply.encode())

@@ -1,0 +1,172 @@
+"""Carries out a scenario's steps for one backend, and judges the replies."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from runner.errors import BenchRunError, CellError
+from runner.execute.drive.builds import Builds, build_steps
+from runner.execute.drive.tool import Outcome, Tool, failure
+from runner.grade.grading import expectation
+from runner.grade.reply import Reading, Rubric
+from runner.plan.fingerprint import digest
+from runner.plan.question import Question, make_question
+from runner.spec.case import Case
+from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
+from runner.spec.uses import step_uses
+from runner.store.records import Status
+
+_SYMBOL = "BenchRunTouch{}"
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A question, what came back, and how it reads. The last two are missing where it got less far."""
+
+    outcome: Outcome
+    question: Question | None = None
+    reading: Reading | None = None
+
+    @property
+    def problem(self) -> str | None:
+        return self.outcome.problem or (self.reading.error if self.reading else None)
+
+    @property
+    def status(self) -> Status:
+        return "error" if self.problem and self.outcome.status == "ok" else self.outcome.status
+
+
+class StepError(Exception):
+    def __init__(self, stage: str, step: Step, exchange: Exchange) -> None:
+        super().__init__(f'{stage} step "{step.name}": {exchange.problem}')
+        self.exchange = exchange
+
+
+class StepRunner:
+    def __init__(self, tool: Tool, scenario: Scenario, seed: int) -> None:
+        self.tool = tool
+        self._workspace = tool.workspace
+        self._scenario = scenario
+        self._seed = seed
+        self._fresh = False
+        self._setup_leaves_daemon = False
+        self._questions: dict[tuple[int, str | None], Question] = {}
+        # Repeats mostly give the reply that was just graded.
+        self._last_read: dict[tuple[int, str | None], tuple[tuple[str, ...], Rubric, Reading]] = {}
+
+    def set_up(self, builds: Builds) -> None:
+        """Raises StepError."""
+        steps = build_steps(self._scenario, self._workspace.backend)
+        if builds.restore(self._workspace, steps):
+            if any(step.name == "touch" for step in steps):
+                self._workspace.adopt_touch(self._lasting_symbol())
+        else:
+            self.perform("setup", (Step("reset"), *steps))
+            # A daemon that the build left holds state that no copy would.
+            self._setup_leaves_daemon = bool(steps and self.tool.tree.usage().processes)
+            if not self._setup_leaves_daemon:
+                builds.keep(self._workspace, steps)
+        self.perform("setup", self._scenario.setup[len(steps) :])
+        self.tool.after_restart = self._after_restart
+
+    def renew(self, builds: Builds) -> None:
+        """New processes for a new session: no server or daemon keeps what it learnt. Raises StepError."""
+        was_started = self.tool.started
+        self.tool.stop()
+        if self._setup_leaves_daemon:
+            self.set_up(builds)
+        elif was_started:
+            self.perform("setup", self._server_setup())
+
+    def _server_setup(self) -> list[Step]:
+        """The steps of the setup whose effect ends with the server: its start, and the calls to it."""
+        steps: list[Step] = []
+        for step in self._scenario.setup:
+            action = self._workspace.backend.action(step.name)
+            if step.name in ("stop", "reset"):
+                steps.clear()
+            elif step.name == "start" or (action and action.call):
+                steps.append(step)
+        return steps
+
+    def _after_restart(self) -> None:
+        self.tool.after_restart = lambda: None  # A setup call that kills the server must not loop.
+        try:
+            self.perform("setup", self._server_setup())
+        except StepError as error:
+            raise CellError(f"after a restart, {error}") from None
+        finally:
+            self.tool.after_restart = self._after_restart
+
+    def perform(self, stage: str, steps: Sequence[Step], case: Case | None = None) -> None:
+        """Untimed steps. Raises StepError."""
+        for step in steps:
+            if step.name in RESERVED_STEPS:
+                try:
+                    self._reserved(step.name, stage)
+                except BenchRunError as error:
+                    raise StepError(stage, step, Exchange(failure(error))) from None
+            elif self._workspace.backend.action(step.name):
+                (exchange,) = self.ask(step, [case])
+                if exchange.problem:
+                    raise StepError(stage, step, exchange)
+
+    def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
+        """One block. Filling in comes before it and reading after it, so that neither delays a call."""
+        self._fresh = False
+        questions = []
+        for case in cases:
+            try:
+                questions.append(self._question(step, case))
+            except BenchRunError as error:
+                if not questions:
+                    return [Exchange(Outcome("error", str(error)))]
+                break
+        outcomes = self.tool.ask(questions, budget)
+        return [
+            Exchange(outcome, question, self._read(step, case, question, outcome))
+            for outcome, question, case in zip(outcomes, questions, cases, strict=False)
+        ]
+
+    def _reserved(self, word: str, stage: str) -> None:
+        if word == "reset" and not self._fresh:
+            self.tool.stop()
+            self._workspace.reset()
+        elif word == "touch" and stage == "setup":
+            self._workspace.touch(self._lasting_symbol(), lasting=True)
+        elif word == "touch":
+            self._workspace.touch(_SYMBOL.format(secrets.token_hex(6)), lasting=False)
+        elif word == "start":
+            self.tool.start()
+        elif word == "stop" and self._workspace.backend.server:
+            self.tool.stop()
+        self._fresh = word == "reset"
+
+    def _lasting_symbol(self) -> str:
+        """The same for every backend and after a resume, so that their builds can be compared."""
+        return _SYMBOL.format(digest(self._seed, self._workspace.corpus.snapshot.digest)[:12])
+
+    def _question(self, step: Step, case: Case | None) -> Question:
+        key = (id(step), case.id if case else None)
+        if question := self._questions.get(key):
+            return question
+        action = self._workspace.backend.tasks[step.name]
+        question = make_question(step, action, case, self._workspace.touched, self._workspace.values())
+        roots = {use.root for use in step_uses(step, action)}
+        if "touch" not in roots:
+            expect = expectation(self._scenario, step, action, case)
+            question = replace(question, rubric=replace(question.rubric, expect=expect))
+        if not roots & {"nonce", "touch"}:
+            self._questions[key] = question
+        return question
+
+    def _read(self, step: Step, case: Case | None, question: Question, outcome: Outcome) -> Reading | None:
+        if outcome.status != "ok":
+            return None
+        key = (id(step), case.id if case else None)
+        last = self._last_read.get(key)
+        if last and last[:2] == (outcome.blocks, question.rubric):
+            return last[2]
+        reading = self._workspace.read(outcome.blocks, question.rubric)
+        self._last_read[key] = (outcome.blocks, question.rubric, reading)
+        return reading

@@ -1,0 +1,216 @@
+"""Puts questions to one backend, over either transport, and keeps its server."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from runner.errors import BenchRunError, CellError
+from runner.execute.drive.workspace import Workspace
+from runner.execute.progress import TimeAccount
+from runner.grade.paths import without_colour
+from runner.grade.reply import decoded
+from runner.plan.question import Question, pattern
+from runner.processes.tree import Finished, ProcessTree, describe_exit
+from runner.spec.backend import Ready
+from runner.spec.placeholders import render, render_json
+from runner.store.records import AgentFacts, Status
+from runner.transport.session import Answer, Call, Session, SessionError, ToolList, open_session
+
+_LAST_WORDS = 300
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came back from one question, before any rule or grade."""
+
+    status: Status
+    problem: str | None = None
+    broke: bool = False  # The tool hung or died, which is likely to happen again.
+    blocks: tuple[str, ...] = ()
+    raw: bytes | None = None
+    stderr: str | None = None
+    wall_ms: float | None = None
+    cpu_ms: float | None = None
+    peak_rss_bytes: int | None = None
+    agent: AgentFacts | None = None
+
+
+def failure(error: BenchRunError) -> Outcome:
+    return Outcome("timeout" if getattr(error, "timed_out", False) else "error", str(error), broke=True)
+
+
+class Tool:
+    def __init__(self, workspace: Workspace, tree: ProcessTree, timeout: float, account: TimeAccount) -> None:
+        self.workspace = workspace
+        self.tree = tree
+        self.protocol: str | None = None
+        self.stderr = ""
+        self.after_restart: Callable[[], None] = lambda: None
+        self._timeout = timeout
+        self.account = account
+        self._session: Session | None = None
+
+    @property
+    def started(self) -> bool:
+        """Also true of a server that has died since."""
+        return self._session is not None
+
+    def start(self) -> None:
+        """Starts the server, if there is one and it is not running, and waits until it is ready."""
+        server = self.workspace.backend.server
+        if server is None or (self._session and self._session.alive):
+            return
+        if self._session:
+            self.stop()
+        values = self.workspace.values()
+        argv = [render(part, values) for part in server.run]
+        with self.account.spent_on("tools"):
+            try:
+                self._session = open_session(
+                    self.tree,
+                    argv=self._resolved(argv) if argv else (),
+                    url=render(server.url, values) if server.url else None,
+                    cwd=self.workspace.repo_dir,
+                    env=self.workspace.env,
+                    protocol=server.protocol,
+                    timeout=self._timeout,
+                )
+                self.protocol = self._session.protocol
+                if server.ready:
+                    self._await(self._session, server.ready)
+            except BenchRunError:
+                self.stop()
+                raise
+
+    def stop(self) -> None:
+        """Ends the server and every other process of the backend."""
+        session, self._session = self._session, None
+        with self.account.spent_on("tools"):
+            if session:
+                self.stderr = session.stderr_tail()
+                session.close()
+            self.tree.end_all()
+
+    def tools(self) -> ToolList | None:
+        if not (self._session and self._session.alive):
+            return None
+        with self.account.spent_on("tools"):
+            self.stderr = self._session.stderr_tail()
+            return self._session.list_tools(self._timeout)
+
+    def ask(self, questions: Sequence[Question], budget: float = 0) -> list[Outcome]:
+        """Asks the first question, and more while the `budget` of seconds lasts and nothing breaks."""
+        try:
+            if questions[0].rubric.action.call:
+                return self._call(questions, budget)
+            return self._run(questions, budget)
+        except BenchRunError as error:
+            return [failure(error)]
+
+    def run(self, argv: Sequence[str]) -> Finished:
+        command, workspace = self._resolved(argv), self.workspace
+        with self.account.spent_on("tools"):
+            return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._timeout)
+
+    def _resolved(self, argv: Sequence[str]) -> list[str]:
+        return [self.workspace.program(argv[0]), *argv[1:]]
+
+    def _run(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
+        deadline = time.perf_counter() + budget
+        finished = []
+        for question in questions:
+            finished.append(self.run(question.argv))
+            if finished[-1].ending != "exit" or time.perf_counter() >= deadline:
+                break
+        self.stderr = finished[-1].stderr or self.stderr
+        pairs = zip(finished, questions, strict=False)
+        return [command_outcome(each, question.rubric.action.ok_exit) for each, question in pairs]
+
+    def _call(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
+        calls = [Call(str(question.rubric.action.call), question.arguments) for question in questions]
+        activating = self._session is None
+        if self._session:
+            self._session.wake()
+            if not self._session.alive:  # It is replaced off the clock.
+                self.start()
+                self.after_restart()
+        before = self.tree.usage()
+        if activating:
+            self.start()
+            del calls[1:]
+        assert self._session
+        with self.account.spent_on("tools"):
+            answers = self._session.call_block(calls, timeout=self._timeout, budget=budget)
+        after = self.tree.usage()
+        # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
+        cpu_share = (after.cpu_ms - before.cpu_ms) / (sum(answer.wall_ms for answer in answers) or 1)
+        outcomes = [_call_outcome(answer, cpu_share, after.peak_rss_bytes) for answer in answers]
+        if activating:
+            outcomes = [replace(outcomes[0], wall_ms=(answers[0].ended_ns - self._session.started_ns) / 1e6)]
+        if outcomes[-1].broke:
+            self.stderr = self._session.stderr_tail()
+            outcomes[-1] = replace(outcomes[-1], stderr=self.stderr or None)
+            self.tree.end_all()  # A hung server must not use CPU while rivals are measured.
+        return outcomes
+
+    def _await(self, session: Session, ready: Ready) -> None:
+        began = time.perf_counter()
+        while True:
+            values = self.workspace.values()
+            left = max(self._timeout - (time.perf_counter() - began), 0.05)
+            call = Call(ready.call, render_json(ready.args, values))
+            (answer,) = session.call_block([call], timeout=left, budget=0)
+            text = without_colour("\n".join(answer.blocks))
+            wanted = pattern(ready.match, values) if ready.match else ""
+            if answer.outcome == "ok" and re.search(wanted, text, re.MULTILINE):
+                return
+            elapsed = time.perf_counter() - began
+            said = answer.problem or f"its last reply was: {last_words(text) or 'empty'}"
+            if answer.outcome == "broken":
+                raise CellError(f"the server did not become ready: {said}")
+            if answer.outcome == "timeout" or elapsed >= self._timeout:
+                raise SessionError(
+                    f"the server was not ready within {self._timeout:g} s; {said}", timed_out=True
+                )
+            # Polling adds at most a fiftieth to an activation time, and leaves the server room to work.
+            time.sleep(min(max(elapsed / 50, 0.002), 0.5))
+
+
+def command_outcome(finished: Finished, ok_exit: Sequence[int] = (0,)) -> Outcome:
+    text = decoded(finished.stdout)
+    problem = finished.problem or None
+    if finished.ending == "exit" and finished.exit_code not in ok_exit:
+        problem = f"the command {describe_exit(finished.exit_code or 0)}"
+    if problem and (words := last_words(finished.stderr) or last_words(text)):
+        problem = f"{problem.rstrip('.')}: {words}"
+    return Outcome(
+        status="timeout" if finished.ending == "timeout" else "error" if problem else "ok",
+        problem=problem,
+        broke=finished.ending != "exit",
+        blocks=(text,),
+        raw=finished.stdout,
+        stderr=finished.stderr or None,
+        wall_ms=None if finished.ending == "spawn-failed" else finished.wall_ms,
+        cpu_ms=finished.cpu_ms,
+        peak_rss_bytes=finished.peak_rss_bytes,
+    )
+
+
+def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outcome:
+    return Outcome(
+        status="error" if answer.outcome == "broken" else answer.outcome,
+        problem=answer.problem or None,
+        broke=answer.outcome in ("timeout", "broken"),
+        blocks=answer.blocks,
+        raw=answer.raw or None,
+        wall_ms=answer.wall_ms,
+        # With no process of ours behind it, a server's use of the machine is unknown, not nothing.
+        cpu_ms=cpu_share * answer.wall_ms if peak_rss_bytes else None,
+        peak_rss_bytes=peak_rss_bytes or None,
+    )
+
+
+def last_words(text: str) -> str:
+    words = " ".join(without_colour(text[-4 * _LAST_WORDS :]).split())
+    return words if len(words) <= _LAST_WORDS else "..." + words[-_LAST_WORDS:]

@@ -1,0 +1,1 @@
+"""Before measuring: fetch, install, identify, and decide what is left to do."""

@@ -1,0 +1,202 @@
+"""Decides for each cell of a group whether it is n/a, has failed, is already done, or is to be measured."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from runner.errors import BenchRunError, NotAvailableError
+from runner.execute.drive.spend_limit import SpendLimit
+from runner.execute.drive.workspace import Workspace
+from runner.execute.prepare.identity import Identity, program_digests
+from runner.execute.prepare.installs import InstallError, Installs
+from runner.execute.prepare.workspaces import Workspaces
+from runner.execute.progress import TimeAccount
+from runner.load.leaks import leaked_files
+from runner.plan import fingerprint
+from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
+from runner.plan.case_book import CaseBook
+from runner.plan.corpus import Corpus, PendingError
+from runner.plan.local_files import digests, mentions
+from runner.plan.matrix import Group, Plan
+from runner.spec.backend import Backend
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case, Expect
+from runner.spec.credentials import mask_credentials
+from runner.spec.scenario import Scenario
+from runner.spec.text import Template
+from runner.store.records import Cell, RepoFacts, Run
+
+
+@dataclass(frozen=True)
+class Admission:
+    """A cell as it would stand with nothing measured yet. Only one that can be measured has a workspace."""
+
+    cell: Cell
+    workspace: Workspace | None = None
+    blocked: bool = False  # By what this machine cannot get: a repo, a package, a program or a key.
+
+
+def blank_cell(plan: Plan, group: Group, backend: Backend, run: Run) -> Cell:
+    name = (group.scenario.name, group.repo.name, backend.name)
+    definition = fingerprint.definition(plan.written, *name)
+    return Cell(
+        *name,
+        "running",
+        run.id,
+        definition,
+        machine=run.machine.id,
+        runs=group.scenario.runs,
+        sessions=group.scenario.sessions,
+    )
+
+
+@dataclass
+class Admitter:
+    plan: Plan
+    group: Group
+    run: Run
+    installs: Installs
+    workspaces: Workspaces
+    book: CaseBook
+    account: TimeAccount
+    spend_limit: SpendLimit
+
+    def admit(self, backend: Backend) -> Admission:
+        cell = blank_cell(self.plan, self.group, backend, self.run)
+        measured = [step.name for step in self.group.scenario.measure]
+        try:
+            if backend.lane:
+                self.spend_limit.check(self.group.scenario.agent)
+            cell = replace(cell, na_tasks=self._na_tasks(backend))
+            if len(cell.na_tasks) == len(measured):
+                return Admission(
+                    self._with_repo(replace(cell, state="na", reason=cell_reason(dict(cell.na_tasks))))
+                )
+            return self._identify(self._with_repo(cell), backend)
+        except NotAvailableError as error:
+            reasons = {task: cell.na_tasks.get(task, str(error)) for task in measured}
+            cell = replace(cell, state="na", reason=str(error), na_tasks=reasons)
+            return Admission(self._with_repo(cell), blocked=True)
+        except BenchRunError as error:
+            cell = replace(cell, state="failed", reason=str(error))
+            return Admission(self._with_repo(cell), blocked=isinstance(error, InstallError))
+
+    def _na_tasks(self, backend: Backend) -> dict[str, str]:
+        spec, scenario, repo = self.plan.spec, self.group.scenario, self.group.repo.name
+        try:
+            reasons = na_tasks(spec, scenario, self.installs.known(repo), backend)
+        except PendingError:
+            reasons = na_tasks(spec, scenario, self.installs.corpus(repo), backend)
+        if len(reasons) < len(scenario.measure) and scenario.has_cases and not self.cases():
+            nothing = no_case_reason(self.installs.known(repo))
+            return {step.name: reasons.get(step.name, nothing) for step in scenario.measure}
+        return reasons
+
+    def cases(self) -> tuple[Case, ...]:
+        if isinstance(self._cases, BenchRunError):
+            raise self._cases
+        return self._cases
+
+    @cached_property
+    def _cases(self) -> tuple[Case, ...] | BenchRunError:
+        """A failure is kept too: an indexer may have taken minutes to fail."""
+        try:
+            with self.account.spent_on("answer keys"):
+                return self.book.with_scanned_answers(self.group, self.book.cases(self.group))
+        except BenchRunError as error:
+            return error
+
+    def _with_repo(self, cell: Cell) -> Cell:
+        corpus = self.installs.known(self.group.repo.name)
+        return replace(cell, repo_facts=_repo_facts(corpus)) if corpus.fetched else cell
+
+    def _identify(self, cell: Cell, backend: Backend) -> Admission:
+        spec, scenario, corpus = (
+            self.plan.spec,
+            self.group.scenario,
+            self.installs.corpus(self.group.repo.name),
+        )
+        workspace = self.workspaces.workspace(backend, corpus, spec.members(backend))
+        identity = self._lane_identity(workspace) if backend.lane else self.workspaces.identity(workspace)
+        places = (workspace, *workspace.members)
+        installs = [installed for place in places for installed in place.toolchain.installs]
+        circumstances = (
+            sorted(cell.na_tasks),
+            identity,
+            [installed.packages for installed in installs],
+            [program_digests(place, _commands(scenario, place.backend, cell)) for place in places],
+            (corpus.snapshot.digest, corpus.language),
+        )
+        method = fingerprint.method(spec, scenario, backend, self.cases())
+        cell = replace(
+            cell,
+            key=fingerprint.digest(method, circumstances),
+            inputs=local_inputs(spec, scenario, backend),
+            version=identity.version,
+            part_versions=identity.part_versions,
+            install_bytes=sum(installed.bytes for installed in installs) if installs else None,
+            repo_dir=str(workspace.repo_dir),
+            cases=self.cases(),
+            warnings=tuple(_case_warnings(spec, scenario, corpus, self.cases())),
+        )
+        if backend.lane:
+            keys = fingerprint.paid_run_keys(spec, scenario, backend, self.cases(), circumstances)
+            cell = replace(cell, case_keys=keys)
+        return Admission(cell, workspace)
+
+    def _lane_identity(self, workspace: Workspace) -> Identity:
+        from runner.agents.session import driver_version
+
+        agent = self.group.scenario.agent
+        assert agent
+        # A member is asked for its version in a workspace of its own, not in the lane's.
+        members = (
+            self.workspaces.workspace(member.backend, workspace.corpus) for member in workspace.members
+        )
+        versions = {member.backend.name: self.workspaces.identity(member).version for member in members}
+        return Identity(f"{agent.model} through {agent.driver} {driver_version(agent.driver)}", versions)
+
+
+def local_inputs(spec: Spec, scenario: Scenario, backend: Backend) -> dict[str, str]:
+    used = [
+        replace(
+            each, tasks={step.name: action for step in scenario.steps if (action := each.action(step.name))}
+        )
+        for each in (backend, *spec.members(backend))
+    ]
+    return digests(mentions([*used, *scenario.steps]))
+
+
+def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Template, ...]]:
+    steps = [step for step in scenario.steps if not (step in scenario.measure and step.name in cell.na_tasks)]
+    actions = [action for step in steps if (action := backend.action(step.name))]
+    is_served = any(action.call for action in actions) or any(step.name == "start" for step in steps)
+    return [action.run for action in actions] + ([backend.server.run] if backend.server and is_served else [])
+
+
+def _case_warnings(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[str]:
+    files = set(corpus.snapshot.files) if cases else set()
+    asked = [(spec.tasks[step.name], case) for step in scenario.measure + scenario.verify for case in cases]
+    expected = ((case.id, (case.expectation(task.name) or Expect()).files or ()) for task, case in asked)
+    if absent := {(case, path) for case, paths in expected for path in paths if path not in files}:
+        yield f"the repo lacks the expected {_some(absent)}, so no backend can be right; check the cases"
+    if leaked := {(case.id, path) for task, case in asked for path in leaked_files(task, scenario, case)}:
+        yield f"a prompt names the expected {_some(leaked)}, so an agent need not search; reword it"
+
+
+def _some(found: set[tuple[str, str]]) -> str:
+    named = ", ".join(f'{path} (case "{case}")' for case, path in sorted(found)[:5])
+    return named + (f" and {len(found) - 5} more" if len(found) > 5 else "")
+
+
+def _repo_facts(corpus: Corpus) -> RepoFacts:
+    snapshot, source = corpus.snapshot, corpus.repo.source
+    return RepoFacts(
+        source=f"{source.kind}: {mask_credentials(source.shown)}",
+        digest=snapshot.digest,
+        files=len(snapshot.files),
+        bytes=snapshot.bytes,
+        language=corpus.language,
+        commit=snapshot.commit,
+        dirty=snapshot.dirty,
+    )

@@ -1,0 +1,118 @@
+"""Sets a cell against what the result folder already holds of it."""
+
+from dataclasses import dataclass, replace
+
+from runner.execute.prepare.admission import Admission
+from runner.store.records import Cell
+from runner.store.writer import Store
+
+_UNCHECKED = "these results are from an earlier run, and could not be checked against today's tool and repo: "
+RETRIED = "it was measured again after an attempt that failed: "
+_OTHER_WAY = (
+    "the folder holds {} paid run(s) of this lane with another model, endpoint, cap, prompt, tool or repo; "
+    "they are kept, so choose another --out, or add --fresh to replace them"
+)
+
+
+@dataclass(frozen=True)
+class Resumed:
+    admission: Admission  # With no workspace if nothing is left to measure.
+    kept: bool = False  # It was done before this run.
+    note: str | None = None
+
+
+def resume(
+    admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool, any_machine: bool
+) -> Resumed:
+    """Stores the cell as it now stands. `all_cases` is false when the command line chose only some."""
+    new = admission.cell
+    if admission.workspace is None:
+        return _without_measuring(admission, old, store)
+    is_same_machine = old.machine == new.machine
+    if is_finished(new, old) and not fresh and (is_same_machine or any_machine):
+        new = _with_unselected_cases(new, old)
+        kept = replace(_unflagged(old), definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
+        store.save_cells([kept])
+        return Resumed(Admission(kept), kept=True)
+    if new.case_keys:
+        return _resume_lane(admission, old, store, all_cases=all_cases, fresh=fresh)
+    goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
+    if not fresh and _is_same(new, old):
+        new = replace(new, warnings=(*new.warnings, *_earlier_failure(old)))
+    store.save_cells([new], afresh=not goes_on)
+    return Resumed(replace(admission, cell=new))
+
+
+def _earlier_failure(old: Cell) -> list[str]:
+    """Or resuming until a tool that crashes now and then gets through would hide the crashes."""
+    if old.state != "done" and old.reason:
+        return [RETRIED + old.reason]
+    return [each for each in old.warnings if each.startswith(RETRIED)]
+
+
+def _resume_lane(admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool) -> Resumed:
+    selected = admission.cell
+    is_same_way = _ways(selected) == _ways(old) and _inputs_hold(selected, old)
+    if not (is_same_way or fresh) and (paid := store.paid_runs(old.name)):
+        return Resumed(Admission(replace(selected, state="failed", reason=_OTHER_WAY.format(paid))))
+    new = selected if all_cases else _with_unselected_cases(selected, old)
+    again = selected.case_keys if fresh else {}
+    same = [
+        case for case, key in new.case_keys.items() if old.case_keys.get(case) == key and case not in again
+    ]
+    store.reopen_cell(new, same if is_same_way else [])
+    if (most := store.most_runs(new.name)) > new.runs:
+        surplus = (
+            f"some cases have {most} runs, not {new.runs}; earlier runs were paid for, so they stay and count"
+        )
+        new = replace(new, warnings=(*new.warnings, surplus))
+        store.save_cells([new])
+    return Resumed(replace(admission, cell=new))
+
+
+def _ways(lane: Cell) -> set[str]:
+    return {key.partition(":")[0] for key in lane.case_keys.values()}
+
+
+def is_finished(new: Cell, old: Cell) -> bool:
+    return old.state == "done" and _is_same(new, old)
+
+
+def _is_same(new: Cell, old: Cell) -> bool:
+    return bool(new.key) and old.key == new.key and _inputs_hold(new, old)
+
+
+def _inputs_hold(new: Cell, old: Cell) -> bool:
+    return old.inputs.items() <= new.inputs.items()
+
+
+def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed:
+    """A fetch that fails today is no reason to throw away what was measured. What was paid for always stays."""
+    new = admission.cell
+    is_same_request = (old.definition, old.runs, old.sessions) == (new.definition, new.runs, new.sessions)
+    could_be_kept = admission.blocked and is_same_request and bool(old.key)
+    if could_be_kept and old.state == "done":
+        old = _unflagged(old)
+        kept = replace(old, warnings=(*old.warnings, f"{_UNCHECKED}{new.reason}"))
+        store.save_cells([kept])
+        return Resumed(Admission(kept), kept=True, note=f"keeps its stored results ({new.reason})")
+    if (could_be_kept and old.state == "running") or old.case_keys:
+        return Resumed(admission, note=f"keeps what it has stored so far ({new.reason})")
+    store.save_cells([new], afresh=True)
+    return Resumed(admission)
+
+
+def _unflagged(cell: Cell) -> Cell:
+    return replace(cell, warnings=tuple(each for each in cell.warnings if not each.startswith(_UNCHECKED)))
+
+
+def _with_unselected_cases(new: Cell, old: Cell) -> Cell:
+    """Paid runs of other cases stay, if they were made in the same way."""
+    way = _ways(new)
+    others = {
+        case: key
+        for case, key in old.case_keys.items()
+        if case not in new.case_keys and key.partition(":")[0] in way
+    }
+    cases = (*(case for case in old.cases if case.id in others), *new.cases)
+    return replace(new, cases=cases, case_keys={**others, **new.case_keys})

@@ -1,0 +1,1 @@
+"""Gives the backends of a group their turns."""

@@ -1,0 +1,258 @@
+"""One cell while its group is measured: what it has still to ask, and what has gone wrong."""
+
+import statistics
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from runner.errors import BenchRunError
+from runner.execute.drive.builds import Builds
+from runner.execute.drive.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Turn
+from runner.execute.drive.steps import Exchange, StepError, StepRunner
+from runner.execute.drive.tool import failure
+from runner.execute.prepare.admission import local_inputs
+from runner.execute.prepare.resume import RETRIED
+from runner.execute.sharing import sample_filter
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case
+from runner.spec.scenario import Step
+from runner.spec.uses import step_uses
+from runner.store.database import to_json
+from runner.store.records import Cell, Session
+from runner.store.writer import SampleName, Store
+
+# A sample that took this long is saved at once, and never taken twice.
+SLOW_SECONDS = 1.0
+# However fast a backend is, its runs are spread over this many rounds, so that a passing disturbance hits all alike.
+LEAST_ROUNDS = 5
+# Hangs and crashes after which a case, or (in a row) the whole task, is no longer asked.
+BREAKS_PER_CASE = 2
+BREAKS_IN_A_ROW = 3
+# Between two of its turns, a backend that uses more CPU than both of these works in the background.
+RESTLESS_CPU_MS = 25
+RESTLESS_CORES = 0.1
+
+
+class BackendSession:
+    def __init__(
+        self,
+        cell: Cell,
+        steps: StepRunner,
+        spec: Spec,
+        store: Store,
+        judge: Callable[[], str | None] | None = None,
+    ) -> None:
+        """`judge` scores the answers of a finished session, and gives any problem."""
+        self.cell = cell
+        self.tool = steps.tool
+        self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
+        # Whether it has ever worked between its turns, once that is known.
+        self.is_restless: bool | None = None
+        self._judge = judge
+        self._is_paid = steps.tool.workspace.backend.lane is not None
+        self.sessions_done = store.finished_sessions(cell.name)
+        self._scenario = spec.scenarios[cell.scenario]
+        self._store = store
+        self._local_inputs = partial(local_inputs, spec, self._scenario, spec.backends[cell.backend])
+        self._shareable = sample_filter(spec, spec.backends[cell.backend])
+        self._steps = steps
+        self._sampler = Sampler(self._steps, self._scenario, spec.tasks)
+        self._is_set_up = False
+        self._out = False
+        self._problem: str | None = None
+        self._not_asked = 0
+        self._breaks: Counter[tuple[str, str | None]] = Counter()
+        self._breaks_in_a_row: Counter[str] = Counter()
+        self._saved: set[SampleName] = set()
+        self._warmup_seconds: list[float] = []
+        self._runs: dict[str, int] = {}  # By task; decided once, so that sessions are of one size.
+        self._queue: deque[Turn] = deque()
+        self._queued = 0
+        self._block_size = 1
+        self._has_artifacts = False
+        self._answering: set[str] = set()  # The tasks whose own reply was a right answer.
+        self._idle_since: tuple[float, float] | None = None
+        self._idle_ms = self._idle_cpu_ms = 0.0
+
+    def takes_part(self, session: int) -> bool:
+        return not self._out and session not in self.sessions_done
+
+    @property
+    def done(self) -> float:
+        """The share of its current queue that is taken."""
+        return 1 - len(self._queue) / self._queued if self._queued else 1.0
+
+    def begin_session(self, session: int, batch: str, builds: Builds) -> None:
+        self._saved = self._store.resume_session(self.cell.name, session)
+        self._idle_since, self._idle_ms, self._idle_cpu_ms = None, 0.0, 0.0
+        try:
+            if not self._is_set_up:
+                self._steps.set_up(builds)
+                self._is_set_up = True
+            else:
+                self._steps.renew(builds)
+        except StepError as error:
+            self._give_up(error, session, batch)
+        except BenchRunError as error:
+            self._give_up(StepError("setup", Step("reset"), Exchange(failure(error))), session, batch)
+
+    def queue_warmups(self, step: Step, cases: Sequence[Case | None]) -> None:
+        self._warmup_seconds = []
+        runs = range(1, 1 if self._is_paid else self._scenario.warmup + 1)
+        self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
+
+    def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
+        """`orders` holds the order of the cases in each run."""
+        seconds = statistics.median(self._warmup_seconds or [0])
+        allowed = (rule.runs for rule in self._scenario.slow if seconds > rule.over)
+        runs = self._runs.setdefault(step.name, min(allowed, default=len(orders)))
+        turns = (Turn(case, run, False) for run, cases in enumerate(orders[:runs], 1) for case in cases)
+        self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
+
+    def take_block(self, slot: Slot) -> None:
+        is_first_block = self._idle_since is None
+        self._end_idling()
+        size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
+        block = self._sampler.take(slot, list(islice(self._queue, size)))
+        for taken in block:
+            self._queue.popleft()
+            self._record(taken)
+        if is_first_block:
+            self._forget_outputs()
+        if any(taken.broke for taken in block):
+            self._keep_only_hopeful(slot.step)
+        # Enough that the clock, not the count, ends the next block; filling in more would be wasted.
+        mean_ms = statistics.fmean(taken.sample.wall_ms or 1 for taken in block)
+        self._block_size = int(2 * BLOCK_SECONDS * 1000 / mean_ms) + 1
+        self._begin_idling()
+
+    def forget_idling(self) -> None:
+        """What it did since its last block slowed down no measured call."""
+        if self._idle_since:
+            self._watch_idling(*self._idle_since)
+            self._begin_idling()
+
+    def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
+        self._end_idling()
+        tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
+        if self._judge and (problem := self._judge()):
+            self._problem = self._problem or problem
+        self._forget_outputs()
+        self.sessions_done.add(session)
+        finished = self._out or len(self.sessions_done) == self._scenario.sessions
+        self.cell = replace(self.cell, reason=self._reason(finished))
+        if finished:
+            self.cell = replace(
+                self.cell, state="failed" if self._problem else "done", warnings=self._warnings()
+            )
+        return Session(
+            number=session,
+            batch=batch,
+            protocol=self.tool.protocol,
+            tools=to_json(tools.tools) if tools and (tools.tools or not tools.problem) else None,
+            tools_problem=tools.problem if tools else None,
+            idle_cpu_ms=self._idle_cpu_ms,
+            idle_ms=self._idle_ms,
+            foreign_load=foreign_load,
+            stderr=self.tool.stderr,
+        )
+
+    def _forget_outputs(self) -> None:
+        """A file that changed while the cell ran, such as a log, must not make a resumed run start over."""
+        now = self._local_inputs() if self.cell.inputs else {}
+        if (unchanged := dict(self.cell.inputs.items() & now.items())) != self.cell.inputs:
+            self.cell = replace(self.cell, inputs=unchanged)
+            self._store.save_cells([self.cell])
+
+    def _fill(self, step: Step, turns: list[Turn]) -> None:
+        self._queue = deque(() if self._out or step.name in self.cell.na_tasks else turns)
+        self._keep_only_hopeful(step)
+        self._queued, self._block_size = len(self._queue), 1
+
+    def _keep_only_hopeful(self, step: Step) -> None:
+        before = len(self._queue)
+        if self._breaks_in_a_row[step.name] >= BREAKS_IN_A_ROW:
+            self._queue.clear()
+        elif self._breaks:
+            self._queue = deque(
+                turn for turn in self._queue if self._breaks[step.name, _id(turn)] < BREAKS_PER_CASE
+            )
+        self._not_asked += before - len(self._queue)
+
+    def _record(self, taken: Taken) -> None:
+        sample = self._shareable(taken.sample)
+        if sample.reason:
+            sample = replace(sample, reason=self._without_folders(sample.reason))
+        seconds = (sample.wall_ms or 0) / 1000
+        self._store.add_sample(
+            self.cell.name,
+            sample,
+            save_now=self._is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
+        )
+        self._has_artifacts |= sample.artifact_bytes is not None
+        if sample.grade and sample.accepted and not sample.checks:
+            self._answering.add(sample.task)
+        self._breaks_in_a_row[sample.task] = self._breaks_in_a_row[sample.task] + 1 if taken.broke else 0
+        if taken.broke:
+            self._breaks[sample.task, sample.case] += 1
+        if sample.status != "ok":
+            self._problem = self._problem or sample.reason
+        if sample.warmup:  # A slow error must lower the runs too, or it is repeated for hours.
+            self._warmup_seconds.append(seconds)
+
+    def _without_folders(self, reason: str) -> str:
+        """A reason goes into reports, which are read elsewhere. The reply and stderr stay as they were."""
+        workspace = self.tool.workspace
+        return reason.replace(str(workspace.repo_dir), "<repo>").replace(str(workspace.home), "<home>")
+
+    def _give_up(self, error: StepError, session: int, batch: str) -> None:
+        self._out = True
+        self.tool.stop()
+        for step in self._scenario.measure:
+            if step.name not in self.cell.na_tasks:
+                sample = self._sampler.not_taken(Slot(step, session, batch, 0), Turn(None, 0, False), error)
+                self._record(Taken(sample, broke=False))
+
+    def _begin_idling(self) -> None:
+        self._idle_since = (time.perf_counter(), self.tool.tree.usage().cpu_ms)
+
+    def _end_idling(self) -> None:
+        if self._idle_since:
+            wall_ms, cpu_ms = self._watch_idling(*self._idle_since)
+            self._idle_ms += wall_ms
+            self._idle_cpu_ms += cpu_ms
+            self._idle_since = None
+
+    def _watch_idling(self, since: float, cpu_ms_then: float) -> tuple[float, float]:
+        wall_ms, cpu_ms = (time.perf_counter() - since) * 1000, self.tool.tree.usage().cpu_ms - cpu_ms_then
+        self.is_restless = self.is_restless or cpu_ms > max(RESTLESS_CPU_MS, RESTLESS_CORES * wall_ms)
+        return wall_ms, cpu_ms
+
+    def _reason(self, finished: bool) -> str | None:
+        if finished and self._not_asked:
+            return f"{self._problem} (it kept failing, so {self._not_asked} more calls were not made)"
+        return self._problem
+
+    def _warnings(self) -> tuple[str, ...]:
+        if self._problem:  # Its own failure says it all.
+            return tuple(each for each in self.cell.warnings if not each.startswith(RETRIED))
+        backend = self.tool.workspace.backend
+        artifacts = backend.artifacts
+        # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
+        steps = (step for step in self._scenario.steps if step.name not in self._answering)
+        used = (step_uses(step, action) for step in steps if (action := backend.action(step.name)))
+        builds = any(all(use.root != "case" for use in uses) for uses in used)
+        if artifacts and builds and not self._has_artifacts:
+            paths = ", ".join(artifact.path.source for artifact in artifacts)
+            return (
+                *self.cell.warnings,
+                f"no file matched its artifacts ({paths}), so it has no size; check the paths",
+            )
+        return self.cell.warnings
+
+
+def _id(turn: Turn) -> str | None:
+    return turn.case.id if turn.case else None

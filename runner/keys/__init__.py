@@ -1,1 +1,0 @@
-"""Answer keys and cases made from a repo itself, by no tool that is measured against them."""

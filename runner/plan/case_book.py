@@ -1,0 +1,102 @@
+"""The cases that a scenario asks on one repo, from every source, each with its expectation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from runner.cases.files.reading import read_cases
+from runner.errors import CellError
+from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
+from runner.plan.applicability import rule_reason
+from runner.plan.corpus import Corpus
+from runner.plan.matrix import Group, Plan
+from runner.spec.backend import Backend
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case, Generator
+from runner.spec.text import SpecError
+
+SCANNED = "a plain scan of the repo"
+
+
+class CaseBook:
+    """`corpus` gives a repo by name; `index` gives the SCIP index that an indexer makes of one, or None."""
+
+    def __init__(
+        self, plan: Plan, corpus: Callable[[str], Corpus], index: Callable[[Backend, Corpus], Path | None]
+    ) -> None:
+        self._spec = plan.spec
+        self._only = plan.flags.cases
+        self._corpus = corpus
+        self._index = index
+        self._generated: dict[tuple[str, str], tuple[Case, ...]] = {}
+
+    def cases(self, group: Group) -> tuple[Case, ...]:
+        repo = group.repo.name
+        scenario = group.scenario.on(repo)
+        cases = list(scenario.cases)
+        written = len(cases)
+        try:
+            for source in scenario.case_files:
+                root = self._corpus(source.in_repo or repo).snapshot.root
+                cases += (
+                    case for case in read_cases(source, root / source.file) if case.repo in (None, repo)
+                )
+            if scenario.case_files:
+                needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
+                if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:
+                    raise SpecError(faults)
+        except SpecError as error:
+            raise CellError(str(error)) from None
+        for generator in scenario.generators:
+            taken = {case.id for case in cases}
+            cases += (case for case in self._generate(generator, group) if case.id not in taken)
+        return tuple(case for case in cases if not self._only or case.id in self._only)
+
+    def with_scanned_answers(self, group: Group, cases: Sequence[Case]) -> tuple[Case, ...]:
+        """Gives each case that lacks an expectation the one that its task's `scan` finds."""
+        tasks = (self._spec.tasks[step.name] for step in group.scenario.measure + group.scenario.verify)
+        wanted = [
+            (number, task.name, str(case.inputs[task.scan.input]))
+            for task in tasks
+            for number, case in enumerate(cases)
+            if task.scan and task.scan.input in case.inputs and case.expectation(task.name) is None
+        ]
+        if not wanted:
+            return tuple(cases)
+        from runner.cases.keys.scan import scan_files
+
+        snapshot = self._corpus(group.repo.name).snapshot
+        found = scan_files(snapshot.root, snapshot.files, [literal for _, _, literal in wanted])
+        answered = list(cases)
+        for (number, name, _), expect in zip(wanted, found, strict=True):
+            case = answered[number]
+            key = case.key if case.expect and case.key else SCANNED
+            answered[number] = replace(case, task_expects={**case.task_expects, name: expect}, key=key)
+        return tuple(answered)
+
+    def _generate(self, generator: Generator, group: Group) -> tuple[Case, ...]:
+        corpus = self._corpus(group.repo.name)
+        indexer = indexer_for(self._spec, generator, group.scenario.name, corpus)
+        key = (repr((replace(generator, place=group.repo.place), indexer and indexer.name)), group.repo.name)
+        if key not in self._generated:
+            snapshot, seed = corpus.snapshot, self._spec.seed
+            if generator.kind == "queries":
+                from runner.cases.generators.queries import query_cases
+
+                cases = query_cases(generator, group.repo.name, snapshot.root, snapshot.files, seed)
+            else:
+                from runner.cases.generators.symbols import symbol_cases
+
+                index = self._index(indexer, corpus) if indexer else None
+                cases = symbol_cases(
+                    generator, group.repo.name, snapshot.root, snapshot.files, corpus.language, seed, index
+                )
+            self._generated[key] = cases
+        return self._generated[key]
+
+
+def indexer_for(spec: Spec, generator: Generator, scenario: str, corpus: Corpus) -> Backend | None:
+    for indexer in (spec.backends[name] for name in generator.indexers):
+        if not rule_reason(spec, scenario, corpus, indexer, next(iter(indexer.tasks))):
+            return indexer
+    return None

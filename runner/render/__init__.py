@@ -1,1 +1,0 @@
-"""Draws analysed tables, and exports samples. Nothing here computes a result."""

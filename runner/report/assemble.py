@@ -1,0 +1,45 @@
+"""Stored results and a layout, to a report that renderers only have to draw."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from runner.load.layout_file import default_layout
+from runner.report.chapters.appendix import appendix
+from runner.report.chapters.findings import findings
+from runner.report.chapters.warnings import warnings
+from runner.report.method.methodology import methodology
+from runner.results.samples import Samples
+from runner.spec.layout import Section
+from runner.tables import formats
+from runner.tables.charts import with_plots
+from runner.tables.grids import build_grids
+from runner.tables.model import Chapter, Report
+from runner.tables.overview import overview
+from runner.tables.sources import Sources
+
+
+def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report:
+    spec = samples.results.spec
+    chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
+    tasks = tuple(overview(samples))
+    return Report(
+        title=spec.title or spec.name,
+        paragraphs=formats.paragraphs(spec.about),
+        warnings=tuple(warnings(samples)),
+        chapters=chapters,
+        appendix=tuple(appendix(samples, (*tasks, *chapters))),
+        summary=tuple(findings(samples)),
+        overview=tasks,
+        methodology=methodology(spec),
+    )
+
+
+def layout_chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:
+    sources = Sources(samples)
+    for section in layout:
+        table, chart = section.table, section.chart
+        grids = [replace(grid, table=table) for grid in build_grids(samples, table)] if table else []
+        if table and chart:
+            grids = [with_plots(samples, sources, table, chart, grid) for grid in grids]
+        if grids or not table:
+            yield Chapter(section.title, formats.paragraphs(section.text), grids=tuple(grids))

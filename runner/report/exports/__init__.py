@@ -1,0 +1,1 @@
+"""Samples, tables and cases as files for other programs."""

@@ -1,0 +1,219 @@
+"""The chapters that state a spec's method, worked out without running or fetching anything."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from runner.load.layout_file import default_layout
+from runner.report.method.definitions import (
+    asked_as,
+    installs,
+    offer,
+    reply_rules,
+    server_start,
+    settings,
+    traits,
+)
+from runner.report.method.fairness import findings
+from runner.report.method.gates import removals
+from runner.report.method.in_use import InUse
+from runner.report.method.key_sources import key_sources
+from runner.spec.agent import REFERENCE, Agent
+from runner.spec.benchmark import Spec
+from runner.spec.redaction import mask_for, masked
+from runner.spec.repo import Repo
+from runner.spec.scenario import Scenario, Step, Task
+from runner.tables import formats
+from runner.tables.model import Chapter, Column, Entry, Grid, Row
+
+_STEPS = {
+    "reset": "ends the backend's processes, and gives it a fresh copy of the repo and a fresh home",
+    "touch": "appends a uniquely named declaration to one source file",
+    "start": "starts the backend's server, if it has one, and waits until it is ready",
+    "stop": "ends the server, so that the next call includes starting it",
+}
+
+
+def methodology(spec: Spec) -> tuple[Chapter, ...]:
+    in_use = InUse(spec)
+    chapters = (
+        Chapter("Who wrote the spec", _authorship(spec)),
+        Chapter(
+            "What each task asks",
+            grids=tuple(_task(task, in_use) for task in in_use.tasks if in_use.doing(task)),
+        ),
+        Chapter("How each backend is set up", grids=_setups(in_use)),
+        Chapter("Where the repos come from", points=tuple(map(_repo, in_use.repos))),
+        _steps_and_repeats(in_use),
+        Chapter("Where the answer keys come from", points=tuple(key_sources(in_use))),
+        Chapter("When a task is n/a", points=tuple(_na_rules(in_use))),
+        Chapter("Caveats", points=tuple(_caveats(in_use))),
+        Chapter("Agents", points=tuple(_agents(in_use))),
+        _fairness(in_use),
+    )
+    return masked(tuple(c for c in chapters if c.paragraphs or c.points or c.grids), mask_for(spec))
+
+
+def _grid(
+    caption: str, headings: Sequence[str], lines: Sequence[Sequence[str]], notes: Iterable[str] = ()
+) -> Grid:
+    """Without the columns that nothing fills."""
+    kept = [at for at in range(1, len(headings)) if any(line[at] for line in lines)]
+    rows = tuple(Row((line[0],), tuple(Entry("value", line[at]) for at in kept)) for line in lines)
+    return Grid(caption, (headings[0],), tuple(Column(headings[at]) for at in kept), rows, tuple(notes))
+
+
+def _authorship(spec: Spec) -> tuple[str, ...]:
+    author = f"Author: {spec.author}" if spec.author else "The spec does not say who wrote it"
+    silent = "It does not say what interest its author has in the result"
+    return (
+        formats.sentences(author, f"Interest in the result: {spec.interest}" if spec.interest else silent),
+    )
+
+
+def _task(task: Task, in_use: InUse) -> Grid:
+    lines = []
+    for backend in in_use.doing(task):
+        if action := backend.action(task.name):
+            transport = backend.transport(task.name) or ""
+            how = (formats.TRANSPORTS.get(transport, transport), asked_as(action))
+            # A table's cell would fold a pattern's run of spaces into one.
+            rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(reply_rules(action)))
+            lines.append((backend.name, *how, rules, traits(action)))
+        else:
+            lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
+    least = {"precision": task.min_precision, "recall": task.min_recall}
+    limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
+    accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
+    headings = ("backend", "transport", "asked as", "reply rules", "traits")
+    return _grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
+
+
+def _setups(in_use: InUse) -> tuple[Grid, ...]:
+    tools = [backend for backend in in_use.backends if not backend.lane]
+    lines = [
+        (
+            backend.name,
+            installs(backend),
+            server_start(backend),
+            "; ".join(settings(backend)),
+            ", ".join(artifact.path.source for artifact in backend.artifacts),
+            f"{backend.place.file}:{backend.place.line}",
+        )
+        for backend in tools
+    ]
+    notes = (f"{backend.name}: {formats.sentence(backend.about)}" for backend in tools if backend.about)
+    headings = ("backend", "install", "server", "settings", "index files", "defined at")
+    return (_grid("", headings, lines, notes),) if lines else ()
+
+
+def _repo(repo: Repo) -> str:
+    source = repo.source
+    pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
+    only = f"Only {', '.join(repo.only)}" if repo.only else ""
+    without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
+    return (
+        f"{repo.name}: {formats.sentences(f'{source.kind} {source.shown}{pin}', repo.about, only, without)}"
+    )
+
+
+def _steps(steps: Sequence[Step]) -> str:
+    def written(step: Step) -> str:
+        inputs = ", ".join(f"{name} = {value.source}" for name, value in step.inputs.items())
+        return f"{step.name} ({inputs})" if inputs else step.name
+
+    return ", ".join(map(written, steps))
+
+
+def _repeats(scenario: Scenario) -> str:
+    numbers = {"warm-up": scenario.warmup, "run": scenario.runs, "session": scenario.sessions}
+    slow = "".join(
+        f"; {formats.count(rule.runs, 'run')} if a warm-up takes over {rule.over:g} s"
+        for rule in scenario.slow
+    )
+    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
+
+
+def _steps_and_repeats(in_use: InUse) -> Chapter:
+    lines = [
+        (s.name, *map(_steps, (s.setup, s.before_each, s.measure, s.verify)), _repeats(s), f"{s.timeout:g} s")
+        for s in in_use.scenarios
+    ]
+    if not lines:
+        return Chapter("Steps and repeats", ("The spec has no matrix, so it measures nothing.",))
+    taken = {step.name for scenario in in_use.scenarios for step in scenario.steps}
+    notes = [f"The step {word} {meaning}." for word, meaning in _STEPS.items() if word in taken]
+    points = []
+    for scenario in in_use.scenarios:
+        backends = ", ".join(backend.name for backend in in_use.backends_of(scenario))
+        where = f"It is put to {backends}, on {', '.join(in_use.repos_of(scenario))}"
+        points.append(f"{scenario.name}: {formats.sentences(scenario.about, where)}")
+    headings = ("scenario", "setup", "before each sample", "timed", "checked by", "repeats", "timeout")
+    text = (
+        "The backends of one scenario and repo take turns in rounds, in an order drawn from the seed"
+        f" ({in_use.spec.seed}). Each session has new processes. A time counts only when the answer was right."
+    )
+    return Chapter("Steps and repeats", (text,), tuple(points), (_grid("", headings, lines, notes),))
+
+
+def _na_rules(in_use: InUse) -> Iterator[str]:
+    for rule in in_use.spec.not_applicable:
+        if removed := [name for removal in removals(in_use, rule) for name in removal.removed]:
+            reach = f"It can apply to {formats.listing(removed, 20)} ({rule.place})"
+            yield formats.sentences(f"When {rule.when.source.strip()}: {rule.reason.source}", reach)
+    if in_use.backends:
+        yield (
+            "A task is also n/a where a backend declares so or leaves it out, and where a program or key is"
+            " missing on the machine. A failure is never n/a."
+        )
+
+
+def _caveats(in_use: InUse) -> Iterator[str]:
+    subjects: dict[str, list[str]] = defaultdict(list)
+    for backend in in_use.backends:
+        subjects[backend.caveat].append(backend.name)
+    for task in in_use.tasks:
+        for backend in in_use.doing(task):
+            if action := backend.action(task.name):
+                subjects[action.caveat].append(f"{backend.name} ({task.name})")
+    return (
+        f"{', '.join(names)}: {formats.sentence(text)}" for text, names in subjects.items() if text.strip()
+    )
+
+
+def _agents(in_use: InUse) -> Iterator[str]:
+    for scenario in in_use.scenarios:
+        if scenario.agent and any(backend.lane for backend in in_use.backends_of(scenario)):
+            yield f"{scenario.name}: {formats.sentences(*_agent_settings(scenario.agent))}"
+    for backend in in_use.backends:
+        if lane := backend.lane:
+            tools = (
+                f"Its built-in tools are {', '.join(lane.tools)}" if lane.tools else "It has no built-in tool"
+            )
+            yield f"The lane {backend.name}: {formats.sentences(backend.about, tools, *map(offer, lane.members))}"
+
+
+def _agent_settings(agent: Agent) -> Iterator[str]:
+    endpoint = f" at {agent.base_url}" if agent.base_url else ""
+    yield f"Every lane uses {agent.model}, through {agent.driver} and the {agent.api} API{endpoint}"
+    yield f"A run ends after {formats.count(agent.max_turns, 'turn')} or ${agent.budget_usd:g}"
+    yield (
+        f'The system prompt is "{agent.system.strip()}"'
+        if agent.system.strip()
+        else "There is no system prompt"
+    )
+    if agent.prices:
+        prices = (f"{kind.replace('_', ' ')} ${usd:g}" for kind, usd in vars(agent.prices).items())
+        yield f"A million tokens cost: {', '.join(prices)}"
+    if judge := agent.judge:
+        yield f"{judge.model} judges answers against each case's {REFERENCE}, and {judge.min_score:g} passes"
+        yield from (f"Rubric point {name}: {text}" for name, text in judge.rubric.items())
+
+
+def _fairness(in_use: InUse) -> Chapter:
+    found = findings(in_use, in_use.spec.reports or default_layout())
+    points = [f"{check}: {text}" for check, texts in found.items() for text in texts]
+    if silent := [check.lower() for check, texts in found.items() if not texts]:
+        points.append(f"Checked, and not found: {'; '.join(silent)}.")
+    text = "These are checked by machine, from the spec alone. A finding is something to weigh, not proof of bias."
+    return Chapter("Fairness findings", (text,), tuple(points))

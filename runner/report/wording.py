@@ -1,0 +1,79 @@
+"""A table as lines of plain text, for renderers whose cells must stay short."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from runner.tables.model import Entry, Grid, Row
+
+_LONGEST_REASON = 80
+_SHORTENED_REASON = 32
+_LONGEST_REPEAT = 20
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_DIRECTION_MARKS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
+
+
+@dataclass(frozen=True)
+class Worded:
+    caption: str
+    headings: tuple[str, ...]
+    lines: tuple[tuple[str, ...], ...]
+    numeric: tuple[bool, ...]  # By column.
+    notes: tuple[str, ...]
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, and with each character that could steer a terminal spelled out."""
+    line = " ".join(_COLOUR.sub("", text).split())
+    if line.isprintable():
+        return line
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") or c in _DIRECTION_MARKS else c
+        for c in line
+    )
+
+
+def remarks(entry: Entry) -> list[str]:
+    """Why it has no figure, and its marks, each in full."""
+    marks = (f"{mark.text}: {mark.reason}" if mark.reason else mark.text for mark in entry.marks if mark.text)
+    return [one_line(text) for text in (entry.reason, *marks) if text]
+
+
+def word(grid: Grid) -> Worded:
+    """A long reason is cut in its cell and given in full, once, in a numbered note."""
+    footnotes: dict[str, int] = {}
+    lines = tuple((*map(one_line, row.key), *_row(row, footnotes)) for row in grid.rows)
+    return Worded(
+        one_line(grid.caption),
+        tuple(map(one_line, (*grid.dimensions, *(column.heading for column in grid.columns)))),
+        lines,
+        (*(False for _ in grid.dimensions), *grid.numeric),
+        (*(f"Note {number}: {reason}" for reason, number in footnotes.items()), *map(one_line, grid.notes)),
+    )
+
+
+def _row(row: Row, footnotes: dict[str, int]) -> list[str]:
+    texts = []
+    for before, entry in zip((None, *row.entries), row.entries, strict=False):
+        repeated = before is not None and (before.state, before.reason) == (entry.state, entry.reason)
+        ditto = repeated and len(entry.reason) > _LONGEST_REPEAT
+        texts.append(_entry(entry, "same reason" if ditto else _shorten(entry.reason, footnotes), footnotes))
+    return texts
+
+
+def _entry(entry: Entry, reason: str, footnotes: dict[str, int]) -> str:
+    shown = [reason] if reason else []
+    for mark in entry.marks:
+        if mark.text:
+            shown.append(f"{mark.text}: {_shorten(mark.reason, footnotes)}" if mark.reason else mark.text)
+    text = entry.with_interval
+    return one_line(f"{text} ({'; '.join(shown)})" if shown else text)
+
+
+def _shorten(reason: str, footnotes: dict[str, int]) -> str:
+    reason = one_line(reason)
+    if len(reason) <= _LONGEST_REASON:
+        return reason
+    start = reason[:_SHORTENED_REASON]
+    number = footnotes.setdefault(reason, len(footnotes) + 1)
+    return f"{start.rpartition(' ')[0].rstrip(',;:.') or start}… see note {number}"

@@ -1,0 +1,1 @@
+"""Stored samples as one typed frame."""

@@ -1,0 +1,1 @@
+"""Estimates and verdicts: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""Layouts to filled tables."""

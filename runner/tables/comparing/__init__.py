@@ -1,0 +1,1 @@
+"""Entries that set backends against each other."""

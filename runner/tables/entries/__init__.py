@@ -1,0 +1,1 @@
+"""Entries that describe one backend."""

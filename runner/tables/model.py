@@ -1,0 +1,170 @@
+"""An analysed report. Every string in it is plain text, which a renderer must escape."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runner.spec.chart import Kind, Scale
+from runner.spec.layout import Format, Table, Value
+from runner.stats.verdict import Verdict
+from runner.store.records import CellName
+
+State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
+QUANTILES = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
+_SHORTFALL = re.compile(r"(\d/\d+ (answered|runs right|solved)|wrong answer|partly failed)$")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A qualification of a figure."""
+
+    text: str  # A few words that stand beside it; may be empty.
+    meaning: str = ""  # The same wherever the mark appears, so a report gives it once.
+    note: str = ""  # A sentence for under its table.
+    reason: str = ""  # Any length, and maybe a tool's own words.
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float
+    high: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One cell of a table. (A `Cell` is a scenario, a repo and a backend.)"""
+
+    state: State
+    text: str  # The figure with its unit, or the state in words.
+    value: float | None = None
+    reason: str = ""  # Why there is no figure. Any length, and maybe a tool's own words.
+    interval: Interval | None = None
+    verdict: Verdict | None = None
+    marks: tuple[Mark, ...] = ()
+    cells: tuple[CellName, ...] = ()
+    # The `seq` of each sample behind the figure, or behind the lack of one.
+    samples: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
+
+    @property
+    def with_interval(self) -> str:
+        return f"{self.text} [{self.interval.text}]" if self.interval else self.text
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    key: tuple[tuple[str, str], ...] = ()  # Dimensions and their names.
+    metric: str = ""  # Empty for a derived column, and for a fact about the run.
+    statistic: str | None = None
+    value: Value | None = field(default=None, compare=False)  # What the layout asked for.
+
+
+@dataclass(frozen=True)
+class Row:
+    key: tuple[str, ...]
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    caption: str
+    dimensions: tuple[str, ...]  # What the parts of a row's key are.
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+    key: tuple[tuple[str, str], ...] = ()  # The dimensions of `each`, and their names.
+    table: Table | None = None  # What the layout asked for.
+    plots: tuple["Plot", ...] = ()
+
+    @property
+    def numeric(self) -> tuple[bool, ...]:
+        """By column."""
+        places = range(len(self.columns))
+        return tuple(any(row.entries[at].value is not None for row in self.rows) for at in places)
+
+    def names(self, row: Row) -> dict[str, str]:
+        return dict(zip(self.table.rows if self.table else self.dimensions, row.key, strict=True))
+
+    def placed(self) -> Iterator[tuple[Column, dict[str, str], Entry]]:
+        """Each entry, with its column and its name in every dimension."""
+        for row in self.rows:
+            names = dict(self.key) | self.names(row)
+            for column, entry in zip(self.columns, row.entries, strict=True):
+                yield column, names | dict(column.key), entry
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    style: Format
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class Point:
+    """What a chart shows of one row. It is drawn only if each of its entries has a figure."""
+
+    group: str  # Its names, apart from the backend's.
+    backend: str
+    entries: tuple[Entry, ...]  # One for each axis.
+    quantiles: tuple[float, ...] = ()  # For a distribution: those of QUANTILES.
+
+    @property
+    def lack(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.value is None), None)
+
+    @property
+    def shortfall(self) -> str:
+        """The mark, if any, which says that not all the answers behind it were right."""
+        texts = (mark.text for entry in self.entries for mark in entry.marks)
+        return next(filter(_SHORTFALL.search, texts), "")
+
+
+@dataclass(frozen=True)
+class Plot:
+    kind: Kind
+    axes: tuple[Axis, ...]
+    points: tuple[Point, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        marks = (mark for point in self.points for entry in point.entries for mark in entry.marks)
+        return tuple(dict.fromkeys(mark.note for mark in marks if mark.note))
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    paragraphs: tuple[str, ...] = ()
+    points: tuple[str, ...] = ()
+    grids: tuple[Grid, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    sentences: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {' '.join(self.sentences)}"
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    paragraphs: tuple[str, ...]
+    warnings: tuple[str, ...]
+    chapters: tuple[Chapter, ...]  # The layout's sections.
+    appendix: tuple[Chapter, ...]  # What every report states, whatever its layout.
+    summary: tuple[Finding, ...] = ()
+    overview: tuple[Chapter, ...] = ()  # Which backend does which task.
+    methodology: tuple[Chapter, ...] = ()
+
+
+def not_applicable(reason: str) -> Entry:
+    return Entry("na", "n/a", reason=reason)

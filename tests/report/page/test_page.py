@@ -1,0 +1,181 @@
+"""The page, in a real browser."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from stores import Bench, calls
+
+from runner.cli.reporting import report_files
+from runner.report.page import evidence
+from runner.spec.case import Expect
+from runner.store.reader import open_results
+from runner.store.records import AgentFacts, Check, Judgement
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = (
+    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+)
+HOSTILE = '</script></svg></title><i id="in">&amp;\'"<!-- {{ 1 }}'
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split(), timeout=120_000)
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path / "results")
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a folder's page. Any request, error or breach of its policy fails the test."""
+    problems, pages = [], []
+    path = tmp_path / "report.html"
+
+    def visit(folder, **options):
+        with open_results(folder) as results:
+            path.write_text(report_files(results)["report.html"], encoding="utf-8")
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert problems == []
+
+
+def table(page, title):
+    return (
+        page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+        .locator("table")
+        .first
+    )
+
+
+def opened(page, backend):
+    table(page, "Time").locator("tr", has_text=backend).locator("button").first.click()
+    page.wait_for_selector("dialog[open]")
+    return page.locator("dialog")
+
+
+def under(dialog, heading):
+    return dialog.locator(f"h4:text-is('{heading}') + pre").text_content()
+
+
+def test_one_click_leads_from_a_real_figure_to_its_command_and_reply(project, visit):
+    project.write({"tool": project.command_backend()})
+    (row,) = project.run()
+    dialog = opened(visit(project.out), "tool")
+    assert under(dialog, "Command") == row["command"]
+    assert under(dialog, "Raw reply") == row["raw_reply"]
+    assert under(dialog, "Expected") == "Files:\nsrc/alpha.py"
+    assert under(dialog, "Paths that the grader found") == "src/alpha.py"
+    line = project.path.read_text().splitlines().index("      find:") + 1
+    facts = dict(zip(*(dialog.locator(tag).all_text_contents() for tag in ("dt", "dd")), strict=True))
+    assert facts["Version"] == row["version"]
+    assert int(facts["Defined at"].split(":")[-2]) in (line, line + 1)
+
+
+def test_the_keyboard_alone_reaches_every_sample_counted_or_not(bench, visit):
+    bench.cell("tool", calls("a", 5, raw_reply=b"right") + calls("b", 1, grade="wrong", raw_reply=b"off"))
+    bench.write()
+    page = visit(bench.folder)
+    figure = table(page, "Time").locator("td button").first
+    figure.press("Enter")
+    dialog = page.wait_for_selector("dialog[open]") and page.locator("dialog")
+    assert dialog.locator("tbody td:last-child").all_text_contents() == ["no", "yes"]
+    assert under(dialog, "Raw reply") == "off"
+    for key in ("Tab", "ArrowDown"):
+        page.keyboard.press(key)
+    assert under(dialog, "Raw reply") == "right"
+    page.keyboard.press("Escape")
+    expect(figure).to_be_focused()
+
+
+def test_a_cell_by_case_shows_that_case_alone(bench, visit):
+    bench.cell("tool", calls("a", 5, 6) + calls("b", 7))
+    bench.write()
+    page = visit(bench.folder)
+    table(page, "Time by case").locator("td button").last.click()
+    expect(page.locator("dialog tbody td:nth-child(2)")).to_have_text(["b"])
+
+
+def test_checks_transcripts_and_judgements_are_shown(bench, visit):
+    check = Check("find", "ask added", "b.py", Expect(("a.py",)), "ok", "wrong", False, ("b.py",))
+    bench.cell("builder", calls("a", 5, grade="wrong", checks=(check,)))
+    facts = AgentFacts("answered", 1, 1, 1, 1, 0.1, 1, {}, 0, 0, 0, False)
+    judgement = Judgement("j", "m", 1.0, {}, "It is sound.", "", None, False)
+    said = json.dumps([{"role": "user", "content": "Where?\nTell me."}]).encode()
+    bench.cell("agent", calls("a", 5, agent=facts, judgement=judgement, raw_reply=said))
+    bench.write()
+    page = visit(bench.folder)
+    dialog = opened(page, "builder")
+    assert (under(dialog, "Its command"), under(dialog, "Its reply")) == ("ask added", "b.py")
+    page.keyboard.press("Escape")
+    assert "content: Where?\n    Tell me." in under(opened(page, "agent"), "Transcript")
+    assert "It is sound." in dialog.text_content()
+
+
+def test_sorting_is_numeric_and_never_puts_a_wrong_backend_first(bench, visit):
+    bench.cell("wrong", calls("a", 1, grade="wrong"))
+    for name, time in (("hundred", 100), ("nine", 9), ("thousand", 1100)):
+        bench.cell(name, calls("a", time))
+    bench.write()
+    times = table(visit(bench.folder), "Time")
+    for order in (["nine", "hundred", "thousand"], ["thousand", "hundred", "nine"]):
+        times.get_by_role("button", name="median time").press("Enter")
+        assert times.locator("tbody th:nth-child(2)").all_text_contents() == [*order, "wrong"]
+
+
+def test_hostile_text_stays_text(bench, visit):
+    bench.about = {"title": HOSTILE, "about": HOSTILE, "author": HOSTILE}
+    bench.backend(HOSTILE, caveat=HOSTILE)
+    bench.scenario(HOSTILE)
+    texts = {"command": HOSTILE, "raw_reply": HOSTILE.encode() + b"\x1b[2J\xe2\x80\xae", "paths": (HOSTILE,)}
+    names = {"scenario": HOSTILE, "repo": HOSTILE}
+    bench.cell(HOSTILE, calls(HOSTILE, 5, **texts), version=HOSTILE, **names)
+    bench.cell("broken", state="failed", reason=HOSTILE, **names)
+    bench.write()
+    page = visit(bench.folder)
+    assert (page.title(), page.locator("h1").text_content()) == (HOSTILE, HOSTILE)
+    assert page.locator("svg title").first.text_content().startswith(HOSTILE)
+    assert under(opened(page, "5.00 ms"), "Raw reply") == HOSTILE + "\\u001b[2J\\u202e"
+    assert (page.locator("i").count(), page.locator("script").count()) == (0, 2)
+
+
+@pytest.mark.parametrize(("scheme", "paper"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 27)")])
+def test_a_phone_needs_no_sideways_scrolling(bench, visit, scheme, paper):
+    bench.about = {"title": "T" * 90}
+    for number in range(8):
+        bench.cell(f"a-long-name-{number}" * 3, calls("a", 10**number))
+    bench.write()
+    page = visit(bench.folder, viewport={"width": 360, "height": 700}, color_scheme=scheme)
+    page.locator("svg.field").first.scroll_into_view_if_needed()
+    assert page.locator("html").evaluate("html => html.scrollWidth") == 360
+    expect(page.locator("body")).to_have_css("background-color", paper)
+
+
+def test_the_page_says_what_it_left_out_and_gives_its_tables(bench, visit, monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_SAMPLES", 4)
+    monkeypatch.setattr(evidence, "LONGEST_TEXT", 3)
+    bench.cell("tool", calls("a", *range(1, 12), raw_reply=b"12345"))
+    bench.write()
+    page = visit(bench.folder)
+    assert "7 samples left out; 1 long text cut short" in page.locator("#data").text_content()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="as JSON").click()
+    assert json.loads(download.value.path().read_text())[0]["value"] == 6
+    shown = opened(page, "tool").text_content()
+    assert all(words in shown for words in ("4 of 11 samples", "last 2 bytes", "export DIR --replies"))

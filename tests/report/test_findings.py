@@ -1,0 +1,108 @@
+"""The summary, and the table of which backend does which task."""
+
+from dataclasses import replace
+
+import pytest
+from stores import calls
+
+from runner.report.chapters.findings import MOST_FINDINGS
+from runner.report.wording import word
+from runner.spec.agent import Lane
+from runner.store.records import AgentFacts
+
+STEADY = (1.0, 1.01, 0.99, 1.0, 1.01, 0.99)
+
+
+def timed(factor, case="a", **fields):
+    return calls(case, *(factor * time for time in STEADY), **fields)
+
+
+def said(bench):
+    (finding,) = bench.report().summary
+    return finding.sentences
+
+
+def test_a_clear_lead_names_the_next_and_the_margin(bench):
+    for name, factor in (("slow", 900), ("quick", 10), ("next", 30)):
+        bench.cell(name, timed(factor))
+    answers, time = said(bench)
+    assert answers == "All 3 backends that ran answered right."
+    assert time.startswith("quick is fastest: the next, next, takes 3.00× [")
+
+
+@pytest.mark.parametrize(
+    ("rival", "start"),
+    [
+        (timed(10.1), "x and y tie for the lead in time"),
+        (calls("a", 4, 30, 5, 40, 6, 25), "Inconclusive on time: y takes"),
+        (calls("a", 500), "Too few runs for a verdict on time: y takes 50.0× as long as x."),
+        (timed(500, batch="later"), "Not interleaved, so no verdict on time"),
+    ],
+)
+def test_no_winner_is_named_without_a_verdict(bench, rival, start):
+    bench.cell("x", timed(10))
+    bench.cell("y", rival)
+    assert said(bench)[1].startswith(start)
+
+
+def test_a_doubtful_third_keeps_the_lead_open(bench):
+    bench.cell("x", timed(10))
+    bench.cell("y", timed(20))
+    bench.cell("z", calls("a", 1, 900, 2, 800, 3, 700))
+    assert said(bench)[1].startswith("Inconclusive on time: z takes")
+
+
+def test_a_quick_wrong_backend_never_leads(bench):
+    bench.cell("x", timed(10))
+    bench.cell("y", timed(20))
+    bench.cell("cheat", timed(1, grade="wrong"))
+    bench.cell("broken", state="failed", reason="exit 3")
+    answers, failed, time = said(bench)
+    assert (answers, failed) == ("Answered: x and y 1/1; cheat 0/1.", "Failed: broken.")
+    assert time.startswith("x is fastest")
+
+
+def test_a_lead_says_what_it_covers_and_what_was_not_graded(bench):
+    bench.cell("x", timed(10) + timed(10, "b", grade="wrong"))
+    bench.cell("y", timed(20) + timed(20, "b"))
+    bench.cell("x", timed(10, grade=None), scenario="blind")
+    graded, blind = bench.report().summary
+    assert graded.sentences[0] == "Answered: y 2/2; x 1/2."
+    assert "x is fastest (over 1 of 2 cases)" in graded.sentences[1]
+    assert blind.sentences[0] == "The answers were not graded."
+
+
+def test_a_large_spec_has_a_short_summary(bench):
+    for number in range(20):
+        bench.cell("x", timed(10), scenario=f"s{number}")
+        bench.cell("y", timed(20 if number < 15 else 10), scenario=f"s{number}")
+    overall, *shown, rest = bench.report("- text: t").summary
+    assert overall.sentences == ("Of 20 comparisons of time, x is fastest in 15; 5 have no clear winner.",)
+    assert len(shown) == MOST_FINDINGS
+    assert rest.sentences[0].startswith(f"{20 - MOST_FINDINGS} more")
+
+
+@pytest.mark.parametrize("scripted", [True, False])
+def test_a_scripted_model_is_the_first_thing_said(bench, scripted):
+    bench.backend("x")
+    bench.backends["x"] = replace(bench.backends["x"], lane=Lane())
+    bench.cell("x", calls("a", 5, agent=AgentFacts("answered", 1, 1, 1, 1, 0.1, 1, {}, 0, 0, 0, scripted)))
+    assert str(bench.report("- text: t").summary[0]).startswith("Scripted model: A script stood") == scripted
+
+
+def test_which_backend_does_which_task(bench):
+    bench.cell("all", calls("a", 1))
+    bench.cell("some", calls("a", 1) + calls("b", 1, grade="empty"))
+    bench.cell("none", calls("a", 1, grade="wrong"))
+    bench.cell("blind", calls("a", 1, grade=None))
+    bench.cell("gated", state="na", reason="too large")
+    bench.cell("broken", state="failed", reason="exit 3")
+    ((grid,),) = (chapter.grids for chapter in bench.report().overview)
+    assert dict(word(grid).lines) == {
+        "all": "yes",
+        "some": "partly (1/2 answered)",
+        "none": "wrong answer",
+        "blind": "yes (ungraded)",
+        "gated": "n/a (too large)",
+        "broken": "failed (exit 3)",
+    }
