@@ -17,7 +17,9 @@ from referencing import Registry, Resource
 from runner.load.loader import load_spec
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = sorted([*ROOT.glob("*.yaml"), *ROOT.glob("spec/**/*.yaml"), *ROOT.glob("reports/*.yaml")])
+SHIPPED = sorted(
+    path for folder in ("", "backends/", "spec/**/", "reports/") for path in ROOT.glob(f"{folder}*.yaml")
+)
 SCHEMAS = {path.name: json.loads(path.read_text()) for path in ROOT.glob("schemas/*.json")}
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -40,6 +42,12 @@ def test_an_editor_accepts_each_shipped_file_by_the_schema_that_it_names(path):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("spec/*.yaml")), ids=name_of)
 def test_each_shipped_spec_loads_and_has_cells(path):
     assert list(load_spec(f"builtin:{name_of(path)}").cells())
+
+
+def test_the_catalogue_includes_every_tool_and_each_loads_alone():
+    tools = sorted(map(name_of, ROOT.glob("backends/*.yaml")))
+    assert sorted(yaml.safe_load((ROOT / "backends.yaml").read_text())["include"]) == tools
+    assert [tool for tool in tools if not load_spec(f"builtin:{tool}").backends] == []
 
 
 def test_the_full_spec_runs_the_whole_catalogue():

@@ -52,11 +52,11 @@ def _prose(node: Text) -> str:
 
 
 def _template(node: Text) -> Template:
-    return Template(str(node), str(node.origin.path.parent), node.place)
+    return Template(str(node), str(shipped.here(node.origin.path)), node.place)
 
 
 def _json_template(node: Map) -> JsonTemplate:
-    folders = {str(text): str(text.origin.path.parent) for text in scalars(node) if "here" in text}
+    folders = {str(text): str(shipped.here(text.origin.path)) for text in scalars(node) if "here" in text}
     return JsonTemplate(json.dumps(as_json(node), ensure_ascii=False), tuple(folders.items()))
 
 

@@ -78,6 +78,7 @@ def _why_unreadable(name: str, origin: Origin, error: OSError) -> str:
     if name.startswith(shipped.PREFIX):
         found = [
             *shipped.ROOT.glob("*.yaml"),
+            *shipped.ROOT.glob("backends/*.yaml"),
             *shipped.ROOT.glob("spec/*.yaml"),
             *shipped.ROOT.glob("reports/*.yaml"),
         ]

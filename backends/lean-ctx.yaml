@@ -1,0 +1,118 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+include: [../tasks.yaml]
+
+backends:
+  lean-ctx:
+    about: lean-ctx serves regex search, a symbol graph and BM25 over MCP, in replies that are shaped for a model.
+    install: {pypi: [thinkery-leanctx-engine==3.11.4]}
+    # The package's own command is a Python script that hashes this binary at every start.
+    programs: {lean-ctx: "{{ install.site_packages }}/thinkery_leanctx_engine/bin/lean-ctx"}
+    version: {run: [lean-ctx, --version], match: 'lean-ctx ([\d.]+)'}
+    vars: {cap: 500} # The most that it allows. Its default is 20.
+    env:
+      DO_NOT_TRACK: "1"
+      LEAN_CTX_TELEMETRY: "off"
+      LEAN_CTX_NO_UPDATE_CHECK: "1"
+      LEAN_CTX_EMBEDDINGS_AUTO_DOWNLOAD: "0"
+      LEAN_CTX_LIVE_PRICING: "off"
+      LEAN_CTX_TURN_FRESH_LIMIT: "0"
+    files:
+      .config/lean-ctx/config.toml: |
+        # By default, ranked search leaves out all files past the first 5,000.
+        bm25_max_files = 0
+        # By default, a repeated question gets a stub that points to the earlier reply.
+        [ocla.delivery]
+        enabled = false
+        # By default, a reply of over 2,000 tokens is replaced by a digest.
+        [archive]
+        ephemeral = false
+    artifacts: ["{{ home }}/.local/share/lean-ctx/graphs", "{{ home }}/.local/share/lean-ctx/vectors"]
+    server:
+      run: [lean-ctx]
+      # The first search builds a trigram index in memory, and its reply opens with an overview of the repo.
+      ready: {call: ctx_search, args: {pattern: "{{ nonce }}"}, match: '\A0 matches for'}
+    tasks:
+      index:
+        run: [lean-ctx, index, build]
+      # It replays its last reply to the same arguments, so every call has an unused one that is new.
+      search-text:
+        call: ctx_search
+        args: {pattern: "{{ case.query | regex_escape }}", max_results: "{{ vars.cap | int }}", _nonce: "{{ nonce }}"}
+        error_if: '^\[Firewalled|\A(?![\s\S]*^\d+ matches )' # A digest, or a stub with no count.
+        empty_if: '^0 matches for '
+        capped_if: '^\(stopped at the max_results'
+        reply: {ignore: ['^(?!.+?:\d+ ).+', ':\d+ .*']} # All but the path that opens a matching line.
+        traits: {case: sensitive, match: substring, cap: 500 lines, skips: "files over 512 KB, and those that it takes for secrets"}
+      search-ranked:
+        call: ctx_search
+        args: {action: semantic, mode: bm25, query: "{{ case.symbol }}", top_k: 10, _nonce: "{{ nonce }}"}
+        error_if: &lean-ctx-stub '\AERROR|^\[(Firewalled|cross-agent cache)'
+        reply: {ignore: ['^(?!.+ :: ).+', ' :: .*']}
+        traits: {case: insensitive, match: BM25 over chunks, cap: 10 chunks}
+        caveat: Without its embedding model, which is a separate download.
+      find-symbol:
+        call: ctx_search
+        args: {action: symbol, name: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        empty_if: '^No matching symbol'
+        capped_if: '(^  .+::.+\n){20}' # It cuts the list off in silence.
+        reply: {ignore: ['^ *\d+\|.*']} # Source lines.
+        traits: {case: insensitive, cap: 20 symbols}
+        caveat: Matches any part of a name, and adds the source of each match when there are few.
+      references:
+        call: ctx_callgraph
+        args: {action: callers, symbol: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        empty_if: '^No callers found'
+        reply: {ignore: ['⇒ .*']} # The file of the callee.
+        caveat: Lists calls only, not imports or uses as a type or value.
+      file-overview:
+        call: ctx_read
+        args: {path: "{{ case.file }}", mode: signatures, fresh: true, _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        caveat: Returns a short file whole.
+
+  lean-ctx-cli:
+    extends: lean-ctx
+    about: "`lean-ctx grep`, a new process for every question."
+    env: {__LEAN_CTX_NO_DAEMON: "1"}
+    server: null
+    artifacts: null
+    tasks:
+      index:
+        na: Its grep command reads no stored index.
+      search-text:
+        run: [lean-ctx, grep, "{{ case.query | regex_escape }}"]
+        ok_exit: [0, 1, 2] # A miss exits with 1, or with 2 if it skipped a file. error_if tells a failure.
+        traits: {cap: 20 lines}
+        caveat: >
+          Its daemon is turned off, by an undocumented variable, because it replays answers and the command has
+          no way round that. Each call then reads the repo anew. lean-ctx-cli-cached is the command with its daemon.
+      search-ranked: null
+      find-symbol: null
+      references: null
+      file-overview: null
+
+  lean-ctx-cached:
+    extends: lean-ctx
+    about: lean-ctx over MCP with its answer cache left to work.
+    caveat: Every call but the first of a question is a replay of a stored reply, not a search.
+    tasks:
+      search-text: {args: {_nonce: null}}
+
+  lean-ctx-cli-cached:
+    extends: lean-ctx-cli
+    about: "`lean-ctx grep` as it comes: it hands each question to a daemon, which has an answer cache."
+    caveat: Every call but the first of a question is a replay of a stored reply, not a search.
+    env: {__LEAN_CTX_NO_DAEMON: null}
+    tasks:
+      # Without a build, its daemon makes one while it is timed. Without a socket, each call waits 3 s for the daemon.
+      index:
+        run:
+          - sh
+          - -c
+          - |
+            test "$(printf %s "$HOME" | wc -c)" -lt 70 && exec lean-ctx index build
+            echo "the path is too long for its daemon's socket; set BENCH_RUN_CACHE to a shorter one" >&2
+            exit 1
+      search-text: {caveat: null}

@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+# An indexer: it makes answer keys, and is never measured.
+include: [../tasks.yaml]
+
+backends:
+  scip-python:
+    about: Pyright's view of the repo, as a SCIP index. The repo's dependencies are not installed.
+    install: {npm: ["@sourcegraph/scip-python@0.6.6"]}
+    version: {run: [scip-python, --version]}
+    # An empty list of packages keeps the machine's own out of the key.
+    files: {packages.json: "[]"}
+    artifacts: ["{{ home }}/index.scip"]
+    tasks:
+      scip-index:
+        run: [scip-python, index, --project-name, repo, --project-version, "0",
+              --environment, "{{ home }}/packages.json", --output, "{{ home }}/index.scip"]
+
+not_applicable:
+  - when: backend.family == "scip-python" and repo.language != "python"
+    reason: It indexes Python only.
