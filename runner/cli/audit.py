@@ -71,7 +71,7 @@ def verify(folder: Path) -> int:
     """Regrade the stored replies, and check the report against them."""
     import runner
     from runner.audit.verification import altered_texts, regrade, report_differences
-    from runner.cli.reporting import report_files
+    from runner.report.files import report_files
     from runner.store.reader import open_results
 
     with open_results(folder) as results:

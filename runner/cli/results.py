@@ -34,9 +34,14 @@ def export(folder: Path, format_: str, replies: bool) -> None:
 )
 def report(folder: Path, layout: str | None, format_: str | None) -> None:
     """Draw the report again from the stored results."""
-    from runner.cli.reporting import report_text, write_report
+    from runner.report.files import report_text, write_report
+    from runner.report.terminal import print_report
+    from runner.store.reader import open_results
 
     if format_:
-        sys.stdout.buffer.write(report_text(folder, format_, layout).encode(errors="replace"))
+        with open_results(folder) as results:
+            sys.stdout.buffer.write(report_text(results, format_, layout).encode(errors="replace"))
     else:
-        say(f"Report: {', '.join(map(str, write_report(folder, layout)))}")
+        written = write_report(folder, layout)
+        print_report(written.report)
+        say(f"Report: {', '.join(map(str, written.paths))}")

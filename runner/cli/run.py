@@ -51,10 +51,12 @@ def run(spec: str, out: Path | None, fresh: bool, scheduler: str | None, **flags
             say(f"Interrupted. What was finished is in {folder}; {again} resumes.")
             return 130
 
-        from runner.cli.reporting import write_report
+        from runner.report.files import write_report
+        from runner.report.terminal import print_report
 
         written = write_report(folder)
-    say(f"{_outcome(summary)}\n{_time_spent(summary)}\nReport: {', '.join(map(str, written))}")
+    print_report(written.report)
+    say(f"{_outcome(summary)}\n{_time_spent(summary)}\nReport: {', '.join(map(str, written.paths))}")
     return 1 if any(cell.state == "failed" for cell in summary.cells) else 0
 
 

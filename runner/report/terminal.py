@@ -17,7 +17,8 @@ _NARROWEST_WRAP = 12
 _STATE_STYLES = {"na": "dim", "failed": "red", "wrong": "red", "capped": "yellow", "incomplete": "yellow"}
 
 
-def print_report(report: Report, console: Console) -> None:
+def print_report(report: Report, console: Console | None = None) -> None:
+    console = console or Console()
     console.print(Text(one_line(report.title), "bold"))
     _print_chapter(Chapter("", report.paragraphs), console)
     if report.summary:

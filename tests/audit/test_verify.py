@@ -12,7 +12,7 @@ from programs.model_server import ModelServer, Turn
 from project import ALPHA, BETA, FINDER, Project
 
 from runner.cli.audit import verify
-from runner.cli.reporting import write_report
+from runner.report.files import write_report
 
 MISS = {"id": "miss", "query": "nowhere.*", "expect": {"files": ["notes.md"]}}
 ECHO = r"nothing for {{ case.query | regex_escape }}"

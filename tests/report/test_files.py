@@ -7,8 +7,8 @@ import json
 import pytest
 from stores import Bench, calls
 
-from runner.cli.reporting import report_files
 from runner.report.exports.table_files import to_csv, to_json
+from runner.report.files import report_files
 from runner.store.reader import open_results
 
 

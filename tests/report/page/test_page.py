@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from stores import Bench, calls
 
-from runner.cli.reporting import report_files
+from runner.report.files import report_files
 from runner.report.page import evidence
 from runner.spec.case import Expect
 from runner.store.reader import open_results

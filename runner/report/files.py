@@ -1,15 +1,13 @@
-"""Writes a result folder's report files, and shows the report.
+"""A result folder's report: drawn, turned into text, and written to its files.
 
 report.md and report.html are always drawn with the stored spec's layout, so that they can be checked against
 the store alone. Another layout gets files of its own.
 """
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-
-from rich.console import Console
 
 from runner.errors import BenchRunError
 from runner.load.layout_file import load_layout
@@ -17,36 +15,45 @@ from runner.report.assemble import analyse
 from runner.report.exports import table_files
 from runner.report.markdown import to_markdown
 from runner.report.page.html import to_html
-from runner.report.terminal import print_report
 from runner.results.samples import Samples, load_samples
 from runner.store.reader import Results, open_results
 from runner.tables.model import Report
 
 
+@dataclass(frozen=True)
+class Written:
+    report: Report
+    paths: tuple[Path, ...]
+
+
+def draw_report(results: Results, layout: str | None = None) -> Report:
+    """`layout` is a file with `reports`, to use in place of the spec's."""
+    return _drawn(results, layout)[0]
+
+
+def report_text(results: Results, format_: str, layout: str | None = None) -> str:
+    """The report as `markdown` or `html`, or its tables as `csv` or `json`."""
+    writers = {"markdown": to_markdown, "csv": table_files.to_csv, "json": table_files.to_json}
+    report, samples = _drawn(results, layout)
+    return to_html(report, samples) if format_ == "html" else writers[format_](report)
+
+
 def report_files(results: Results) -> dict[str, str]:
     """The texts of the run's own report, by file name."""
-    return _files("report", *_analysed(results, None))
+    return _files("report", *_drawn(results, None))
 
 
-def write_report(folder: Path, layout: str | None = None) -> Iterable[Path]:
+def write_report(folder: Path, layout: str | None = None) -> Written:
     stem = "report" if layout is None else f"report-{Path(layout.rpartition(':')[2]).stem}"
     with open_results(folder) as results:
-        report, samples = _analysed(results, layout)
+        report, samples = _drawn(results, layout)
         files = {folder / name: text for name, text in _files(stem, report, samples).items()}
     for path, text in files.items():
         _replace(path, text)
-    print_report(report, Console())
-    return files.keys()
+    return Written(report, tuple(files))
 
 
-def report_text(folder: Path, format_: str, layout: str | None) -> str:
-    writers = {"markdown": to_markdown, "csv": table_files.to_csv, "json": table_files.to_json}
-    with open_results(folder) as results:
-        report, samples = _analysed(results, layout)
-        return to_html(report, samples) if format_ == "html" else writers[format_](report)
-
-
-def _analysed(results: Results, layout: str | None) -> tuple[Report, Samples]:
+def _drawn(results: Results, layout: str | None) -> tuple[Report, Samples]:
     sections = None if layout is None else load_layout(layout, results.spec)
     samples = load_samples(results)
     return analyse(samples, sections), samples
