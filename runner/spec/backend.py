@@ -107,6 +107,7 @@ class Backend:
     artifacts: tuple[Artifact, ...] = ()
     server: Server | None = None
     lane: Lane | None = None
+    blind: bool = False  # A control that looks nothing up, and is no competitor.
     about: str = ""
     caveat: str = ""
     place: Place = Place()
