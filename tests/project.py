@@ -17,6 +17,7 @@ from runner.load.loader import load_spec
 from runner.plan.matrix import Flags, make_plan
 from runner.provision.cache import Cache
 from runner.report.exports.sample_rows import REPLY_FIELDS, rows
+from runner.report.remarks import in_words
 from runner.store.reader import open_results
 from runner.store.writer import open_store
 
@@ -82,6 +83,9 @@ class Project:
     def cell(self, backend, scenario="ask"):
         with open_results(self.out) as results:
             return results.cells[scenario, "small", backend]
+
+    def remarks(self, backend, scenario="ask"):
+        return list(map(in_words, self.cell(backend, scenario).remarks))
 
     def log(self):
         """What the tools did since the last look."""

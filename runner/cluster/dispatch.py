@@ -24,6 +24,7 @@ from runner.errors import BenchRunError, CellError, UsageError
 from runner.execute.prepare.admission import blank_cell
 from runner.execute.progress import Progress
 from runner.execute.run import Summary, execute, new_run, register, timestamp
+from runner.execute.sharing import shareable
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.store.database import FILE_NAME
@@ -72,7 +73,7 @@ def run_on_cluster(
     fresh: bool,
 ) -> Summary:
     """Groups with agent lanes run on the client, last: the API key and the spending cap never leave it."""
-    began, run = time.perf_counter(), new_run(store, command, fresh=fresh)
+    began, run = time.perf_counter(), new_run(plan, store, command, fresh=fresh)
     register(plan, run, store)
     local = tuple(group for group in plan.groups if any(backend.lane for backend in group.backends))
     dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress)
@@ -191,7 +192,7 @@ class _Dispatcher:
         new = [replace(cell, run=len(store.runs()) + 1) for cell in cells if cell.run == run.id]
         store.save_cells(kept)
         if new:
-            store.save_run(replace(run, id=new[0].run))
+            store.add_run(replace(run, id=new[0].run), shareable(self._plan.spec))
             store.save_cells((replace(cell, state="running", key="") for cell in new), afresh=True)
         for digest in {cell.repo_facts.digest for cell in new if cell.repo_facts and cell.key}:
             store.save_repo_files(digest, results.repo_files(digest))
@@ -223,4 +224,4 @@ class _Dispatcher:
 
 
 def _samples(results: Results, cell: Cell) -> Iterator[tuple[CellName, Sample]]:
-    return ((cell.name, sample) for sample in results.samples(cell.name))
+    return ((cell.name, replace(sample, run_id=cell.run)) for sample in results.samples(cell.name))

@@ -15,10 +15,11 @@ from pathlib import Path
 from runner.cluster.uploads import LocalFiles, received_repos, relocated, unpack
 from runner.errors import BenchRunError
 from runner.execute.machine import this_machine
+from runner.execute.provenance import runner_commit
 from runner.execute.run import execute, register
 from runner.plan.matrix import Plan
 from runner.provision.cache import Cache
-from runner.store.database import from_json, to_json
+from runner.store.columns import from_json, to_json
 from runner.store.records import Cell, Run
 from runner.store.writer import open_store
 
@@ -65,7 +66,7 @@ def run_job(job: Job, folder: Path) -> None:
     with machine_to_ourselves(), cache.in_use(), open_store(folder) as store:
         places = {upload.name: unpack(upload, cache) for upload in job.local_files.uploads}
         plan = from_json(Plan, json.dumps(relocated(json.loads(to_json(job.plan)), job.local_files, places)))
-        run = replace(job.run, machine=this_machine(), fresh=False)
+        run = replace(job.run, machine=this_machine(), runner_commit=runner_commit(), fresh=False)
         store.save_cells(job.done)
         register(plan, run, store)
         execute(

@@ -18,6 +18,7 @@ from runner.execute.prepare.installs import Installs
 from runner.execute.prepare.resume import is_finished, resume
 from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
+from runner.execute.provenance import runner_commit
 from runner.execute.schedule.backend_session import BackendSession
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
@@ -29,6 +30,7 @@ from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
 from runner.provision.repos import Snapshot
 from runner.spec.credentials import mask_credentials
+from runner.spec.redaction import masked
 from runner.store.records import Cell, Floor, Run
 from runner.store.writer import Store
 from runner.transport.floor import measure_floor
@@ -44,7 +46,7 @@ class Summary:
 def run_plan(
     plan: Plan, store: Store, cache: Cache, progress: Progress, *, command: Sequence[str], fresh: bool = False
 ) -> Summary:
-    run = new_run(store, command, fresh=fresh)
+    run = new_run(plan, store, command, fresh=fresh)
     register(plan, run, store)
     return execute(plan, run, store, cache, progress)
 
@@ -53,9 +55,17 @@ def timestamp() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
-def new_run(store: Store, command: Sequence[str], *, fresh: bool) -> Run:
-    shown = tuple(map(mask_credentials, command))
-    return Run(len(store.runs()) + 1, timestamp(), shown, runner.__version__, this_machine(), fresh=fresh)
+def new_run(plan: Plan, store: Store, command: Sequence[str], *, fresh: bool) -> Run:
+    return Run(
+        id=len(store.runs()) + 1,
+        started=timestamp(),
+        command=tuple(map(mask_credentials, command)),
+        runner_version=runner.__version__,
+        machine=this_machine(),
+        fresh=fresh,
+        runner_commit=runner_commit(),
+        flags=masked(plan.flags.given(), mask_credentials),
+    )
 
 
 def register(plan: Plan, run: Run, store: Store) -> None:
@@ -63,8 +73,8 @@ def register(plan: Plan, run: Run, store: Store) -> None:
     stored = store.cells()
     known = (name for name in plan.written.cells() if name in stored)
     current = [name for name in known if stored[name].definition == definition(plan.written, *name)]
-    store.save_run(run)
-    store.save_spec(shareable(plan.spec), current)
+    store.add_run(run, shareable(plan.spec))
+    store.save_spec(shareable(plan.written), current)
     blanks = [blank_cell(plan, group, backend, run) for group in plan.groups for backend in group.backends]
     # Paid runs stay until their lane is ready to replace them.
     staying = {name for name, cell in stored.items() if cell.case_keys or not run.fresh}

@@ -30,6 +30,21 @@ class Flags:
     agent: Mapping[str, Json] = field(default_factory=dict)  # Settings that replace a scenario's.
     max_spend: float | None = None
 
+    def given(self) -> dict[str, Json]:
+        """By their names in `runner.run`."""
+        flags = {
+            "scenario": self.scenarios,
+            "repo": (*self.repos, *(f"{name}={path}" for name, path in self.repo_paths.items())),
+            "backend": self.backends,
+            "program": tuple(f"{name}={path}" for name, path in self.programs.items()),
+            "runs": self.runs,
+            "sessions": self.sessions,
+            "case": self.cases,
+            "max_spend": self.max_spend,
+            **{"max_budget" if name == "budget_usd" else name: value for name, value in self.agent.items()},
+        }
+        return {name: value for name, value in flags.items() if value}
+
 
 @dataclass(frozen=True)
 class Group:
@@ -119,9 +134,6 @@ def _scenario_with_flags(scenario: Scenario, flags: Flags) -> Scenario:
     agent = scenario.agent and _agent_with_flags(scenario.agent, flags)
     if agent and agent.api == "openai" and agent.driver != "pydantic-ai":
         raise UsageError(f"{agent.driver} speaks only the anthropic API; add --driver pydantic-ai")
-    # The report describes every scenario in the folder, and those that are not selected ran without these flags.
-    if flags.scenarios and scenario.name not in flags.scenarios:
-        return replace(scenario, agent=agent)
     return replace(
         scenario, runs=flags.runs or scenario.runs, sessions=flags.sessions or scenario.sessions, agent=agent
     )

@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runner.documents.shape import pattern_problem
 from runner.errors import CellError
@@ -28,6 +28,7 @@ class Question:
     arguments: Mapping[str, Json]
     rubric: Rubric
     prompt: str | None = None
+    inputs: Mapping[str, Json] = field(default_factory=dict)  # The case's, and those that the step put in.
 
     @property
     def shown(self) -> str:
@@ -43,9 +44,8 @@ def make_question(
 ) -> Question:
     inputs = {**case.inputs, "id": case.id} if case else {}
     values = {**values, "case": Fields.of(inputs)}
-    if step.inputs:
-        stand_ins = {name: render(template, values) for name, template in step.inputs.items()}
-        values = {**values, "case": Fields.of({**inputs, **stand_ins})}
+    stand_ins = {name: render(template, values) for name, template in step.inputs.items()}
+    values = {**values, "case": Fields.of({**inputs, **stand_ins})}
     expect = case.expectation(step.name) if case else None
     if touch and Use("touch", "symbol", optional=False) in step_uses(step, action):
         expect = Expect(files=(touch.file,))
@@ -58,6 +58,7 @@ def make_question(
         arguments=render_json(action.args, values) if action.call else {},
         rubric=Rubric(action, expect, drop, ignore),
         prompt=render(action.prompt, values).strip() if action.prompt else None,
+        inputs={**(case.inputs if case else {}), **stand_ins},
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from runner.spec.agent import CAPS, ENDINGS, REFERENCE, Judge
 from runner.spec.layout import OUTCOMES, TOKEN_KINDS
-from runner.store.database import from_json
+from runner.store.columns import from_json
 from runner.store.reader import Results
 from runner.store.records import AgentFacts, Judgement
 

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count, islice
 from typing import Any
@@ -196,7 +196,9 @@ def _series(results: Results, questions: Mapping[_Question, int], summary: Colum
     # A cell that never started has no cases of its own, and must still show in a table by case.
     group_cases = {name[:2]: cell.cases for name, cell in results.cells.items() if cell.cases}
     for name, cell in results.cells.items():
-        scenario = spec.scenarios[cell.scenario]
+        scenario = replace(
+            results.spec_of(cell).scenarios[cell.scenario], about=spec.scenarios[cell.scenario].about
+        )
         inline = tuple(case for case in scenario.cases if case.repo in (None, cell.repo))
         known = {case.id: case for case in cell.cases or group_cases.get(name[:2], inline)}
         sessions = tuple(results.sessions(name))

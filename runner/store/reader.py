@@ -6,22 +6,22 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from runner.errors import UsageError
 from runner.spec.benchmark import Spec
-from runner.spec.case import Expect
-from runner.store.database import (
+from runner.store.columns import (
     BOOLEAN_COLUMNS,
     JSON_COLUMNS,
     TEXT_COLUMNS,
     VALUE_COLUMNS,
-    connect,
+    from_body,
     from_json,
 )
-from runner.store.records import AgentFacts, Cell, CellName, Check, Judgement, Run, Sample, Session
+from runner.store.database import connect
+from runner.store.records import Cell, CellName, Run, Sample, Session
 
 _OF_CELL = "JOIN cells ON cells.id = cell WHERE scenario = ? AND repo = ? AND backend = ?"
 
@@ -40,9 +40,12 @@ class Results:
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
         self._db = connection
+        self._spec = cache(self._read_spec)
+        self.value = lru_cache(256)(self._read_value)
 
     @cached_property
     def spec(self) -> Spec:
+        """The latest command's, as written. For what a cell was measured by, flags included, see `spec_of`."""
         row = self._db.execute("SELECT record FROM spec").fetchone()
         if row is None:
             raise UsageError(f"{self.folder}: the run ended before it stored anything; run it again")
@@ -50,7 +53,24 @@ class Results:
 
     @cached_property
     def runs(self) -> dict[int, Run]:
-        return {number: from_json(Run, record) for number, record in self._db.execute("SELECT * FROM runs")}
+        rows = self._db.execute("SELECT id, record FROM runs")
+        return {number: from_json(Run, record) for number, record in rows}
+
+    def spec_of(self, cell: Cell) -> Spec:
+        """With the flags of the run that measured it. Format 1 kept only those of the folder's last command."""
+        number = self._spec_ids.get(cell.run)
+        spec = self.spec if number is None else self._spec(number)
+        has_it = cell.scenario in spec.scenarios and cell.repo in spec.repos and cell.backend in spec.backends
+        return spec if has_it else self.spec
+
+    @cached_property
+    def _spec_ids(self) -> dict[int, int | None]:
+        return dict(self._db.execute("SELECT id, spec FROM runs"))
+
+    def _read_spec(self, number: int) -> Spec:
+        return from_json(
+            Spec, self._db.execute("SELECT record FROM specs WHERE id = ?", (number,)).fetchone()[0]
+        )
 
     @cached_property
     def cells(self) -> dict[CellName, Cell]:
@@ -91,6 +111,9 @@ class Results:
             self._db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchone()[0]
         )
 
+    def _read_value(self, column: str, text_id: int) -> Any:
+        return from_body(column, self.text(text_id))
+
     def repo_files(self, digest: str) -> list[str]:
         (names,) = self._db.execute("SELECT names FROM repo_files WHERE digest = ?", (digest,)).fetchone()
         files: list[str] = json.loads(zlib.decompress(names))
@@ -102,9 +125,10 @@ class Results:
         for row in self.rows(columns, cell):
             fields = {name: value for name, value in zip(columns, row, strict=True) if value is not None}
             for name in fields.keys() & TEXT_COLUMNS:
-                fields[name] = _DECODERS.get(name, bytes.decode)(self.text(fields[name]))
+                fields[name] = self.value(name, fields[name])
             fields.update({name: bool(fields[name]) for name in BOOLEAN_COLUMNS})
-            fields.update({name: _DECODERS[name](fields[name]) for name in fields.keys() & JSON_COLUMNS})
+            for name in fields.keys() & JSON_COLUMNS:
+                fields[name] = from_json(JSON_COLUMNS[name], fields[name])
             yield Sample(case=fields.pop("case", None), **fields)
 
 
@@ -113,15 +137,3 @@ def _digest_of(body: bytes) -> bytes | None:
         return hashlib.sha256(zlib.decompress(body)).digest()
     except (zlib.error, TypeError):
         return None
-
-
-_DECODERS: dict[str, Any] = {
-    "metrics": json.loads,
-    "agent": lambda text: from_json(AgentFacts, text),
-    "judgement": lambda text: from_json(Judgement, text),
-    "raw_reply": bytes,
-    "expect": lambda body: from_json(Expect, body),
-    "paths": lambda body: tuple(json.loads(body)),
-    "digests": json.loads,
-    "checks": lambda body: from_json(tuple[Check, ...], body),
-}

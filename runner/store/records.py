@@ -6,6 +6,7 @@ from typing import Literal
 
 from runner.spec.case import Case, Expect
 from runner.spec.scenario import Grade
+from runner.spec.text import Json
 
 CellName = tuple[str, str, str]  # Scenario, repo, backend.
 Status = Literal["ok", "error", "timeout", "na"]
@@ -45,6 +46,9 @@ class Run:
     seconds: Mapping[str, float] = field(default_factory=dict)  # Where its time went, by activity.
     spent_usd: float = 0.0  # On models, judges included.
     fresh: bool = False
+    runner_commit: str | None = None
+    # The options that were given, by their names in `runner.run`. None in format 1, where only `command` has them.
+    flags: Mapping[str, Json] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,25 @@ class RepoFacts:
     language: str
     commit: str | None = None
     dirty: bool = False  # A local folder that differs from its commit.
+
+
+RemarkKind = Literal[
+    "absent-files",
+    "leaked-files",
+    "no-artifacts",
+    "retried",
+    "surplus-runs",
+    "unchecked",
+    "sentence",  # As format 1 worded it.
+]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something that a reader should know of a cell. `report.remarks` words it."""
+
+    kind: RemarkKind
+    facts: Mapping[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,12 +98,13 @@ class Cell:
     version: str | None = None
     part_versions: Mapping[str, str] = field(default_factory=dict)
     install_bytes: int | None = None
+    packages: tuple[str, ...] = ()  # What its installs resolved to, each as name==version.
     repo_facts: RepoFacts | None = None
     repo_dir: str | None = None  # Where the backend's copy was, which absolute paths in replies start with.
     cases: tuple[Case, ...] = ()
     runs: int = 0
     sessions: int = 0
-    warnings: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
     # For a lane, by case: a digest of all that one run depends on, so that a paid run outlives a change of `key`.
     case_keys: Mapping[str, str] = field(default_factory=dict)
 
@@ -91,6 +115,9 @@ class Cell:
     @property
     def label(self) -> str:
         return f"{self.backend} on {self.repo}, {self.scenario}"
+
+    def remarks_but(self, kind: RemarkKind) -> tuple[Remark, ...]:
+        return tuple(remark for remark in self.remarks if remark.kind != kind)
 
     @property
     def versions(self) -> list[str]:
@@ -114,6 +141,34 @@ class Session:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """A question as it was put, so that its reply can be read again with nothing worked out anew."""
+
+    inputs: Mapping[str, Json] = field(default_factory=dict)  # The case's, and those that the step put in.
+    drop: tuple[str, ...] = ()  # The action's patterns, filled in.
+    ignore: tuple[str, ...] = ()
+    root: str = ""  # Where the backend's copy of the repo lay.
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call whose reply a later call of the same sample used."""
+
+    command: str
+    raw_reply: str
+
+
+@dataclass(frozen=True)
+class NamedLocation:
+    """A place that a reply names."""
+
+    path: str
+    first: int | None = None
+    last: int | None = None
+    hit: bool = False
+
+
+@dataclass(frozen=True)
 class Check:
     """An untimed `verify` step behind a sample's grade."""
 
@@ -125,6 +180,7 @@ class Check:
     grade: Grade | None
     accepted: bool
     repo_paths: tuple[str, ...] = ()
+    question: Asked | None = None
 
 
 @dataclass(frozen=True)
@@ -168,6 +224,8 @@ class Sample:
     warmup: bool
     status: Status
     seq: int = 0
+    run_id: int = 1  # The Run that took it.
+    rules: int = 1  # The version of the grading rules that graded it.
     round: int = 0
     batch: str = ""
     first: bool = False  # The first time in its session that this question was asked.
@@ -196,3 +254,8 @@ class Sample:
     paths: tuple[str, ...] | None = None  # The repo's files that the reply names, in its order.
     digests: Mapping[str, str] | None = None  # Of each artifact file that builds should agree on.
     checks: tuple[Check, ...] = ()
+    question: Asked | None = None  # None in format 1.
+    commit: str | None = None  # What it was asked on. None in format 1, where it is the cell's.
+    locations: tuple[NamedLocation, ...] | None = None
+    earlier_calls: tuple[Call, ...] = ()  # `command` and `raw_reply` are those of the last call.
+    scores: Mapping[str, float] = field(default_factory=dict)  # Further numbers, by the metric's name.

@@ -15,21 +15,26 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from runner.errors import BenchRunError, UsageError
 from runner.spec.benchmark import Spec
-from runner.store.database import JSON_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, connect, from_json, to_json
-from runner.store.records import Cell, CellName, Check, Judgement, Run, Sample, Session
+from runner.store.columns import JSON_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, from_json, to_body, to_json
+from runner.store.database import connect
+from runner.store.records import Cell, CellName, Judgement, Run, Sample, Session
 
 SampleName = tuple[str, str | None, int]  # Task, case, run.
 
 # An open transaction would lock out `export` and `report` while a long session runs.
 _COMMIT_EVERY_SECONDS = 2.0
+_MOST_REMEMBERED_BYTES = 1 << 14
 _CELL = "(SELECT id FROM cells WHERE scenario = ? AND repo = ? AND backend = ?)"
 _COLUMNS = ("saved", *VALUE_COLUMNS, *JSON_COLUMNS, *TEXT_COLUMNS)
 _INSERT_SAMPLE = "INSERT INTO samples (cell, {}) VALUES ({}, {})".format(
     ", ".join(f'"{name}"' for name in _COLUMNS), _CELL, ", ".join("?" * len(_COLUMNS))
 )
+# Where one of these is empty, nothing is stored. An empty list of paths, say, is a finding.
+_NOTHING_IF_EMPTY = ("checks", "earlier_calls", "scores")
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ def open_store(folder: Path) -> Iterator["Store"]:
         raise UsageError(f"{folder}: cannot hold results ({error.strerror}); choose another --out") from None
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with closing(connect(folder, create=True)) as connection:
+        with closing(connect(folder, to_write=True)) as connection:
             yield Store(connection)
     except BlockingIOError:
         message = f"{folder}: another bench-run is writing here; wait for it, or choose another --out"
@@ -74,14 +79,31 @@ class Store:
         self._db = connection
         self._committed = time.monotonic()
         self._dropped_samples = False
+        # By cell, task and case: the latest sample's texts with their ids, which most repeats have again.
+        self._latest: dict[tuple[object, ...], tuple[list[Any], list[int | None]]] = {}
 
     def runs(self) -> list[Run]:
         return [
             from_json(Run, record) for (record,) in self._db.execute("SELECT record FROM runs ORDER BY id")
         ]
 
+    def add_run(self, run: Run, spec: Spec) -> None:
+        """`spec` has the run's flags applied."""
+        record = to_json(spec)
+        known = self._db.execute("SELECT id FROM specs WHERE record = ?", (record,)).fetchone()
+        number = (
+            known[0]
+            if known
+            else self._db.execute("INSERT INTO specs (record) VALUES (?)", (record,)).lastrowid
+        )
+        self._db.execute("REPLACE INTO runs VALUES (?, ?, ?)", (run.id, to_json(run), number))
+        self._commit()
+
     def save_run(self, run: Run) -> None:
-        self._db.execute("REPLACE INTO runs VALUES (?, ?)", (run.id, to_json(run)))
+        self._db.execute(
+            "INSERT INTO runs (id, record) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+            (run.id, to_json(run)),
+        )
         self._commit()
 
     def save_spec(self, spec: Spec, current: Iterable[CellName]) -> None:
@@ -151,19 +173,9 @@ class Store:
         return set(self._db.execute(f'SELECT task, "case", run FROM samples WHERE {where}', (*cell, session)))
 
     def add_sample(self, cell: CellName, sample: Sample, *, save_now: bool) -> None:
-        texts = (
-            sample.command,
-            sample.raw_reply,
-            sample.reply,
-            sample.stderr,
-            to_json(sample.expect) if sample.expect else None,
-            json.dumps(sample.paths) if sample.paths is not None else None,
-            json.dumps(sample.digests) if sample.digests is not None else None,
-            to_json(sample.checks, tuple[Check, ...]) if sample.checks else None,
-        )
         values = [getattr(sample, name) for name in VALUE_COLUMNS]
         values += (to_json(value) if (value := getattr(sample, name)) else None for name in JSON_COLUMNS)
-        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, *map(self._text_id, texts)))
+        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, *self._text_ids(cell, sample)))
         if save_now or time.monotonic() - self._committed > _COMMIT_EVERY_SECONDS:
             self._commit()
 
@@ -175,12 +187,16 @@ class Store:
             self._db.execute(f"INSERT INTO sessions VALUES ({_CELL}, ?, ?)", (*key, to_json(session)))
         for cell in cells:
             self._put_cell(cell)
+        self._latest.clear()
         self._commit()
 
     def drop_unused_texts(self) -> None:
         if self._dropped_samples:
-            used = " UNION ".join(f"SELECT {name} FROM samples WHERE {name} NOTNULL" for name in TEXT_COLUMNS)
+            used = " UNION ".join(
+                f'SELECT "{name}" FROM samples WHERE "{name}" NOTNULL' for name in TEXT_COLUMNS
+            )
             self._db.execute(f"DELETE FROM texts WHERE id NOT IN ({used})")
+            self._latest.clear()
             self._commit()
 
     def _put_cell(self, cell: Cell) -> None:
@@ -193,10 +209,19 @@ class Store:
     def _delete_samples(self, where: str, *values: object) -> None:
         self._dropped_samples |= self._db.execute(f"DELETE FROM samples WHERE {where}", values).rowcount > 0
 
-    def _text_id(self, text: str | bytes | None) -> int | None:
-        if text is None:
+    def _text_ids(self, cell: CellName, sample: Sample) -> list[int | None]:
+        values, key = [getattr(sample, name) for name in TEXT_COLUMNS], (cell, sample.task, sample.case)
+        if (latest := self._latest.get(key)) and latest[0] == values:
+            return latest[1]
+        ids = list(map(self._text_id, TEXT_COLUMNS, values))
+        if len(sample.raw_reply or b"") <= _MOST_REMEMBERED_BYTES:
+            self._latest[key] = (values, ids)
+        return ids
+
+    def _text_id(self, column: str, value: object) -> int | None:
+        if value is None or (not value and column in _NOTHING_IF_EMPTY):
             return None
-        body = text.encode(errors="replace") if isinstance(text, str) else text
+        body = to_body(column, value)
         digest = hashlib.sha256(body).digest()
         if row := self._db.execute("SELECT id FROM texts WHERE digest = ?", (digest,)).fetchone():
             return int(row[0])

@@ -20,7 +20,7 @@ from runner.spec.layout import (
     statistics_of,
 )
 from runner.stats.estimates import Observations
-from runner.store.database import from_json
+from runner.store.columns import from_json
 
 _NAMES = {
     "wall_ms": "time",

@@ -45,7 +45,7 @@ def test_runs_beyond_a_lowered_count_stay_with_a_warning(project):
         write(project, server, agent=QUICK)
         project.run(max_spend=1, runs=2)
         assert len(project.run(max_spend=1, runs=1)) == len(server.requests) == 2
-    assert "some cases have 2 runs, not 1" in project.cell("plain").warnings[0]
+    assert "some cases have 2 runs, not 1" in project.remarks("plain")[0]
 
 
 def test_an_endpoint_that_reports_no_usage_gets_one_request(project):

@@ -112,9 +112,9 @@ def test_a_stale_cell_that_was_not_selected_is_not_reported(done):
 def test_a_repo_that_has_gone_does_not_cost_the_results(done):
     done.repo.rename(done.folder / "moved")
     assert done.run() == done.before
-    assert "from an earlier run" in done.cell("a").warnings[0]
+    assert "from an earlier run" in done.remarks("a")[0]
     (done.folder / "moved").rename(done.repo)
-    assert (done.run(), done.cell("a").warnings) == (done.before, ())
+    assert (done.run(), done.remarks("a")) == (done.before, [])
 
 
 def test_a_failed_cell_is_retried(project):
@@ -135,17 +135,17 @@ def test_a_cell_that_works_at_a_later_attempt_keeps_word_of_its_failure(project)
     flag.touch()
     project.write({"a": project.command_backend(env={"BROKEN_WHILE": str(flag)})})
 
-    def warnings_after_a_run(**flags):
+    def remarks_after_a_run(**flags):
         project.run(**flags)
-        return list(project.cell("a").warnings)
+        return project.remarks("a")
 
-    assert warnings_after_a_run() == warnings_after_a_run() == []
+    assert remarks_after_a_run() == remarks_after_a_run() == []
     flag.unlink()
     failure = (
         "it was measured again after an attempt that failed: the command exited with code 3: my last words"
     )
-    assert warnings_after_a_run() == warnings_after_a_run() == [failure]
-    assert warnings_after_a_run(fresh=True) == []
+    assert remarks_after_a_run() == remarks_after_a_run() == [failure]
+    assert remarks_after_a_run(fresh=True) == []
 
 
 def test_runs_for_one_scenario_are_not_stored_as_those_of_another(project):
@@ -154,7 +154,11 @@ def test_runs_for_one_scenario_are_not_stored_as_those_of_another(project):
     project.run()
     project.run(scenarios=("second",), runs=3, sessions=2)
     with open_results(project.out) as results:
-        stored = {name: (each.runs, each.sessions) for name, each in results.spec.scenarios.items()}
+        stored = {
+            name[0]: (scenario.runs, scenario.sessions)
+            for name, cell in results.cells.items()
+            for scenario in [results.spec_of(cell).scenarios[cell.scenario]]
+        }
     assert stored == {"first": (1, 1), "second": (3, 2)}
 
 

@@ -109,14 +109,14 @@ def test_reset_makes_every_build_cold(project):
 def test_an_index_that_is_not_where_it_was_declared_has_no_size(project):
     project.write({"a": project.command_backend(artifacts=["elsewhere"])}, {"measure": ["index"]})
     assert project.run()[0]["artifact_bytes"] is None
-    assert "no file matched its artifacts (elsewhere)" in project.cell("a").warnings[0]
+    assert "no file matched its artifacts (elsewhere)" in project.remarks("a")[0]
 
 
 def test_a_graded_listing_is_not_taken_for_a_build_that_left_no_index(project):
     listing = {"find": {"run": [*FINDER, "find", "everything"]}}
     project.write({"a": project.command_backend(artifacts=["elsewhere"], tasks=listing)})
     assert project.run()[0]["grade"] == "extra"
-    assert project.cell("a").warnings == ()
+    assert project.remarks("a") == []
 
 
 def test_a_build_that_indexes_nothing_does_not_count(project):
@@ -266,7 +266,7 @@ def test_an_expected_file_that_the_repo_lacks_is_pointed_out(project):
         {"a": project.command_backend()}, {"cases": [{**BETA, "expect": {"files": ["src/gone.py"]}}]}
     )
     project.run()
-    assert 'src/gone.py (case "beta")' in project.cell("a").warnings[0]
+    assert 'src/gone.py (case "beta")' in project.remarks("a")[0]
 
 
 def test_a_secret_in_the_spec_reaches_the_tool_but_not_the_results(project):

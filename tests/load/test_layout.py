@@ -9,7 +9,7 @@ from runner.load.layout import LayoutNames, build_section, check_section
 from runner.shipped import ROOT
 from runner.spec import layout
 from runner.spec.layout import Section, Value
-from runner.store.database import from_json, to_json
+from runner.store.columns import from_json, to_json
 
 SCHEMA = schema.resolved("layout.schema.json")
 NAMES = LayoutNames(

@@ -12,7 +12,7 @@ from runner.spec.backend import ReplyRules
 from runner.spec.case import Case, Expect
 from runner.spec.text import Template
 from runner.store.reader import open_results
-from runner.store.records import Floor
+from runner.store.records import Floor, Remark
 
 
 def points(report, title):
@@ -103,7 +103,10 @@ def test_notes_stand_under_the_tables_that_they_touch(bench):
 
 def test_the_appendix(bench):
     bench.cell(
-        "x", calls("a", 2), cases=(Case("a", expect=Expect(()), key="a compiler"),), warnings=("no size",)
+        "x",
+        calls("a", 2),
+        cases=(Case("a", expect=Expect(()), key="a compiler"),),
+        remarks=(Remark("sentence", {"text": "no size"}),),
     )
     bench.cell("y", calls("a", 2))
     bench.cell("late", calls("a", 2, batch="later"))

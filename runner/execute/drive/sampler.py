@@ -8,9 +8,10 @@ from runner.execute.drive.artifacts import Footprint, footprint
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.grade.grading import Score, worst_of
+from runner.plan.question import Question
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step, Task
-from runner.store.records import Check, Sample
+from runner.store.records import Asked, Check, Sample
 
 BLOCK_SECONDS = 0.05
 
@@ -41,9 +42,11 @@ class Taken:
 
 
 class Sampler:
-    def __init__(self, steps: StepRunner, scenario: Scenario, tasks: Mapping[str, Task]) -> None:
+    def __init__(self, steps: StepRunner, scenario: Scenario, tasks: Mapping[str, Task], run_id: int) -> None:
+        self._run_id = run_id
         self._steps = steps
         self._workspace = steps.tool.workspace
+        self._root = str(self._workspace.repo_dir)
         self._scenario = scenario
         self._tasks = tasks
         self._asked: set[tuple[int, str, str | None]] = set()
@@ -97,6 +100,9 @@ class Sampler:
             run=turn.run,
             warmup=turn.warmup,
             status=exchange.status,
+            run_id=self._run_id,
+            commit=self._workspace.corpus.snapshot.commit,
+            question=self._as_asked(question),
             round=slot.round,
             batch=slot.batch,
             first=first,
@@ -152,7 +158,13 @@ class Sampler:
             grade=reading.score.grade if reading else None,
             accepted=bool(reading and reading.score.accepted_by(self._tasks[step.name])),
             repo_paths=reading.paths if reading else (),
+            question=self._as_asked(question),
         )
+
+    def _as_asked(self, question: Question | None) -> Asked | None:
+        if question is None:
+            return None
+        return Asked(question.inputs, question.rubric.drop, question.rubric.ignore, self._root)
 
 
 def _reply_bytes(exchange: Exchange, reply: str) -> int | None:

@@ -24,7 +24,7 @@ from runner.spec.case import Case, Expect
 from runner.spec.credentials import mask_credentials
 from runner.spec.scenario import Scenario
 from runner.spec.text import Template
-from runner.store.records import Cell, RepoFacts, Run
+from runner.store.records import Cell, Remark, RepoFacts, Run
 
 
 @dataclass(frozen=True)
@@ -135,9 +135,10 @@ class Admitter:
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
+            packages=tuple(sorted({package for installed in installs for package in installed.packages})),
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
-            warnings=tuple(_case_warnings(spec, scenario, corpus, self.cases())),
+            remarks=tuple(_case_remarks(spec, scenario, corpus, self.cases())),
         )
         if backend.lane:
             keys = fingerprint.paid_run_keys(spec, scenario, backend, self.cases(), circumstances)
@@ -174,19 +175,14 @@ def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Te
     return [action.run for action in actions] + ([backend.server.run] if backend.server and is_served else [])
 
 
-def _case_warnings(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[str]:
+def _case_remarks(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[Remark]:
     files = set(corpus.snapshot.files) if cases else set()
     asked = [(spec.tasks[step.name], case) for step in scenario.measure + scenario.verify for case in cases]
     expected = ((case.id, (case.expectation(task.name) or Expect()).files or ()) for task, case in asked)
     if absent := {(case, path) for case, paths in expected for path in paths if path not in files}:
-        yield f"the repo lacks the expected {_some(absent)}, so no backend can be right; check the cases"
+        yield Remark("absent-files", {"found": sorted(absent)})
     if leaked := {(case.id, path) for task, case in asked for path in leaked_files(task, scenario, case)}:
-        yield f"a prompt names the expected {_some(leaked)}, so an agent need not search; reword it"
-
-
-def _some(found: set[tuple[str, str]]) -> str:
-    named = ", ".join(f'{path} (case "{case}")' for case, path in sorted(found)[:5])
-    return named + (f" and {len(found) - 5} more" if len(found) > 5 else "")
+        yield Remark("leaked-files", {"found": sorted(leaked)})
 
 
 def _repo_facts(corpus: Corpus) -> RepoFacts:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 from runner.execute.prepare.admission import Admission
-from runner.store.records import Cell
+from runner.store.records import Cell, Remark
 from runner.store.writer import Store
 
-_UNCHECKED = "these results are from an earlier run, and could not be checked against today's tool and repo: "
-RETRIED = "it was measured again after an attempt that failed: "
 _OTHER_WAY = (
     "the folder holds {} paid run(s) of this lane with another model, endpoint, cap, prompt, tool or repo; "
     "they are kept, so choose another --out, or add --fresh to replace them"
@@ -31,23 +29,29 @@ def resume(
     is_same_machine = old.machine == new.machine
     if is_finished(new, old) and not fresh and (is_same_machine or any_machine):
         new = _with_unselected_cases(new, old)
-        kept = replace(_unflagged(old), definition=new.definition, na_tasks=new.na_tasks, cases=new.cases)
+        kept = replace(
+            old,
+            definition=new.definition,
+            na_tasks=new.na_tasks,
+            cases=new.cases,
+            remarks=old.remarks_but("unchecked"),
+        )
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True)
     if new.case_keys:
         return _resume_lane(admission, old, store, all_cases=all_cases, fresh=fresh)
     goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
     if not fresh and _is_same(new, old):
-        new = replace(new, warnings=(*new.warnings, *_earlier_failure(old)))
+        new = replace(new, remarks=(*new.remarks, *_earlier_failure(old)))
     store.save_cells([new], afresh=not goes_on)
     return Resumed(replace(admission, cell=new))
 
 
-def _earlier_failure(old: Cell) -> list[str]:
+def _earlier_failure(old: Cell) -> list[Remark]:
     """Or resuming until a tool that crashes now and then gets through would hide the crashes."""
     if old.state != "done" and old.reason:
-        return [RETRIED + old.reason]
-    return [each for each in old.warnings if each.startswith(RETRIED)]
+        return [Remark("retried", {"cause": old.reason})]
+    return [each for each in old.remarks if each.kind == "retried"]
 
 
 def _resume_lane(admission: Admission, old: Cell, store: Store, *, all_cases: bool, fresh: bool) -> Resumed:
@@ -62,10 +66,7 @@ def _resume_lane(admission: Admission, old: Cell, store: Store, *, all_cases: bo
     ]
     store.reopen_cell(new, same if is_same_way else [])
     if (most := store.most_runs(new.name)) > new.runs:
-        surplus = (
-            f"some cases have {most} runs, not {new.runs}; earlier runs were paid for, so they stay and count"
-        )
-        new = replace(new, warnings=(*new.warnings, surplus))
+        new = replace(new, remarks=(*new.remarks, Remark("surplus-runs", {"most": most, "asked": new.runs})))
         store.save_cells([new])
     return Resumed(replace(admission, cell=new))
 
@@ -92,18 +93,14 @@ def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed
     is_same_request = (old.definition, old.runs, old.sessions) == (new.definition, new.runs, new.sessions)
     could_be_kept = admission.blocked and is_same_request and bool(old.key)
     if could_be_kept and old.state == "done":
-        old = _unflagged(old)
-        kept = replace(old, warnings=(*old.warnings, f"{_UNCHECKED}{new.reason}"))
+        unchecked = Remark("unchecked", {"cause": new.reason})
+        kept = replace(old, remarks=(*old.remarks_but("unchecked"), unchecked))
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True, note=f"keeps its stored results ({new.reason})")
     if (could_be_kept and old.state == "running") or old.case_keys:
         return Resumed(admission, note=f"keeps what it has stored so far ({new.reason})")
     store.save_cells([new], afresh=True)
     return Resumed(admission)
-
-
-def _unflagged(cell: Cell) -> Cell:
-    return replace(cell, warnings=tuple(each for each in cell.warnings if not each.startswith(_UNCHECKED)))
 
 
 def _with_unselected_cases(new: Cell, old: Cell) -> Cell:

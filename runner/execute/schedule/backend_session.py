@@ -14,14 +14,13 @@ from runner.execute.drive.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Tu
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.prepare.admission import local_inputs
-from runner.execute.prepare.resume import RETRIED
 from runner.execute.sharing import sample_filter
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import Step
 from runner.spec.uses import step_uses
-from runner.store.database import to_json
-from runner.store.records import Cell, Session
+from runner.store.columns import to_json
+from runner.store.records import Cell, Remark, Session
 from runner.store.writer import SampleName, Store
 
 # A sample that took this long is saved at once, and never taken twice.
@@ -59,7 +58,7 @@ class BackendSession:
         self._local_inputs = partial(local_inputs, spec, self._scenario, spec.backends[cell.backend])
         self._shareable = sample_filter(spec, spec.backends[cell.backend])
         self._steps = steps
-        self._sampler = Sampler(self._steps, self._scenario, spec.tasks)
+        self._sampler = Sampler(self._steps, self._scenario, spec.tasks, cell.run)
         self._is_set_up = False
         self._out = False
         self._problem: str | None = None
@@ -146,7 +145,7 @@ class BackendSession:
         self.cell = replace(self.cell, reason=self._reason(finished))
         if finished:
             self.cell = replace(
-                self.cell, state="failed" if self._problem else "done", warnings=self._warnings()
+                self.cell, state="failed" if self._problem else "done", remarks=self._remarks()
             )
         return Session(
             number=session,
@@ -236,9 +235,9 @@ class BackendSession:
             return f"{self._problem} (it kept failing, so {self._not_asked} more calls were not made)"
         return self._problem
 
-    def _warnings(self) -> tuple[str, ...]:
+    def _remarks(self) -> tuple[Remark, ...]:
         if self._problem:  # Its own failure says it all.
-            return tuple(each for each in self.cell.warnings if not each.startswith(RETRIED))
+            return self.cell.remarks_but("retried")
         backend = self.tool.workspace.backend
         artifacts = backend.artifacts
         # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
@@ -246,12 +245,9 @@ class BackendSession:
         used = (step_uses(step, action) for step in steps if (action := backend.action(step.name)))
         builds = any(all(use.root != "case" for use in uses) for uses in used)
         if artifacts and builds and not self._has_artifacts:
-            paths = ", ".join(artifact.path.source for artifact in artifacts)
-            return (
-                *self.cell.warnings,
-                f"no file matched its artifacts ({paths}), so it has no size; check the paths",
-            )
-        return self.cell.warnings
+            paths = [artifact.path.source for artifact in artifacts]
+            return (*self.cell.remarks, Remark("no-artifacts", {"paths": paths}))
+        return self.cell.remarks
 
 
 def _id(turn: Turn) -> str | None:

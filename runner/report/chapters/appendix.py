@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from runner.report.remarks import in_words
 from runner.results.digest import seal
 from runner.results.samples import Samples
 from runner.results.selection import whole
@@ -93,7 +94,7 @@ def _left_out(results: Results) -> Iterator[str]:
 
 
 def _cell_warnings(results: Results) -> Iterator[str]:
-    return _grouped((name, text) for name, cell in results.cells.items() for text in cell.warnings)
+    return _grouped((name, in_words(each)) for name, cell in results.cells.items() for each in cell.remarks)
 
 
 def _not_interleaved(samples: Samples) -> Iterator[str]:

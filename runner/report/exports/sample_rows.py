@@ -7,7 +7,7 @@ from typing import TextIO
 
 from runner.report.exports.spreadsheet import write_csv
 from runner.spec.text import Json
-from runner.store.database import BOOLEAN_COLUMNS, JSON_COLUMNS
+from runner.store.columns import BOOLEAN_COLUMNS, JSON_COLUMNS
 from runner.store.reader import Results
 from runner.store.records import Cell
 

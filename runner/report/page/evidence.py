@@ -10,7 +10,7 @@ import numpy as np
 from runner.results.samples import FAILED, Array, Samples, Series
 from runner.results.selection import whole
 from runner.spec.text import Json
-from runner.store.database import JSON_COLUMNS
+from runner.store.columns import JSON_COLUMNS
 from runner.store.reader import Results
 
 MOST_SAMPLES = 20_000
