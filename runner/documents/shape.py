@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+import jmespath
+from jmespath.exceptions import JMESPathError
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from runner.documents import schema
@@ -50,6 +52,16 @@ def pattern_problem(pattern: str) -> str | None:
     return None
 
 
+def _select_problem(expression: str) -> str | None:
+    try:
+        jmespath.compile(str(expression))
+    except (JMESPathError, RecursionError) as error:
+        return (
+            f"bad JMESPath {_quote(expression)}: {str(error).splitlines()[0].rstrip(':')}; see jmespath.org"
+        )
+    return None
+
+
 def _is(kind: str) -> Any:
     def check(_: object, node: object) -> bool:
         if not isinstance(node, Text):
@@ -80,7 +92,8 @@ def _on_value(keyword: str) -> Any:
 
 
 def _format(_: object, name: str, node: Node, __: Json) -> Iterator[ValidationError]:
-    if name == "regex" and isinstance(node, Text) and (problem := pattern_problem(node)):
+    check = {"regex": pattern_problem, "jmespath": _select_problem}.get(name)
+    if check and isinstance(node, Text) and (problem := check(node)):
         yield ValidationError(problem)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from runner.spec.backend import Backend
+from runner.spec.backend import Action, Backend
 from runner.spec.benchmark import Spec
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import mask_for, masked
@@ -42,9 +42,11 @@ def sample_filter(spec: Spec, backend: Backend) -> Callable[[Sample], Sample]:
 
 def _backend(backend: Backend, mask: Mask) -> Backend:
     """Its patterns stay as they are, or its replies could not be graded again."""
-    tasks = {
-        name: replace(action, run=masked(action.run, mask), args=masked(action.args, mask))
-        for name, action in backend.tasks.items()
-    }
+    tasks = {name: _action(action, mask) for name, action in backend.tasks.items()}
     settings = ("install", "parts", "vars", "env", "files", "server")
     return replace(backend, tasks=tasks, **{name: masked(getattr(backend, name), mask) for name in settings})
+
+
+def _action(action: Action, mask: Mask) -> Action:
+    first = tuple(_action(each, mask) for each in action.first)
+    return replace(action, run=masked(action.run, mask), args=masked(action.args, mask), first=first)

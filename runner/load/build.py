@@ -20,6 +20,7 @@ from runner.spec.backend import (
     Backend,
     Install,
     Part,
+    Pick,
     Ready,
     ReplyRules,
     Server,
@@ -29,7 +30,7 @@ from runner.spec.benchmark import MatrixEntry, NotApplicableRule
 from runner.spec.case import Case, CaseFile, Expect, Generator
 from runner.spec.repo import Repo, Source, SourceKind
 from runner.spec.scenario import Scan, Scenario, SlowRule, Step, Task
-from runner.spec.text import JsonTemplate, Template
+from runner.spec.text import JsonTemplate, Place, Template
 
 Converter = Callable[[Any], Any]
 
@@ -100,7 +101,7 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         name=str(name),
         family=family,
         version=_version(node.get("version", {})),
-        tasks={str(key): _action(key, value) for key, value in node.get("tasks", {}).items()},
+        tasks={str(key): _action(key.place, value) for key, value in node.get("tasks", {}).items()},
         parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
         place=name.place,
         **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
@@ -137,13 +138,18 @@ def _ready(node: Map) -> Ready:
     return Ready(str(node.get("call", "")), **_read(node, args=_json_template, match=_template))
 
 
-def _action(name: Text, node: Map) -> Action:
+def _action(place: Place, node: Map) -> Action:
     return Action(
-        place=name.place,
+        place=place,
+        **_read(node, first=_each(lambda call: _action(call.place, call)), pick=_pick),
         **_read(node, run=_templates, ok_exit=_each(int), call=str, args=_json_template, na=_prose),
         **_read(node, error_if=str, empty_if=str, capped_if=str, reply=_reply_rules),
         **_read(node, metrics=as_text, traits=as_text, caveat=_prose),
     )
+
+
+def _pick(node: Map) -> Pick:
+    return Pick(**_read(node, pattern=_template, select=str, when=_template, limit=int))
 
 
 def _reply_rules(node: Map) -> ReplyRules:

@@ -26,7 +26,10 @@ _SERVER: Scope = {**_WORKSPACE, "nonce": (), "touch": ("symbol", "file")}
 _CALL: Scope = {**_SERVER, "case": None}
 # Nothing here differs between lanes.
 _PROMPT: Scope = {"repo": _FACTS["repo"], "case": None}
-_ANYWHERE = {**_RULE, **_CALL}
+_LATER_CALL: Scope = {**_CALL, "picked": None}
+_ANYWHERE = {**_RULE, **_LATER_CALL}
+_ASKING = ("run", "args", "at")
+_PATTERNS_OF_TASKS = ("tasks.*.reply.drop", "tasks.*.reply.ignore", "tasks.*.first.*.pick.pattern")
 
 _IN_BACKENDS: Mapping[str, Scope] = {
     **dict.fromkeys(("version.run", "env", "files", "artifacts"), _WORKSPACE),
@@ -34,9 +37,9 @@ _IN_BACKENDS: Mapping[str, Scope] = {
     "lane.backends.*.command": _WORKSPACE,
     "programs": {name: fields for name, fields in _WORKSPACE.items() if name != "programs"},
     **dict.fromkeys(("server.run", "server.url", "server.ready.args", "server.ready.match"), _SERVER),
-    **dict.fromkeys(("tasks.*.run", "tasks.*.args", "tasks.*.reply.drop", "tasks.*.reply.ignore"), _CALL),
+    **dict.fromkeys(_PATTERNS_OF_TASKS, _CALL),
 }
-_PATTERNS_WITH_PLACEHOLDERS = ("server.ready.match", "tasks.*.reply.drop", "tasks.*.reply.ignore")
+_PATTERNS_WITH_PLACEHOLDERS = ("server.ready.match", *_PATTERNS_OF_TASKS)
 _UNSAFE = (
     nodes.Include,
     nodes.Import,
@@ -56,12 +59,28 @@ def check_backend(backend: Map) -> Iterator[Fault]:
     for path, scope in _IN_BACKENDS.items():
         for text in _texts(backend, path):
             yield from _check(text, text, {**scope, **declared})
+    for action in descend(backend, "tasks", "*"):
+        yield from _check_chain([*descend(action, "first", "*"), action], declared)
+    for text in _texts(backend, "tasks.*.first.*.pick.when"):
+        yield from _check(text, as_placeholder(text), {**_LATER_CALL, **declared})
     for text in _texts(backend, "parts.*.when"):
         yield from _check(text, as_placeholder(text), {**_FACTS, **declared})
     for path in _PATTERNS_WITH_PLACEHOLDERS:
         for text in _texts(backend, path):
             if not has_placeholder(text) and (problem := pattern_problem(text)):
                 yield Fault(text.place, problem)
+
+
+def _check_chain(calls: list[Map], declared: Scope) -> Iterator[Fault]:
+    for number, call in enumerate(calls):
+        texts = [text for key in _ASKING for text in _texts(call, key)]
+        scope = {**(_LATER_CALL if number else _CALL), **declared}
+        faults = [fault for text in texts for fault in _check(text, text, scope)]
+        is_linked = any(use.root == "picked" for text in texts for use in uses(text))
+        if number and not (is_linked or faults or call.faulty):
+            advice = 'pass it {{ picked }}, or leave out "first" (in a variant, write "first: null")'
+            yield Fault(call.place, f"this call uses nothing that the one before it picks; {advice}")
+        yield from faults
 
 
 def check_task(task: Map) -> Iterator[Fault]:
@@ -134,6 +153,8 @@ def _unknown(use: Use, scope: Scope) -> str | None:
 def _allows(scope: Scope, use: Use) -> bool:
     if use.root not in scope:
         return False
+    if use.root == "picked":
+        return True
     fields = scope[use.root]
     if use.root in ("scenario", "task") or (fields == () and use.root != "vars"):
         return use.field is None or use.field == "name" or hasattr(str, use.field)
@@ -142,7 +163,7 @@ def _allows(scope: Scope, use: Use) -> bool:
 
 def _offered(scope: Scope, any_field: str = "NAME") -> Iterator[str]:
     for root, fields in scope.items():
-        if root in ("scenario", "task") or (fields == () and root != "vars"):
+        if root in ("scenario", "task", "picked") or (fields == () and root != "vars"):
             yield root
         else:
             yield from (f"{root}.{field}" for field in (fields if fields is not None else (any_field,)))

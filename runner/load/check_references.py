@@ -28,7 +28,8 @@ def check_task(name: Text) -> Iterator[Fault]:
 def check_backend(backend: Map, defined: Defined) -> Iterator[Fault]:
     yield from check_names("task", backend.get("tasks", ()), defined.tasks)
     if "server" not in backend and not backend.faulty:
-        for call in descend(backend, "tasks", "*", "call"):
+        actions = [*descend(backend, "tasks", "*"), *descend(backend, "tasks", "*", "first", "*")]
+        for call in _all(actions, "call"):
             yield Fault(call.place, '"call" needs an MCP server; give the backend a "server", or use "run"')
     for pattern in descend(backend, "tasks", "*", "metrics", "*"):
         if not re.compile(pattern).groups:

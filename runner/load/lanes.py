@@ -22,7 +22,8 @@ def with_lanes_completed(spec: Spec) -> Spec:
     def completed(member: Member) -> Member:
         if member.allow or member.command or member.backend not in spec.backends:
             return member
-        calls = (action.call for action in spec.backends[member.backend].tasks.values() if action.call)
+        actions = spec.backends[member.backend].tasks.values()
+        calls = (each.call for action in actions for each in action.chain if each.call)
         return replace(member, allow=tuple(dict.fromkeys(calls)))
 
     lanes = {
@@ -63,7 +64,7 @@ def _member_problem(backend: Backend, member: Text | Map) -> str | None:
         return None
     if not backend.server or backend.server.url:
         return f'"{backend.name}" has no stdio server; offer its command line with "command" and "usage"'
-    if "allow" not in keys and not any(action.call for action in backend.tasks.values()):
+    if "allow" not in keys and not any(action.needs_server for action in backend.tasks.values()):
         return f'no task of "{backend.name}" calls its server; list the tools to offer in "allow"'
     return None
 

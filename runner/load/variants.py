@@ -10,7 +10,7 @@ MAX_EXTENDS_DEPTH = 64
 
 # At these paths, a variant that sets one key drops the others, with the keys that go with them.
 _ALTERNATIVES = {
-    ("tasks", "*"): {"run": ("ok_exit",), "call": ("args",), "na": ()},
+    ("tasks", "*"): {"run": ("ok_exit", "first"), "call": ("args", "first"), "na": ()},
     ("source",): {
         "path": (),
         "git": ("commit",),

@@ -73,6 +73,16 @@ class ReplyRules:
 
 
 @dataclass(frozen=True)
+class Pick:
+    """What the next call of a chain takes from a reply: exactly one of `pattern` and `select`."""
+
+    pattern: Template | None = None
+    select: str | None = None
+    when: Template | None = None
+    limit: int = 5
+
+
+@dataclass(frozen=True)
 class Action:
     """One backend's way to do one task: exactly one of `run`, `call`, `na` and, for a lane, `prompt`."""
 
@@ -87,9 +97,19 @@ class Action:
     capped_if: str | None = None
     reply: ReplyRules = ReplyRules()
     metrics: Mapping[str, str] = field(default_factory=dict)
+    first: tuple["Action", ...] = ()  # The calls that come before this one. Only they have a `pick`.
+    pick: Pick | None = None
     traits: Mapping[str, str] = field(default_factory=dict)
     caveat: str = ""
     place: Place = Place()
+
+    @property
+    def chain(self) -> tuple["Action", ...]:
+        return (*self.first, self)
+
+    @property
+    def needs_server(self) -> bool:
+        return any(each.call for each in self.chain)
 
 
 @dataclass(frozen=True)

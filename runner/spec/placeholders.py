@@ -45,6 +45,11 @@ class Named(str):
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**"})
 
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """A key comes before a method, so that `picked.items` is what the tool sent."""
+        is_key = isinstance(obj, dict) and attribute in obj
+        return obj[attribute] if is_key else super().getattr(obj, attribute)
+
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         repeats = [(a, b) for a, b in ((left, right), (right, left)) if isinstance(a, str | list | tuple)]
         if operator == "**" or any(len(text) * count > _MAX_REPEAT for text, count in repeats):

@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import TemplateSyntaxError, nodes
 
 from runner.spec.backend import Action
-from runner.spec.placeholders import has_placeholder, json_strings, parse
+from runner.spec.placeholders import as_placeholder, has_placeholder, json_strings, parse
 from runner.spec.scenario import Step
 
 _GUARDS = ("default", "d", "defined", "undefined")
@@ -44,7 +44,11 @@ def action_uses(action: Action) -> list[Use]:
     sources = [template.source for template in action.run + action.reply.drop + action.reply.ignore]
     sources += [action.prompt.source] if action.prompt else []
     sources += json_strings(json.loads(action.args.source))
-    return [use for source in sources for use in uses(source)]
+    if pick := action.pick:
+        sources += [pick.pattern.source] if pick.pattern else []
+        sources += [as_placeholder(pick.when.source)] if pick.when else []
+    earlier = [use for call in action.first for use in action_uses(call)]
+    return earlier + [use for source in sources for use in uses(source)]
 
 
 def step_uses(step: Step, action: Action) -> list[Use]:

@@ -19,7 +19,7 @@ def build_steps(scenario: Scenario, backend: Backend) -> tuple[Step, ...]:
 
     def leaves_only_files(step: Step) -> bool:
         action = backend.action(step.name)
-        return step.name != "start" and not (action and action.call)
+        return step.name != "start" and not (action and action.needs_server)
 
     steps = tuple(takewhile(leaves_only_files, scenario.setup))
     return (

@@ -85,7 +85,7 @@ class StepRunner:
             action = self._workspace.backend.action(step.name)
             if step.name in ("stop", "reset"):
                 steps.clear()
-            elif step.name == "start" or (action and action.call):
+            elif step.name == "start" or (action and action.needs_server):
                 steps.append(step)
         return steps
 
