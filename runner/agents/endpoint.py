@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
-from urllib.parse import urlsplit
 
 import httpx2
 
@@ -12,6 +11,7 @@ from runner.agents.job import Job, SessionEndedError, Tokens
 from runner.agents.prices import cost_of, is_priced
 from runner.agents.wire import UNREPORTED, Message, ModelReply, read_reply
 from runner.spec.agent import FREE, VENDOR_URLS, Ending
+from runner.transport.loopback import is_loopback
 from runner.transport.replies import excerpt
 
 SCRIPTED_HEADER = "x-scripted-model"
@@ -166,8 +166,8 @@ class Endpoint:
     def _send(self, path: str, headers: Mapping[str, str], body: bytes, seconds: float) -> httpx2.Response:
         model = self._job.model
         if self._client is None:
-            is_local = urlsplit(self._base).hostname in ("localhost", "127.0.0.1", "::1")
-            self._client = httpx2.Client(trust_env=not is_local)  # A proxy cannot reach a local model.
+            # A proxy cannot reach a local model.
+            self._client = httpx2.Client(trust_env=not is_loopback(self._base))
         sent = {name: value for name, value in headers.items() if name.startswith(_FORWARDED)}
         sent["content-type"] = "application/json"
         if key := (model.key or "").strip():

@@ -12,7 +12,7 @@ from typing import Literal
 from runner.errors import CellError
 from runner.processes.link import interpreter_env
 from runner.processes.tree import ProcessTree
-from runner.transport.ports import free_port
+from runner.transport.loopback import free_port
 from runner.transport.session import Call, open_session
 
 ECHO_SERVER = (sys.executable, "-S", "-I", str(Path(__file__).with_name("echo.py")))

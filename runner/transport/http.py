@@ -5,15 +5,14 @@ server is still worth measuring. The event loop runs only while we ask, so it ta
 """
 
 import asyncio
-import codecs
-import ipaddress
 import logging
 import socket
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 from time import perf_counter_ns
+from typing import Any
 
 import anyio
 import httpx2
@@ -28,6 +27,7 @@ from runner.spec.text import Json
 from runner.transport import framing
 from runner.transport.calls import SessionError
 from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, NoReplyError, Trip
+from runner.transport.loopback import is_loopback
 from runner.transport.replies import ending, respond
 from runner.transport.revisions import STATELESS_REVISIONS
 
@@ -65,7 +65,7 @@ class HttpChannel:
         self._outbox: asyncio.Queue[SessionMessage | None] = asyncio.Queue()
         try:
             connected = self._loop.create_future()
-            self._connection = self._loop.create_task(self._connect(_is_loopback(host), connected))
+            self._connection = self._loop.create_task(self._connect(connected))
             self._run_until(connected, timeout)
             if argv and _accepts(host, port):
                 raise SessionError(f"Another program already listens at {url}; end it, or use another port.")
@@ -96,12 +96,12 @@ class HttpChannel:
         code = self._tree.status(self._server, patience=patience).exit_code
         return "" if code is None or (code == 0 and self._tree.usage().processes) else describe_exit(code)
 
-    async def _connect(self, loopback: bool, connected: asyncio.Future[None]) -> None:
+    async def _connect(self, connected: asyncio.Future[None]) -> None:
         try:
             async with (
-                httpx2.AsyncClient(
+                _LenientClient(
                     timeout=None,
-                    trust_env=not loopback,
+                    trust_env=not is_loopback(self._url),
                     headers={"accept-encoding": "identity"},
                     event_hooks={"response": [self._inspect]},
                 ) as client,
@@ -128,8 +128,7 @@ class HttpChannel:
         if response.is_error and response.request.method == "POST":
             self._status = f"HTTP {response.status_code} {response.reason_phrase}"
         if isinstance(response.stream, httpx2.AsyncByteStream):
-            plain = response.headers.get("content-encoding", "identity") == "identity"
-            response.stream = _GuardedBody(response.stream, self._count, repair=plain)
+            response.stream = _CountedBody(response.stream, self._count)
 
     def _count(self, size: int) -> None:
         self._received += size
@@ -241,17 +240,27 @@ class HttpChannel:
             self._loop.close()
 
 
-class _GuardedBody(httpx2.AsyncByteStream):
-    """Counts a body towards the cap, and replaces bytes that are not UTF-8, which the SDK would refuse."""
+class _LenientClient(httpx2.AsyncClient):
+    """The SDK refuses a JSON body with bytes that are not UTF-8. They are replaced, as on stdio."""
 
-    def __init__(self, body: httpx2.AsyncByteStream, count: Callable[[int], None], *, repair: bool) -> None:
-        self._body, self._count, self._repair = body, count, repair
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = await super().send(request, **options)
+        if "json" not in response.headers.get("content-type", ""):
+            return response
+        async with aclosing(response):
+            text = (await response.aread()).decode("utf-8-sig", "replace")
+        response.headers.pop("content-encoding", None)
+        return httpx2.Response(response.status_code, headers=response.headers, text=text, request=request)
+
+
+class _CountedBody(httpx2.AsyncByteStream):
+    def __init__(self, body: httpx2.AsyncByteStream, count: Callable[[int], None]) -> None:
+        self._body, self._count = body, count
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
         async for chunk in self._body:
             self._count(len(chunk))
-            yield decoder.decode(chunk).encode() if self._repair else chunk
+            yield chunk
 
     async def aclose(self) -> None:
         await self._body.aclose()
@@ -263,14 +272,6 @@ def _address(url: str) -> tuple[str, int]:
         if parts.scheme in ("http", "https") and parts.host and 0 <= (parts.port or 0) < 1 << 16:
             return parts.host, parts.port or (443 if parts.scheme == "https" else 80)
     raise SessionError(f'"{url}" is not an HTTP address; write it like http://127.0.0.1:8000/mcp.')
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def _accepts(host: str, port: int) -> bool:

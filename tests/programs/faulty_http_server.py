@@ -1,5 +1,6 @@
 """A scripted MCP server over HTTP on loopback, for faults that the SDK's server will not show."""
 
+import gzip
 import json
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +12,10 @@ class Handler(BaseHTTPRequestHandler):
         name = request.get("params", {}).get("name") or request["method"]
         status = {"notifications/initialized": 202, "overloaded": 503}.get(name, 200)
         self.send_response(status)
-        self.send_header("content-type", "application/json")
+        form = request.get("params", {}).get("arguments", {}).get("form")
+        self.send_header("content-type", "text/event-stream" if form == "events" else "application/json")
+        if form == "gzip":
+            self.send_header("content-encoding", "gzip")
         self.end_headers()
         while name == "endless":
             self.wfile.write(b" " * 65536)
@@ -21,7 +25,13 @@ class Handler(BaseHTTPRequestHandler):
             "latin": b'{"content":[{"type":"text","text":"caf\xe9.py"}]}',
         }.get(name, b"not json")
         if status == 200:
-            self.wfile.write(b'{"jsonrpc":"2.0","id":%d,"result":%s}' % (request["id"], result))
+            body = b'{"jsonrpc":"2.0","id":%d,"result":%s}' % (request["id"], result)
+            forms = {
+                "events": b"data: %s\n\n" % body,
+                "gzip": gzip.compress(body),
+                "marked": b"\xef\xbb\xbf" + body,
+            }
+            self.wfile.write(forms.get(form, body))
 
 
 ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()

@@ -14,7 +14,8 @@ def test_faults_that_leave_the_session_usable(connect, call, port, url, capfd):
     assert [tool["name"] for tool in session.list_tools(60).tools] == ["latin"]
     assert "HTTP 503" in call(session, "overloaded").problem
     assert call(session, "garbled").outcome == "error"
-    assert call(session, "latin").blocks == ("caf\ufffd.py",)
+    for form in ("plain", "events", "gzip", "marked"):
+        assert call(session, "latin", form=form).blocks == ("caf\ufffd.py",), form
     assert capfd.readouterr().err == ""
 
 

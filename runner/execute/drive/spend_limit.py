@@ -1,6 +1,5 @@
 """Keeps what a result folder costs under `--max-spend`."""
 
-import ipaddress
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from runner.agents.job import Model
 from runner.errors import CellError, NotAvailableError
 from runner.spec.agent import FREE, VENDOR_URLS, Agent
 from runner.store.records import Run
+from runner.transport.loopback import is_loopback
 
 
 class SpendLimit:
@@ -68,7 +68,7 @@ class SpendLimit:
         driver_version(agent.driver)
         if prices != FREE and is_priced(model) and not model.key:
             raise NotAvailableError(f"there is no API key in {key_variable}")
-        if not is_priced(model) and not _is_local(agent.base_url):
+        if not is_priced(model) and not is_loopback(agent.base_url):
             raise NotAvailableError(
                 f'no price is known for {name}, so --max-spend cannot hold; give "prices"'
             )
@@ -79,10 +79,3 @@ def _host(url: str | None) -> str:
     with suppress(ValueError):
         return urlsplit(url or "").hostname or ""
     return ""
-
-
-def _is_local(url: str | None) -> bool:
-    host = _host(url)
-    with suppress(ValueError):
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    return False

@@ -17,7 +17,7 @@ from runner.plan.question import Touch
 from runner.provision.copies import copy_repo, remove_tree
 from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import Fields, Values, render
-from runner.transport.ports import free_port
+from runner.transport.loopback import free_port
 
 
 class Workspace:
