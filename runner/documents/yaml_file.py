@@ -1,6 +1,5 @@
 """Reads one YAML file into nodes, within fixed limits."""
 
-import codecs
 import os
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,6 @@ MAX_ALIASED_CHARACTERS = 16 * 1024 * 1024
 
 TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")}
 _TEXT_TAGS = {"!", "tag:yaml.org,2002:str"}
 
@@ -37,18 +30,6 @@ def read_bytes(origin: Origin, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def decode(data: bytes, origin: Origin) -> str:
-    """UTF-8, or the encoding that a byte order mark names."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start]
-        place = Place(origin.shown, before.count(b"\n") + 1, len(before.rpartition(b"\n")[2]) + 1)
-        message = f"the byte 0x{error.object[error.start]:02X} is not valid here; save the file as UTF-8"
-        raise SpecError([Fault(place, message)]) from None
-
-
 def origin_of(path: Path) -> Origin:
     """Shows a path as briefly as the user can open it."""
     absolute = Path(os.path.realpath(path))
@@ -56,31 +37,33 @@ def origin_of(path: Path) -> Origin:
     return Origin(absolute, str(absolute.relative_to(here) if absolute.is_relative_to(here) else absolute))
 
 
-def parse(text: str, origin: Origin, faults: list[Fault]) -> Node | None:
+def parse(data: bytes, origin: Origin, faults: list[Fault]) -> Node | None:
     """The file's one document, or None if it has none.
 
     Faults that leave the document readable are added to `faults`; the others raise SpecError.
     """
     try:
-        return _Composer(text, origin, faults).document()
+        return _Composer(data, origin, faults).document()
     except yaml.MarkedYAMLError as error:
-        raise SpecError([_syntax_fault(error, text, origin)]) from None
+        raise SpecError([_syntax_fault(error, data, origin)]) from None
     except yaml.reader.ReaderError as error:
-        code = error.character if isinstance(error.character, int) else ord(error.character)
-        before = text.partition(chr(code))[0]
-        place = Place(origin.shown, before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1)
-        message = f"the control character U+{code:04X} is not allowed; remove it, and save the file as UTF-8"
-        raise SpecError([Fault(place, message)]) from None
+        raise unreadable(data, error.position, error.reason, origin) from None
 
 
-def duplicate_key(key: Text, node: Map) -> Fault:
+def unreadable(data: bytes, position: int, reason: str, origin: Origin) -> SpecError:
+    before = data[:position]
+    place = Place(origin.shown, before.count(b"\n") + 1, len(before.rpartition(b"\n")[2]) + 1)
+    return SpecError([Fault(place, f"this is not text ({reason}); retype it, and save the file as UTF-8")])
+
+
+def _duplicate_key(key: Text, node: Map) -> Fault:
     return Fault(key.place, f'duplicate key "{key}"; it is also at {node.key(key).place}, so remove one')
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fault:
+def _syntax_fault(error: yaml.MarkedYAMLError, data: bytes, origin: Origin) -> Fault:
     mark = error.problem_mark or error.context_mark
     line, column = (mark.line, mark.column) if mark else (0, 0)
-    lines = text.splitlines()
+    lines = data.decode(errors="replace").splitlines()  # Only for the advice.
     typed = lines[line] if line < len(lines) else ""
     message = f"not valid YAML: {error.problem}"
     if "nesting depth" in message:  # The parser reads ahead, and may meet its own limit before ours.
@@ -101,8 +84,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> Fau
 
 
 class _Composer:
-    def __init__(self, text: str, origin: Origin, faults: list[Fault]) -> None:
-        self._events = yaml.parse(text, Loader=_Loader)
+    def __init__(self, data: bytes, origin: Origin, faults: list[Fault]) -> None:
+        self._events = yaml.parse(data, Loader=_Loader)
         self._origin = origin
         self._faults = faults
         self._anchors: dict[str, Node] = {}
@@ -160,7 +143,7 @@ class _Composer:
             if key.plain and key == "<<":
                 self._faults.append(Fault(key.place, 'merge keys ("<<") are not supported; use "extends"'))
             elif key in node:
-                self._faults.append(duplicate_key(key, node))
+                self._faults.append(_duplicate_key(key, node))
             else:
                 node[key] = value
         return node

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner import shipped
 from runner.documents.nodes import Map, Origin, Text, descend
-from runner.documents.yaml_file import decode, origin_of, parse, read_bytes
+from runner.documents.yaml_file import origin_of, parse, read_bytes
 from runner.errors import UsageError
 from runner.spec.text import Fault, SpecError, unknown
 
@@ -35,14 +35,14 @@ def read_files(name: str) -> Files:
 
 
 def _read(origin: Origin, files: Files, chain: tuple[Origin, ...]) -> None:
-    text = ""
+    data = b""
     try:
-        text = decode(read_bytes(origin), origin)
-        document = parse(text, origin, files.faults)
+        data = read_bytes(origin)
+        document = parse(data, origin, files.faults)
     except SpecError as error:
         document = None
         files.faults += error.faults
-        files.unread_names.update(re.findall(r"([\w.+-]{1,200}):", text))
+        files.unread_names.update(re.findall(r"([\w.+-]{1,200}):", data.decode(errors="replace")))
     files.seen.add(origin.path)
     if isinstance(document, Map):
         for name in descend(document, "include", "*"):

@@ -2,22 +2,25 @@
 
 import lzma
 import os
-import shutil
 import stat
-import tarfile
+import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, Literal
 
+from runner.charsets import read_text
 from runner.errors import CellError
+
+if sys.version_info >= (3, 11, 4):
+    import tarfile
+else:  # Debian 12's Python has no data filter.
+    from backports import tarfile  # type: ignore[import-not-found,no-redef]
 
 MOST_MEMBERS = 250_000
 MOST_UNPACKED_BYTES = 8 << 30
 _LONGEST_LINK = 4096
+_UTF8_FLAG = 0x800
 # zipfile raises RuntimeError for an encrypted member and for an unknown compression.
 _DAMAGE = (
     tarfile.TarError,
@@ -30,16 +33,6 @@ _DAMAGE = (
 )
 
 
-@dataclass(frozen=True)
-class _Member:
-    name: str
-    kind: Literal["file", "symlink", "hardlink", "other"]
-    size: int
-    mode: int
-    target: str
-    open: Callable[[], IO[bytes] | None]
-
-
 def unpack(archive: Path, tree: Path) -> None:
     """Unpack into the new folder `tree`, without the top folder if there is just one."""
     staging = tree.with_name("unpacking")
@@ -47,10 +40,10 @@ def unpack(archive: Path, tree: Path) -> None:
     try:
         if tarfile.is_tarfile(archive):
             with tarfile.open(archive) as tar:
-                _write(_within_limits(_tar_members(tar)), staging)
+                tar.extractall(staging, _in_order(tar), filter=_kept)
         elif zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as zipped:
-                _write(_within_limits(_zip_members(zipped)), staging)
+                _unzip(zipped, staging)
         else:
             raise CellError("it is not a zip, tar, tar.gz, tar.bz2 or tar.xz archive")
     except (*_DAMAGE, OSError) as error:
@@ -63,49 +56,51 @@ def unpack(archive: Path, tree: Path) -> None:
         staging.rename(tree)
 
 
-def _tar_members(tar: tarfile.TarFile) -> Iterator[_Member]:
-    for info in tar:
-        kind: Literal["file", "symlink", "hardlink", "other"] = (
-            "file" if info.isreg() else "symlink" if info.issym() else "hardlink" if info.islnk() else "other"
-        )
-        yield _Member(info.name, kind, info.size, info.mode, info.linkname, partial(tar.extractfile, info))
-
-
-def _zip_members(zipped: zipfile.ZipFile) -> Iterator[_Member]:
-    for info in zipped.infolist():
-        name, mode, reader = _zip_name(info), info.external_attr >> 16, partial(zipped.open, info)
-        if stat.S_ISLNK(mode):
-            with reader() as link:
-                target = os.fsdecode(link.read(_LONGEST_LINK))
-            yield _Member(name, "symlink", info.file_size, mode, target, reader)
+def _unzip(zipped: zipfile.ZipFile, folder: Path) -> None:
+    """zipfile knows neither links nor modes, so its members go through tar's filter too."""
+    entries = {_as_tar_member(zipped, entry): entry for entry in zipped.infolist()}
+    for member in _in_order(entries):
+        if not _kept(member, str(folder)):
+            continue
+        path, entry = folder / member.name, entries[member]
+        if member.issym():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.symlink_to(member.linkname)
         else:
-            yield _Member(name, "other" if name.endswith("/") else "file", info.file_size, mode, "", reader)
+            entry.filename = member.name
+            os.chmod(zipped.extract(entry, folder), 0o755 if member.mode & stat.S_IXUSR else 0o644)
 
 
-def _zip_name(info: zipfile.ZipInfo) -> str:
+def _as_tar_member(zipped: zipfile.ZipFile, entry: zipfile.ZipInfo) -> tarfile.TarInfo:
     """Some archivers write backslashes, and many write UTF-8 without setting its flag."""
-    name = info.filename.replace("\\", "/") if info.create_system == 0 else info.filename
-    try:
-        return name if info.flag_bits & 0x800 else name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+    name = entry.filename.replace("\\", "/") if entry.create_system == 0 else entry.filename
+    if not (entry.flag_bits & _UTF8_FLAG or name.isascii()):
+        name = str(read_text(name.encode("cp437"), "cp437"))
+    member = tarfile.TarInfo(name)
+    member.size, member.mode = entry.file_size, entry.external_attr >> 16
+    if stat.S_ISLNK(member.mode):
+        with zipped.open(entry) as link:
+            member.type, member.linkname = tarfile.SYMTYPE, os.fsdecode(link.read(_LONGEST_LINK))
+    elif name.endswith("/"):
+        member.type = tarfile.DIRTYPE
+    return member
 
 
-def _within_limits(members: Iterable[_Member]) -> list[_Member]:
-    """Reads the headers alone, so that a refusal comes before anything is written."""
-    kept: list[_Member] = []
+def _in_order(members: Iterable[tarfile.TarInfo]) -> list[tarfile.TarInfo]:
+    """Reads the headers alone, so that a refusal comes before anything is written. Links come last."""
+    listed: list[tarfile.TarInfo] = []
     sizes: dict[tuple[str, ...], int] = {}
     total = 0
     for member in members:
-        size = sizes.get(_steps(member.target), 0) if member.kind == "hardlink" else member.size
+        size = sizes.get(_steps(member.linkname), 0) if member.islnk() else member.size
         sizes[_steps(member.name)] = size
         total += size
-        kept.append(member)
-        if len(kept) > MOST_MEMBERS:
+        listed.append(member)
+        if len(listed) > MOST_MEMBERS:
             raise CellError(f"the archive has more than {MOST_MEMBERS:,} members, which is the limit")
         if total > MOST_UNPACKED_BYTES:
             raise CellError(f"the archive unpacks to more than {MOST_UNPACKED_BYTES >> 30} GiB, the limit")
-    return kept
+    return sorted(listed, key=tarfile.TarInfo.issym)
 
 
 def _steps(name: str) -> tuple[str, ...]:
@@ -122,27 +117,20 @@ def _is_wanted(steps: tuple[str, ...]) -> bool:
     return all(step.lower() != ".git" for step in steps)
 
 
-def _write(members: list[_Member], folder: Path) -> None:
-    wanted = [(member, steps) for member in members if _is_wanted(steps := _steps(member.name))]
-    for member, steps in wanted:
-        path = folder.joinpath(*steps)
-        if member.kind == "file" and (reader := member.open()):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with reader, path.open("wb") as writer:
-                shutil.copyfileobj(reader, writer)
-            path.chmod(0o755 if member.mode & stat.S_IXUSR else 0o644)
-        elif member.kind == "hardlink":
-            original = folder.joinpath(*_steps(member.target))
-            if original != path and original.is_file():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(original, path)
-    # Links come last and never lie under one another, so nothing is written through one.
-    for member, steps in wanted:
-        if member.kind != "symlink" or not member.target:
-            continue
-        path = folder.joinpath(*steps)
-        under_link = any(folder.joinpath(*steps[:depth]).is_symlink() for depth in range(1, len(steps)))
-        leaves = not Path(os.path.normpath(path.parent / member.target)).is_relative_to(folder)
-        if not (under_link or leaves or os.path.lexists(path)):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.symlink_to(member.target)
+def _kept(member: tarfile.TarInfo, folder: str) -> tarfile.TarInfo | None:
+    """Leaves out devices, links that lead out or nowhere, and empty folders, which git would not keep."""
+    steps = _steps(member.name)
+    if member.isdir() or not _is_wanted(steps):
+        return None
+    if member.islnk() and not Path(folder, member.linkname).is_file():
+        return None
+    if member.issym() or member.islnk():
+        # Before Python 3.11.13, a chain of links under links gets past the data filter.
+        under_link = any(Path(folder, *steps[:depth]).is_symlink() for depth in range(1, len(steps)))
+        if under_link or not member.linkname or os.path.lexists(Path(folder, *steps)):
+            return None
+    try:
+        safe = tarfile.data_filter(member, folder)
+    except tarfile.FilterError:
+        return None
+    return safe.replace(mtime=None, deep=False)  # type: ignore[arg-type]

@@ -1,9 +1,14 @@
 import json
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from runner.cases.files.fields import MAX_ROWS
+from runner.cases.files.json_file import parse_json
 from runner.cases.files.reading import MAX_CASE_FILE_BYTES, read_cases
+from runner.documents.nodes import Origin, as_text
 from runner.spec.case import CaseFile, Expect
 from runner.spec.text import Place, SpecError
 
@@ -58,7 +63,7 @@ SAVED = {
     "declared.csv": "sep=;\r\n" + CLEAN.replace(",", ";"),
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "utf16.csv": CLEAN.encode("utf-16"),
-    "utf16-unmarked.csv": CLEAN.encode("utf-16-be"),
+    "utf16-be.csv": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "cr.csv": CLEAN.replace("\n", "\r"),
     "empty-rows.csv": CLEAN.replace("\n", "\n,,\n\n"),
@@ -74,12 +79,40 @@ SAVED = {
     "rows.jsonl": "\ufeff" + "\r\n\r\n".join(JSON_ROWS),
     "rows.ndjson": "\n".join(JSON_ROWS),
     "list.yaml": YAML,
+    "utf16.yaml": YAML.encode("utf-16"),
+    "utf16.json": ("[" + ",\r\n".join(JSON_ROWS) + "]").encode("utf-16"),
+    "utf16.jsonl": "\r\n".join(JSON_ROWS).encode("utf-16"),
 }
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_every_way_of_saving_gives_the_same_cases(read, name):
     assert essence(read(name, SAVED[name])) == CASES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_table_keeps_its_characters(read, encoding):
+    for text in ("é", "Ü", "€5", "año", "Größe", "“x”", "it’s", "…", "™", "½ °C", "§¶©®", "coding: cp437 é"):
+        assert read("a.csv", f"q\r\n{text}".encode(encoding))[0].inputs == {"q": text}
+        assert read("a.csv", f"{text},id\r\nx,1".encode(encoding))[0].inputs == {text.lower(): "x"}
+
+
+JSON_VALUES = st.recursive(
+    st.text('"[{}]\\\n é', max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.text('"{\\', max_size=2), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(JSON_VALUES, min_size=1, max_size=4))
+def test_json_rows_keep_their_values_and_lines(values):
+    text = "[\n" + ",\n".join(json.dumps({"q": value}) for value in values) + "]"
+    rows = parse_json(text, Origin(Path(), "a.json"), [])
+    assert [as_text(row["q"]) for row in rows] == values
+    assert [row.place for row in rows] == [Place("a.json", 2 + n, 1) for n in range(len(values))]
 
 
 def test_values_keep_their_text(read):
@@ -160,7 +193,9 @@ def test_every_fault_is_reported_at_its_line(faults):
         ("a.csv", "id,expect.fils\na,b\nc,d\n", 2, 'did you mean "files"'),
         ("a.csv", "id,expect\na,b.py\n", 2, '"expect" must be a map'),
         ("a.csv", "id,expect.files\na,C:\\r\\b.py\n", 2, "from the root of the repo"),
-        ("a.csv", "q\né\n".encode() + b"\xe9\n", 3, "UTF-8"),
+        ("a.csv", "q\né\n".encode() + b"\xe9\n", 2, "this line is UTF-8, but another is not"),
+        ("a.csv", "q\né\n".encode("utf-16-le"), 1, "byte order mark"),
+        ("a.json", '[\n{"q": "é"}]'.encode("cp1252"), 2, "save the file as UTF-8"),
         ("a.csv", b"PK\x03\x04", 1, "workbook"),
         ("a.csv", "```csv\nq\na\n```\n", 1, "code fence"),
         ("a.yaml", "- expect: {files: [../a]}", 1, "from the root of the repo"),
@@ -170,7 +205,7 @@ def test_every_fault_is_reported_at_its_line(faults):
         ("a.json", '{"a": [{}], "b": [{}]}', 1, 'name one with "at"'),
         ("a.json", '[{"q": 1},\n]', 2, "remove the comma"),
         ("a.json", '[{"q": 1}', 1, "ends too early"),
-        ("a.json", '[{"q": 1,\n"q": 2}]', 2, 'duplicate key "q"'),
+        ("a.json", '[{"q": 1,\n"q": 2}]', 1, 'duplicate key "q"'),
         ("a.json", '[{"q": "\\ud800"}]', 1, "surrogate"),
         ("a.json", "{}\n{}\n", 2, ".jsonl"),
         ("a.json", "[" * 5000, 1, "deeper than the limit"),

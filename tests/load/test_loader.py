@@ -250,9 +250,9 @@ def test_a_file_reads_the_same_however_it_was_saved(save):
 
 
 def test_another_encoding_is_named_with_its_place():
-    assert faults("name: a\nabout: café".encode("cp1252")) == [
-        "spec.yaml:2:11: the byte 0xE9 is not valid here; save the file as UTF-8"
-    ]
+    (line,) = faults("name: a\nabout: café".encode("cp1252"))
+    assert line.startswith("spec.yaml:2:11: this is not text")
+    assert line.endswith("save the file as UTF-8")
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,21 @@ def test_a_zip_is_downloaded_once(site, cache):
     assert site.asked == ["/a.zip"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zip_keeps_modes_links_and_names_that_lack_the_utf8_flag(tmp_path, encoding):
+    name = "café".encode(encoding)
+    members = {"X" * len(name): (0o100755, "text"), "in": (0o120777, "café"), "out": (0o120777, "../x")}
+    with zipfile.ZipFile(archive := tmp_path / "a.zip", "w") as zipped:
+        for member, (mode, content) in members.items():
+            entry = zipfile.ZipInfo(member)
+            entry.external_attr = mode << 16
+            zipped.writestr(entry, content)
+    archive.write_bytes(archive.read_bytes().replace(b"X" * len(name), name))
+    archives.unpack(archive, tree := tmp_path / "tree")
+    assert sorted(path.name for path in tree.iterdir()) == ["café", "in"]
+    assert ((tree / "in").read_text(), (tree / "café").stat().st_mode & 0o777) == ("text", 0o755)
+
+
 def test_a_failed_download_hides_the_password(site, cache):
     url = site.url.replace("://", "://me:hunter2@") + "/absent.zip"
     with pytest.raises(CellError, match=r"404.*--repo r=PATH") as caught:

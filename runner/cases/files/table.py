@@ -1,6 +1,5 @@
 """The rows of a CSV or TSV case file, as spreadsheets save it."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from runner.cases.files.fields import Row, TableText, check_row_count, column_name
+from runner.charsets import read_text
 from runner.documents.nodes import Origin
-from runner.documents.yaml_file import decode
 from runner.spec.case import CaseFile
 from runner.spec.text import Fault, Place, SpecError
 
@@ -21,7 +20,7 @@ _HEADER_WITHIN = 50  # Rows that are not empty.
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|\Z)', re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_MOJIBAKE = re.compile("[ÂÃ][\xa0-\xbf]|â€|ï»¿")  # What UTF-8 looks like in Windows-1252.
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class _Record:
 def table_rows(data: bytes, origin: Origin, source: CaseFile, faults: list[Fault]) -> list[Row]:
     if source.at:
         raise SpecError([Fault(source.place, 'a table has one list of rows; remove "at"')])
-    text = _decode(data, origin).replace("\r\n", "\n").replace("\r", "\n")
+    text = _text(data, origin).replace("\r\n", "\n").replace("\r", "\n")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separators = "\t" + _SEPARATORS if origin.path.suffix.lower() == ".tsv" else _SEPARATORS
     if declared := _DECLARED_SEPARATOR.match(text):
@@ -60,24 +59,16 @@ def table_rows(data: bytes, origin: Origin, source: CaseFile, faults: list[Fault
     return _rows(records[0], records[1:], separator, faults)
 
 
-def _decode(data: bytes, origin: Origin) -> str:
+def _text(data: bytes, origin: Origin) -> str:
     if data.startswith(_WORKBOOKS):
         raise SpecError([Fault(Place(origin.shown), "this is a workbook or an archive; save it as CSV")])
-    if b"\0" in data[:2] and not data.startswith(codecs.BOM_UTF32_BE):
-        data = (codecs.BOM_UTF16_LE if data[0] else codecs.BOM_UTF16_BE) + data
-    try:
-        text = decode(data, origin)
-    except SpecError as error:
-        # Damaged UTF-8 would also pass for Windows-1252, with every accent misread.
-        if data.startswith((codecs.BOM_UTF8, b"\xff\xfe", b"\xfe\xff")) or _UTF8_LETTER.search(data):
-            raise
-        try:
-            text = data.decode("cp1252")
-        except UnicodeDecodeError:
-            raise error from None
-    if "\0" in text:
-        place = Place(origin.shown, text.partition("\0")[0].count("\n") + 1)
-        raise SpecError([Fault(place, "the file holds a NUL byte; save it as CSV in UTF-8")])
+    read = read_text(data, "cp1252")
+    if read is None or "\0" in (text := str(read)):
+        message = "this is not UTF-8, Windows-1252 or UTF-16 with a byte order mark; save it as CSV in UTF-8"
+        raise SpecError([Fault(Place(origin.shown), message)])
+    if read.encoding == "cp1252" and (garbled := _MOJIBAKE.search(text)):
+        message = "this line is UTF-8, but another is not; retype that one, and save the file as UTF-8"
+        raise SpecError([Fault(Place(origin.shown, text.count("\n", 0, garbled.start()) + 1), message)])
     return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
