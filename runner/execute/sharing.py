@@ -49,4 +49,5 @@ def _backend(backend: Backend, mask: Mask) -> Backend:
 
 def _action(action: Action, mask: Mask) -> Action:
     first = tuple(_action(each, mask) for each in action.first)
-    return replace(action, run=masked(action.run, mask), args=masked(action.args, mask), first=first)
+    asking = {key: masked(getattr(action, key), mask) for key in ("run", "run_again", "args")}
+    return replace(action, first=first, **asking)

@@ -102,6 +102,7 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         family=family,
         version=_version(node.get("version", {})),
         tasks={str(key): _action(key.place, value) for key, value in node.get("tasks", {}).items()},
+        languages=_texts(node.get("languages", ())),
         parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
         place=name.place,
         **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
@@ -144,7 +145,7 @@ def _action(place: Place, node: Map) -> Action:
         **_read(node, first=_each(lambda call: _action(call.place, call)), pick=_pick),
         **_read(node, run=_templates, ok_exit=_each(int), call=str, args=_json_template, na=_prose),
         **_read(node, error_if=str, empty_if=str, capped_if=str, reply=_reply_rules),
-        **_read(node, metrics=as_text, traits=as_text, caveat=_prose),
+        **_read(node, metrics=as_text, traits=as_text, caveat=_prose, run_again=_templates, languages=_texts),
     )
 
 

@@ -28,7 +28,7 @@ _CALL: Scope = {**_SERVER, "case": None}
 _PROMPT: Scope = {"repo": _FACTS["repo"], "case": None}
 _LATER_CALL: Scope = {**_CALL, "picked": None}
 _ANYWHERE = {**_RULE, **_LATER_CALL}
-_ASKING = ("run", "args", "at")
+_ASKING = ("run", "run_again", "args", "at")
 _PATTERNS_OF_TASKS = ("tasks.*.reply.drop", "tasks.*.reply.ignore", "tasks.*.first.*.pick.pattern")
 
 _IN_BACKENDS: Mapping[str, Scope] = {

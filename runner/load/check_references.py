@@ -27,6 +27,7 @@ def check_task(name: Text) -> Iterator[Fault]:
 
 def check_backend(backend: Map, defined: Defined) -> Iterator[Fault]:
     yield from check_names("task", backend.get("tasks", ()), defined.tasks)
+    yield from check_names("task", _all([backend], "each_task", "except", "*"), defined.tasks)
     if "server" not in backend and not backend.faulty:
         actions = [*descend(backend, "tasks", "*"), *descend(backend, "tasks", "*", "first", "*")]
         for call in _all(actions, "call"):

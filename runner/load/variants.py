@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from runner.documents.names import check_names
 from runner.documents.nodes import Map, Node, Text, descend
+from runner.load.each_task import ACTION_KINDS, spread
 from runner.spec.text import Fault
 
 MAX_EXTENDS_DEPTH = 64
 
 # At these paths, a variant that sets one key drops the others, with the keys that go with them.
-_ALTERNATIVES = {
-    ("tasks", "*"): {"run": ("ok_exit", "first"), "call": ("args", "first"), "na": ()},
+_ACTION = ("tasks", "*")
+_ALTERNATIVES: dict[tuple[str, ...], dict[str, tuple[str, ...]]] = {
+    _ACTION: ACTION_KINDS,
     ("source",): {
         "path": (),
         "git": ("commit",),
@@ -19,6 +21,8 @@ _ALTERNATIVES = {
         "url": ("sha256",),
     },
 }
+# These describe one command or call, so they do not hold for a variant that brings its own.
+_OF_ONE_CALL = ("run_again", "languages")
 
 Holders = dict[Text, Map]  # For each name, the map that defines it.
 
@@ -46,8 +50,11 @@ def resolve_variants(holders: Holders, kind: str, unread: set[str], faults: list
 
     def resolve(name: Text, chain: tuple[str, ...]) -> bool:
         node = holders[name][name]
+        if name in families:
+            return isinstance(node, Map)
         if not isinstance(node, Map) or "extends" not in node:
-            families.setdefault(name, str(name))
+            holders[name][name] = spread(node) if isinstance(node, Map) else node
+            families[name] = str(name)
             return isinstance(node, Map)
         parent = node["extends"]
         if not isinstance(parent, Text):
@@ -62,7 +69,8 @@ def resolve_variants(holders: Holders, kind: str, unread: set[str], faults: list
                 Fault(parent.place, f'"extends" nests deeper than the limit of {MAX_EXTENDS_DEPTH}')
             )
         elif resolve(parent, (*chain, parent)):
-            merged = _merge(holders[parent][parent], node, ())
+            base = holders[parent][parent]
+            merged = _merge(base, spread(node, base), ())
             del merged["extends"]
             holders[name][name] = merged
             families[name] = families[parent]
@@ -94,4 +102,5 @@ def _displaced(base: Map, variant: Map, path: tuple[str, ...]) -> set[str]:
     choices = _ALTERNATIVES.get(path, {})
     chosen = {key for key in choices.keys() & variant.keys() if not getattr(variant[key], "is_null", False)}
     others = (choices.keys() & base.keys()) - chosen if chosen else set()
-    return {key for other in others for key in (other, *choices[other])}
+    stale = _OF_ONE_CALL if chosen and path == _ACTION else ()
+    return {*stale, *(key for other in others for key in (other, *choices[other]))}

@@ -25,11 +25,32 @@ def no_case_reason(corpus: Corpus) -> str:
 
 
 def rule_reason(spec: Spec, scenario: str, corpus: Corpus, backend: Backend, task: str) -> str | None:
+    if reason := _language_reason(spec.scenarios[scenario], corpus, backend, task):
+        return reason
     if not spec.not_applicable:
         return None
     values = {**facts(corpus, backend), "scenario": Named(scenario), "task": Named(task)}
     rule = next((rule for rule in spec.not_applicable if holds(rule.when, values)), None)
     return (render(rule.reason, values).strip() or f"the rule at {rule.place}") if rule else None
+
+
+def _language_reason(scenario: Scenario, corpus: Corpus, backend: Backend, task: str) -> str | None:
+    """A task also needs the steps around it."""
+
+    def lacks(languages: tuple[str, ...]) -> str:
+        if not languages or corpus.language in languages:
+            return ""
+        return f"{', '.join(languages)}, not {corpus.language or 'the language of ' + corpus.repo.name}"
+
+    if only := lacks(backend.languages):
+        return f"{backend.name} reads {only}"
+    around = scenario.setup + scenario.before_each + scenario.verify
+    for name in (task, *(step.name for step in around)):
+        if (action := backend.action(name)) and (only := lacks(action.languages)):
+            return (
+                f'a gap in the definition, not in the tool: "{name}" of {backend.name} is written for {only}'
+            )
+    return None
 
 
 def needed_parts(corpus: Corpus, backend: Backend) -> tuple[Part, ...]:

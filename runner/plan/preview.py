@@ -22,7 +22,7 @@ from runner.spec.backend import Backend, Server
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.placeholders import Fields, Values, render
-from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
+from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import action_uses, step_uses, uses
 
 _TOUCH = Touch("<touch.symbol>", "<touch.file>")
@@ -138,7 +138,8 @@ class _Previewer:
         for member in self._spec.members(backend):
             for step in group.scenario.setup:
                 if member.action(step.name):
-                    yield from _task_steps("setup", step, corpus, member, ())
+                    yield from _task_steps("setup", step, corpus, member, (), again=False)
+        earlier: list[Step] = []
         for stage in ("setup", "before_each", "measure", "verify"):
             for step in getattr(group.scenario, stage):
                 if step.name == "start" and backend.server:
@@ -148,13 +149,15 @@ class _Previewer:
                 elif step.name in RESERVED_STEPS and (backend.server or step.name in ("reset", "touch")):
                     yield PlannedStep(stage, step.name)
                 elif backend.action(step.name) and not (stage == "measure" and step.name in na):
-                    yield from _task_steps(stage, step, corpus, backend, cases if stage != "setup" else ())
+                    asked, again = cases if stage != "setup" else (), step.name in done_after(earlier)
+                    yield from _task_steps(stage, step, corpus, backend, asked, again=again)
+                earlier.append(step)
 
 
 def _task_steps(
-    stage: str, step: Step, corpus: Corpus, backend: Backend, cases: tuple[Case, ...]
+    stage: str, step: Step, corpus: Corpus, backend: Backend, cases: tuple[Case, ...], *, again: bool
 ) -> Iterator[PlannedStep]:
-    action = backend.tasks[step.name]
+    action = backend.tasks[step.name].again() if again else backend.tasks[step.name]
     used = step_uses(step, action)
     unknown = Case("<case.id>", {str(use.field): f"<{use}>" for use in used if use.root == "case"})
     values = _values(corpus, backend)

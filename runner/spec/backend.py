@@ -1,7 +1,7 @@
 """A backend: how one tool is installed, started and asked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from runner.spec.agent import Lane
@@ -100,8 +100,14 @@ class Action:
     first: tuple["Action", ...] = ()  # The calls that come before this one. Only they have a `pick`.
     pick: Pick | None = None
     traits: Mapping[str, str] = field(default_factory=dict)
+    run_again: tuple[Template, ...] = ()
+    languages: tuple[str, ...] = ()  # Those that the definition covers; none means all.
     caveat: str = ""
     place: Place = Place()
+
+    def again(self) -> "Action":
+        """As it is done in a repo copy where it was done before."""
+        return replace(self, run=self.run_again) if self.run_again else self
 
     @property
     def chain(self) -> tuple["Action", ...]:
@@ -127,6 +133,7 @@ class Backend:
     artifacts: tuple[Artifact, ...] = ()
     server: Server | None = None
     lane: Lane | None = None
+    languages: tuple[str, ...] = ()  # Those that the tool can read; none means all.
     blind: bool = False  # A control that looks nothing up, and is no competitor.
     about: str = ""
     caveat: str = ""

@@ -1,6 +1,6 @@
 """Tasks (what is asked) and scenarios (how it is measured)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -35,6 +35,14 @@ class Task:
 class Step:
     name: str  # A task, or one of RESERVED_STEPS.
     inputs: Mapping[str, Template] = field(default_factory=dict)  # They stand in for the case's.
+
+
+def done_after(steps: Iterable[Step]) -> set[str]:
+    """The steps that the repo copy has seen once these have run."""
+    done: set[str] = set()
+    for step in steps:
+        done = set() if step.name == "reset" else done | {step.name}
+    return done
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,8 @@ def uses(source: str) -> tuple[Use, ...]:
 
 
 def action_uses(action: Action) -> list[Use]:
-    sources = [template.source for template in action.run + action.reply.drop + action.reply.ignore]
+    templates = action.run + action.run_again + action.reply.drop + action.reply.ignore
+    sources = [template.source for template in templates]
     sources += [action.prompt.source] if action.prompt else []
     sources += json_strings(json.loads(action.args.source))
     if pick := action.pick:

@@ -12,7 +12,7 @@ from runner.grade.reply import Reading, Rubric
 from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
 from runner.spec.case import Case
-from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
+from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import step_uses
 from runner.store.records import Status
 
@@ -49,6 +49,7 @@ class StepRunner:
         self._scenario = scenario
         self._seed = seed
         self._fresh = False
+        self._done: set[str] = set()  # The tasks that were done in this repo copy.
         self._setup_leaves_daemon = False
         self._questions: dict[tuple[int, str | None], Question] = {}
         # Repeats mostly give the reply that was just graded.
@@ -58,6 +59,7 @@ class StepRunner:
         """Raises StepError."""
         steps = build_steps(self._scenario, self._workspace.backend)
         if builds.restore(self._workspace, steps):
+            self._done = done_after(steps)
             if any(step.name == "touch" for step in steps):
                 self._workspace.adopt_touch(self._lasting_symbol())
         else:
@@ -115,6 +117,8 @@ class StepRunner:
         """One block. Filling in comes before it and reading after it, so that neither delays a call."""
         self._fresh = False
         questions = []
+        if self._workspace.backend.tasks[step.name].run_again and step.name not in self._done:
+            cases = cases[:1]  # The next call's command depends on how this one ends.
         for case in cases:
             try:
                 questions.append(self._question(step, case))
@@ -123,15 +127,19 @@ class StepRunner:
                     return [Exchange(Outcome("error", str(error)))]
                 break
         outcomes = self.tool.ask(questions, budget)
-        return [
+        exchanges = [
             Exchange(outcome, question, self._read(step, case, question, outcome))
             for outcome, question, case in zip(outcomes, questions, cases, strict=False)
         ]
+        if not all(exchange.problem for exchange in exchanges):
+            self._done.add(step.name)
+        return exchanges
 
     def _reserved(self, word: str, stage: str) -> None:
         if word == "reset" and not self._fresh:
             self.tool.stop()
             self._workspace.reset()
+            self._done.clear()
         elif word == "touch" and stage == "setup":
             self._workspace.touch(self._lasting_symbol(), lasting=True)
         elif word == "touch":
@@ -151,12 +159,14 @@ class StepRunner:
         if question := self._questions.get(key):
             return question
         action = self._workspace.backend.tasks[step.name]
+        if step.name in self._done:
+            action = action.again()
         question = make_question(step, action, case, self._workspace.touched, self._workspace.values())
         roots = {use.root for use in step_uses(step, action)}
         if "touch" not in roots:
             expect = expectation(self._scenario, step, action, case)
             question = replace(question, rubric=replace(question.rubric, expect=expect))
-        if not roots & {"nonce", "touch"}:
+        if not roots & {"nonce", "touch"} and not action.run_again:
             self._questions[key] = question
         return question
 

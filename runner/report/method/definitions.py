@@ -24,7 +24,8 @@ def asked_as(action: Action) -> str:
         return action.prompt.source.strip()
     if action.call:
         return f"{action.call} {json.dumps(json.loads(action.args.source), ensure_ascii=False)}"
-    return _command(action.run)
+    later = f"; when done again, {_command(action.run_again)}" if action.run_again else ""
+    return _command(action.run) + later
 
 
 def reply_rules(action: Action) -> Iterator[str]:
