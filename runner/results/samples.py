@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from runner.results.agent_runs import AgentRuns
+from runner.results.agent_runs import agent_columns
+from runner.results.rightness import Rightness, was_right
 from runner.spec.backend import Action, Backend, Transport
 from runner.spec.case import Case
 from runner.spec.layout import OUTCOMES
@@ -31,13 +32,24 @@ _QUESTION = ("scenario", "repo", "backend", "task", "case")
 _TYPES: dict[str, Any] = {
     "seq": np.int64,
     **dict.fromkeys(("session", "run", "round"), np.int32),
-    **dict.fromkeys(("warmup", "first", "accepted", "capped"), np.bool_),
+    **dict.fromkeys(("warmup", "first", "capped"), np.bool_),
     **dict.fromkeys(("precision", "recall", "hit_rank", "found"), np.float64),
     # Ids of texts, as floats so that a missing one is NaN like any other.
     **dict.fromkeys(("reply", "expect", "paths", "digests"), np.float64),
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
-_READ = (*_QUESTION, *_TYPES, "batch", "status", "grade", "reason", "metrics", "agent", "judgement")
+_READ = (
+    *_QUESTION,
+    *_TYPES,
+    "batch",
+    "status",
+    "grade",
+    "accepted",
+    "reason",
+    "metrics",
+    "agent",
+    "judgement",
+)
 _CHUNK_ROWS = 4000
 
 
@@ -129,7 +141,8 @@ def _chunks(
     """In parts, since a row as Python objects takes ten times the memory."""
     batches: dict[str, int] = defaultdict(count().__next__)
     outcome = cache(_outcome)
-    agent_runs = AgentRuns(results)
+    rightness = Rightness(results)
+    accepted = cache(lambda *stored: was_right(*stored) is not False)
     rows = results.rows(_READ)
     while True:
         chunk = list(islice(rows, _CHUNK_ROWS))
@@ -144,6 +157,9 @@ def _chunks(
         columns["reason"] = np.array([reasons[reason or status] for reason, status in causes], np.int32)
         graded = map(outcome, read["status"], read["grade"], read["accepted"], read["capped"])
         columns["outcome"] = np.fromiter(graded, np.int8)
+        columns["accepted"] = np.fromiter(
+            map(accepted, read["status"], read["grade"], read["accepted"]), bool
+        )
         frame = pd.DataFrame(columns)
         if any(read["metrics"]):
             reported = pd.DataFrame(
@@ -152,9 +168,8 @@ def _chunks(
             frame = frame.join(reported.add_prefix(REPORTED).replace([np.inf, -np.inf], np.nan))
         if any(read["agent"]):
             rows_read = (dict(zip(_READ, row, strict=True)) for row in chunk)
-            frame = _with_agents(
-                frame, [agent_runs.columns(row) if row["agent"] else {} for row in rows_read]
-            )
+            runs = [agent_columns(row, run) if (run := rightness.agent_run(row)) else {} for row in rows_read]
+            frame = _with_agents(frame, runs)
         yield frame
         if len(chunk) < _CHUNK_ROWS:
             return

@@ -1,6 +1,5 @@
 """An analysed report. Every string in it is plain text, which a renderer must escape."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,7 +14,23 @@ from runner.store.records import CellName
 
 State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
 QUANTILES = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
-_SHORTFALL = re.compile(r"(\d/\d+ (answered|runs right|solved)|wrong answer|partly failed)$")
+MarkKind = Literal[
+    # How good the answers behind a figure were.
+    "answered", "runs_right", "solved", "wrong", "partly_failed", "precision", "not_accepted", "capped",
+    "some_capped", "rival_capped", "hit_a_cap", "ungraded", "unverified", "quality_unknown", "quality_of_each",
+    "by_file", "partly_by_file", "rival_by_file", "scripted",
+    # What it covers.
+    "some_repos", "coverage", "left_out", "unjudged", "unknown", "fewer_runs", "builds", "differing_files",
+    # How far it can be trusted.
+    "near_floor", "at_floor", "few_samples", "too_few", "few_cases", "largest",
+    "acknowledged", "ready", "acknowledgement_only",
+    # What a comparison found.
+    "baseline", "verdict", "unconfirmed",
+    # How it was worked out; these have no text beside the figure.
+    "method",
+]  # fmt: skip
+# The kinds which say that not all the answers behind a figure were right.
+SHORTFALLS: tuple[MarkKind, ...] = ("answered", "runs_right", "solved", "wrong", "partly_failed")
 
 
 @dataclass(frozen=True)
@@ -26,6 +41,7 @@ class Mark:
     meaning: str = ""  # The same wherever the mark appears, so a report gives it once.
     note: str = ""  # A sentence for under its table.
     reason: str = ""  # Any length, and maybe a tool's own words.
+    kind: MarkKind = field(default="verdict", kw_only=True)  # Code reads this, never the words.
 
 
 @dataclass(frozen=True)
@@ -119,10 +135,9 @@ class Point:
         return next((entry for entry in self.entries if entry.value is None), None)
 
     @property
-    def shortfall(self) -> str:
-        """The mark, if any, which says that not all the answers behind it were right."""
-        texts = (mark.text for entry in self.entries for mark in entry.marks)
-        return next(filter(_SHORTFALL.search, texts), "")
+    def shortfall(self) -> Mark | None:
+        marks = (mark for entry in self.entries for mark in entry.marks)
+        return next((mark for mark in marks if mark.kind in SHORTFALLS and mark.text), None)
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def gaps(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
 
 def failures(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
     if causes := [cause for part in slices if part.was_run and (cause := failure(samples, part))]:
-        yield Mark("partly failed", reason=formats.listing(causes, 2, "; "))
+        yield Mark("partly failed", kind="partly_failed", reason=formats.listing(causes, 2, "; "))
 
 
 def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) -> Iterator[Mark]:
@@ -105,12 +105,12 @@ def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) 
     answered = np.concatenate([part.answered for part in run])
     if not accepted.any():
         wrong = unanswered(samples, run, rows)
-        yield Mark(wrong.text) if wrong.state == "wrong" else Mark("capped", CAPPED_MEANING)
+        yield Mark(wrong.text, kind="wrong") if wrong.state == "wrong" else Mark("capped", CAPPED_MEANING)
         return
     if len(answered) == 1 and not accepted.all():
-        yield Mark(f"{accepted.sum()}/{len(accepted)} runs right")
+        yield Mark(f"{accepted.sum()}/{len(accepted)} runs right", kind="runs_right")
     elif len(answered) > 1 and not answered.all():
-        yield Mark(f"{answered.sum()}/{len(answered)} answered", _ANSWERED_MEANING)
+        yield Mark(f"{answered.sum()}/{len(answered)} answered", _ANSWERED_MEANING, kind="answered")
     if precision:
         yield from map(Mark, _precision(samples, rows, below=LOW_PRECISION if answered.all() else np.inf))
     yield from capped(samples, rows)

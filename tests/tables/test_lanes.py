@@ -23,7 +23,9 @@ def run(case, tokens=100, *, grade="exact", ending="answered", time=1000, number
     scores = (
         {"precision": float(right) if grade != "empty" else None, "recall": float(right)} if grade else {}
     )
-    (sample,) = calls(case, time, grade=grade, agent=agent, expect=Expect(("a.py",)), **scores)
+    (sample,) = calls(
+        case, time, grade=grade, agent=agent, expect=Expect(("a.py",)) if grade else None, **scores
+    )
     if ending == "infrastructure":
         sample = replace(sample, status="error", reason="infrastructure: 529", grade=None, accepted=False)
     if score is not ...:

@@ -89,7 +89,7 @@ def _standing(point: Point) -> tuple[bool, bool, float]:
 def _bar(point: Point, x: Ruler, y: int) -> Bar:
     (entry,) = point.entries
     # The shortfall is written apart and first, where a narrow screen cannot cut it off.
-    entry = replace(entry, marks=tuple(mark for mark in entry.marks if mark.text != point.shortfall))
+    entry = replace(entry, marks=tuple(mark for mark in entry.marks if mark != point.shortfall))
     if entry.value is None:
         return Bar(y, point=point, text=describe(entry))
     if point.quantiles:
@@ -137,7 +137,7 @@ def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> li
     labelled = []
     for dot in sorted(named, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
         text = shortened(f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend)
-        if dot.point.shortfall.endswith("wrong answer"):
+        if dot.point.shortfall and dot.point.shortfall.kind == "wrong":
             text += " (wrong)"
         dot, width = replace(dot, label=text), len(text) * _LETTER
         start = dot.x * _NARROWEST + (-_LABEL_GAP - width if dot.label_is_left else _LABEL_GAP)

@@ -117,7 +117,7 @@ class Contest:
         if self._samples.columns["capped"][self._rows[backend]].any():
             yield from states.capped(self._samples, self._rows[backend])
         elif self._samples.columns["capped"][rows].any():
-            yield Mark("rival capped", states.CAPPED_MEANING)
+            yield Mark("rival capped", states.CAPPED_MEANING, kind="rival_capped")
         if lanes.are_lanes(self._peers[backend]):
             yield from states.answer_marks(self._samples, self._peers[backend], precision=False)
         yield from states.ungraded(self._peers[backend])
@@ -171,7 +171,7 @@ class Contest:
     def _ratio_entry(self, backend: str, rival: str, value: Value, comparisons: int) -> Entry:
         style = metrics.format_of(value)
         if rival == backend:
-            return Entry("value", formats.write(1, style), 1.0, marks=(Mark("baseline"),))
+            return Entry("value", formats.write(1, style), 1.0, marks=(Mark("baseline", kind="baseline"),))
         ratio = self._ratio(backend, rival)
         ends, verdict = ratio.interval(comparisons), ratio.verdict(comparisons)
         interval = formats.interval(*ends, ratio.value, style) if ends else None

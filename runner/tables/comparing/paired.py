@@ -79,7 +79,9 @@ def compare(
         same = 1.0 if value.statistic == "ratio" else 0.0
         is_cost = lanes.are_lanes(ours) and not is_score(value.metric)
         quality = lanes.quality(samples, replies(samples.columns, ours)) if is_cost else ()
-        entry = Entry("value", formats.write(same, style), same, marks=(Mark("baseline"), *quality))
+        entry = Entry(
+            "value", formats.write(same, style), same, marks=(Mark("baseline", kind="baseline"), *quality)
+        )
         return states.resting_on(entry, samples, ours, own_rows)
     pairs = _pair(samples, ours, theirs, value)
     if not pairs.tasks:

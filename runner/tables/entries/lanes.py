@@ -70,7 +70,7 @@ def quality(samples: Samples, rows: Array) -> Iterator[Mark]:
         if stopped := np.count_nonzero(samples.column("stopped", rows) == 1):
             yield Mark(f"{stopped} hit a cap")
     elif not known.all():
-        yield Mark(f"{int(known.sum())}/{len(known)} solved", SOLVED_MEANING)
+        yield Mark(f"{int(known.sum())}/{len(known)} solved", SOLVED_MEANING, kind="solved")
 
 
 def left_out(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:

@@ -34,7 +34,15 @@ def test_wrong_and_missing_backends_are_named_and_not_placed(bench, table):
     bench.cell("quick", calls("a", 10))
     (plot,) = plots(bench, table, "{kind: intervals}")
     rows = [row for row in bars(plot).rows if row.point]
-    assert [(row.point.backend, row.point.shortfall, row.text, row.at is not None) for row in rows] == [
+    assert [
+        (
+            row.point.backend,
+            row.point.shortfall.text if row.point.shortfall else "",
+            row.text,
+            row.at is not None,
+        )
+        for row in rows
+    ] == [
         ("quick", "", "10.0 ms", True),
         ("slow", "", "1,000 ms", True),
         ("partly", "1/2 answered", "2.00 ms", True),
