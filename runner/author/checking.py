@@ -151,7 +151,7 @@ class _Check:
 
     def _attempt(self, step_runner: StepRunner, step: Step, case: Case | None, occasion: str) -> Attempt:
         self._progress.waiting(f"trying {step.name}")
-        tool, call = step_runner.tool, self._backend.tasks[step.name].call
+        tool, call = step_runner.tool, self._backend.tasks[step.name].needs_server
         processes = 0 if call else tool.tree.usage().processes
         (exchange,) = step_runner.ask(step, [case])
         self._shown.add(step.name)

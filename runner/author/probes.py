@@ -19,7 +19,7 @@ from runner.execute.drive.steps import Exchange, StepRunner
 from runner.execute.drive.tool import Tool
 from runner.execute.drive.workspace import Workspace
 from runner.grade.paths import PathFinder, without_colour
-from runner.grade.reply import read_reply
+from runner.grade.reply import read_replies
 from runner.report.chapters.warnings import CACHE_FACTOR, LEAST_GAP_MS
 from runner.spec.case import Case
 from runner.spec.scenario import Step
@@ -53,9 +53,10 @@ class Finding:
 
 
 def unfit_arguments(step: Step, exchange: Exchange, tools: Sequence[Mapping[str, Json]]) -> Iterator[Finding]:
-    assert exchange.question
-    call = str(exchange.question.rubric.action.call)
-    if faults := list(argument_faults(call, exchange.question.arguments, tools)):
+    for question, _ in exchange.calls:
+        call = question.rubric.action.call
+        if not (call and (faults := list(argument_faults(call, question.arguments, tools)))):
+            continue
         # Some servers answer to tools that they do not list.
         is_hidden = not exchange.problem and all(tool.get("name") != call for tool in tools)
         yield Finding(
@@ -70,10 +71,8 @@ def hidden_failure(step: Step, exchange: Exchange, occasion: str) -> Iterator[Fi
     """For a reply that is not known to be right."""
     if exchange.status != "ok" or not exchange.question:
         return
-    text, empty_if = (
-        without_colour("\n".join(exchange.outcome.blocks)),
-        exchange.question.rubric.action.empty_if,
-    )
+    question, outcome = exchange.calls[-1]
+    text, empty_if = without_colour("\n".join(outcome.blocks)), question.rubric.action.empty_if
     if _FAILURE.search(text[:_OPENING]) and not (empty_if and re.search(empty_if, text, re.MULTILINE)):
         yield Finding(
             "failure reported as success",
@@ -164,7 +163,9 @@ def result_cap(step_runner: StepRunner, step: Step, asked: Case, planted: PathFi
     if exchange.status != "ok" or not exchange.question:
         return
     rubric = replace(exchange.question.rubric, expect=None)
-    reading = read_reply(exchange.outcome.blocks, rubric, planted, str(step_runner.tool.workspace.repo_dir))
+    replies = [each.outcome for each in exchange.trail.answers] if exchange.trail else [exchange.outcome]
+    root = str(step_runner.tool.workspace.repo_dir)
+    reading = read_replies([each.blocks for each in replies], rubric, planted, root)
     is_cut = 0 < len(reading.paths) < PLANTED_FILES or reading.capped
     if is_cut and rubric.action.traits.get("cap", "none") == "none":
         mark = "" if reading.capped else ' Add "capped_if" too, if the reply says when it is cut.'

@@ -38,10 +38,12 @@ def describe(event: Event, *, full: bool) -> str:
 def _fields(attempt: Attempt, full: bool) -> Iterator[tuple[str, str]]:
     exchange = attempt.exchange
     question, outcome, reading = exchange.question, exchange.outcome, exchange.reading
-    if question:
-        yield "call" if question.rubric.action.call else "command", question.shown
-    if outcome.raw is not None:
-        yield "reply", _shortened("\n".join(outcome.blocks), full)
+    for asked, came_back in exchange.calls:
+        yield "call" if asked.rubric.action.call else "command", asked.shown
+        if came_back.raw is not None:
+            yield "reply", _shortened("\n".join(came_back.blocks), full)
+    if exchange.trail and not (exchange.trail.answers or exchange.problem):
+        yield "picked", "nothing, so the answer is empty"
     if outcome.stderr and not attempt.accepted:
         yield "stderr", _shortened(outcome.stderr, full)
     if exchange.problem or not (question and reading):

@@ -200,6 +200,8 @@ def _value_message(error: Any, subject: str) -> str:
         return f"{subject} must be {_BOUNDS[keyword]} {rule}, not {node}"
     if keyword in ("minItems", "minLength", "minProperties") and rule == 1:
         return f"{subject} is empty; fill it in"
+    if keyword == "maxItems":
+        return f"{subject} has {len(node)} items; the limit is {rule}"
     if keyword == "pattern":
         return f"{subject} must be {error.schema.get('$comment', 'text that matches ' + rule)}, not {_shown(node)}"
     return str(error.message) if keyword == "format" else f"{subject}: {error.message}"

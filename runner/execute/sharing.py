@@ -8,7 +8,7 @@ from runner.spec.backend import Action, Backend
 from runner.spec.benchmark import Spec
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import mask_for, masked
-from runner.store.records import Sample
+from runner.store.records import Call, Sample
 
 Mask = Callable[[str], str]
 
@@ -36,8 +36,16 @@ def sample_filter(spec: Spec, backend: Backend) -> Callable[[Sample], Sample]:
     return lambda sample: replace(
         sample,
         **{name: masked(getattr(sample, name), mask) for name in ("command", "reason", "stderr")},
-        checks=tuple(replace(check, command=mask(check.command)) for check in sample.checks),
+        earlier_calls=_calls(sample.earlier_calls, mask),
+        checks=tuple(
+            replace(check, command=mask(check.command), earlier_calls=_calls(check.earlier_calls, mask))
+            for check in sample.checks
+        ),
     )
+
+
+def _calls(calls: tuple[Call, ...], mask: Mask) -> tuple[Call, ...]:
+    return tuple(replace(call, command=mask(call.command)) for call in calls)
 
 
 def _backend(backend: Backend, mask: Mask) -> Backend:

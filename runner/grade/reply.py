@@ -38,31 +38,49 @@ def decoded(output: bytes) -> str:
 
 
 def read_reply(blocks: Sequence[str], rubric: Rubric, finder: PathFinder, root: str) -> Reading:
+    return read_replies([blocks], rubric, finder, root)
+
+
+def read_replies(
+    replies: Sequence[Sequence[str]],
+    rubric: Rubric,
+    finder: PathFinder,
+    root: str,
+    lookups: Sequence[Sequence[str]] = (),
+) -> Reading:
+    """The replies to a chain's last call are one answer. Those to its earlier calls are counted, not graded."""
     action = rubric.action
-    whole = "\n".join(blocks)
-    plain = without_colour(whole)
+    counted = [_remove(rubric.drop, "\n".join(blocks), "") for blocks in lookups]
+    answers, capped = [], False
+    metrics: dict[str, float] = {}
+    for blocks in replies:
+        whole = "\n".join(blocks)
+        plain = without_colour(whole)
+        if error := reported_error(action, plain):
+            return Reading(whole, error=error)
+        chosen = action.reply.block if action.call else None
+        if chosen and chosen > len(blocks):
+            return Reading(
+                whole, error=f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
+            )
+        counted.append(_remove(rubric.drop, blocks[chosen - 1] if chosen else whole, ""))
+        if not _search(action.empty_if, plain):
+            answers.append(_remove(rubric.ignore, without_colour(counted[-1]), " "))
+        capped |= bool(_search(action.capped_if, plain))
+    for name, pattern in action.metrics.items():
+        texts = (without_colour("\n".join(blocks)) for blocks in (*lookups, *replies))
+        if numbers := [number for text in texts if (number := _number(_search(pattern, text))) is not None]:
+            metrics[name] = sum(numbers)
+    graded = "\n".join(answers)
+    paths = finder.find(graded, root)
+    return Reading("\n".join(counted), None, capped, paths, score(rubric.expect, graded, paths), metrics)
+
+
+def reported_error(action: Action, plain: str) -> str | None:
     if failure := _search(action.error_if, plain):
         line = plain[plain.rfind("\n", 0, failure.start()) + 1 :].partition("\n")[0]
-        return Reading(whole, error=f"the reply matches error_if: {line.strip()[:200]}")
-    chosen = action.reply.block if action.call else None
-    if chosen and chosen > len(blocks):
-        return Reading(
-            whole, error=f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
-        )
-    text = _remove(rubric.drop, blocks[chosen - 1] if chosen else whole, "")
-    graded = "" if _search(action.empty_if, plain) else _remove(rubric.ignore, without_colour(text), " ")
-    paths = finder.find(graded, root)
-    return Reading(
-        text=text,
-        capped=bool(_search(action.capped_if, plain)),
-        paths=paths,
-        score=score(rubric.expect, graded, paths),
-        metrics={
-            name: number
-            for name, pattern in action.metrics.items()
-            if (number := _number(_search(pattern, plain))) is not None
-        },
-    )
+        return f"the reply matches error_if: {line.strip()[:200]}"
+    return None
 
 
 def _search(pattern: str | None, text: str) -> re.Match[str] | None:

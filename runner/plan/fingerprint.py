@@ -40,7 +40,7 @@ def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Cas
     inputs = {use.field for use in uses if use.root == "case"}
     inputs |= {REFERENCE} if scenario.agent and scenario.agent.judge else set()
     starts = any(step.name == "start" for step in scenario.steps)
-    needs_server = starts or any(action.call for action in actions.values())
+    needs_server = starts or any(action.needs_server for action in actions.values())
     return digest(
         spec.seed,
         replace(scenario, cases=(), case_files=(), generators=()),

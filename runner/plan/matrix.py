@@ -152,7 +152,8 @@ def _agent_with_flags(written: Agent, flags: Flags) -> Agent:
 
 def _programs(backend: Backend) -> set[str]:
     probes = [backend.version, *(part.version for part in backend.parts if part.version)]
-    commands = [*(probe.run for probe in probes), *(action.run for action in backend.tasks.values())]
+    commands = [probe.run for probe in probes]
+    commands += [call.run for action in backend.tasks.values() for call in action.chain]
     commands += [backend.server.run] if backend.server else []
     return {command[0].source for command in commands if command and "{" not in command[0].source}
 

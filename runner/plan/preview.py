@@ -14,11 +14,11 @@ from runner.plan.case_book import CaseBook
 from runner.plan.corpus import Corpus, PendingError, facts
 from runner.plan.index_cache import INDEX_CACHE, INDEX_FILE, index_key
 from runner.plan.matrix import Group, Plan
-from runner.plan.question import Touch, make_question
+from runner.plan.question import Question, Touch, fill_call, make_question
 from runner.provision.cache import Cache
 from runner.provision.repos import cached_repo
 from runner.spec.agent import FREE
-from runner.spec.backend import Backend, Server
+from runner.spec.backend import Action, Backend, Server
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.placeholders import Fields, Values, render
@@ -163,15 +163,39 @@ def _task_steps(
     values = _values(corpus, backend)
     for case in cases if unknown.inputs and cases else (unknown,):
         try:
-            shown = make_question(step, action, case, _TOUCH, values).shown
+            question = make_question(step, action, case, _TOUCH, values)
+            shown = list(_chain(question)) if action.first else [question.shown]
         except CellError:
             # A name in angle brackets may not pass a filter that the real value would.
             if case is not unknown and all(
                 use.root in ("case", "vars", "backend", "python", "here") for use in used
             ):
                 raise
-            shown = shlex.join(part.source for part in action.run) or f"{action.call} {action.args.source}"
-        yield PlannedStep(stage, step.name, None if case is unknown else case.id, shown)
+            shown = list(map(_unfilled, action.chain))
+        yield from (
+            PlannedStep(stage, step.name, None if case is unknown else case.id, each) for each in shown
+        )
+
+
+class _Unpicked(str):
+    """Stands for a value that only a reply can give, and for any part of it."""
+
+    def __getitem__(self, key: object) -> "_Unpicked":
+        return _Unpicked(f"{self.removesuffix('>')}.{key}>")
+
+
+def _chain(question: Question) -> Iterator[str]:
+    for link, call in enumerate(question.rubric.action.chain):
+        try:
+            yield fill_call(call, {**question.values, "picked": _Unpicked("<picked>")}).shown
+        except CellError:
+            if link == 0:
+                raise
+            yield _unfilled(call)
+
+
+def _unfilled(call: Action) -> str:
+    return shlex.join(part.source for part in call.run) or f"{call.call} {call.args.source}"
 
 
 def _server(server: Server, values: Values) -> str:

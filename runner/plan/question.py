@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from runner.documents.shape import pattern_problem
 from runner.errors import CellError
@@ -29,6 +29,8 @@ class Question:
     rubric: Rubric
     prompt: str | None = None
     inputs: Mapping[str, Json] = field(default_factory=dict)  # The case's, and those that the step put in.
+    # For a chain, what its calls are filled from, once each has its pick. No expectation is among them.
+    values: Values = field(default_factory=dict)
 
     @property
     def shown(self) -> str:
@@ -53,12 +55,22 @@ def make_question(
     drop, ignore = (
         tuple(pattern(template, values) for template in kind) for kind in (rules.drop, rules.ignore)
     )
+    call = (
+        Question((), {}, Rubric(action, None), values=values) if action.first else fill_call(action, values)
+    )
+    return replace(
+        call,
+        rubric=Rubric(action, expect, drop, ignore),
+        inputs={**(case.inputs if case else {}), **stand_ins},
+    )
+
+
+def fill_call(action: Action, values: Values) -> Question:
     return Question(
         argv=tuple(render(template, values) for template in action.run),
         arguments=render_json(action.args, values) if action.call else {},
-        rubric=Rubric(action, expect, drop, ignore),
+        rubric=Rubric(action, None),
         prompt=render(action.prompt, values).strip() if action.prompt else None,
-        inputs={**(case.inputs if case else {}), **stand_ins},
     )
 
 

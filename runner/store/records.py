@@ -152,10 +152,12 @@ class Asked:
 
 @dataclass(frozen=True)
 class Call:
-    """A call whose reply a later call of the same sample used."""
+    """A call of a chain, made before the sample's own."""
 
     command: str
     raw_reply: str
+    is_answer: bool = False  # It is the chain's last call too, made with another picked value, and is graded.
+    capped: bool = False  # A pick found more values than its limit.
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,7 @@ class Check:
     accepted: bool
     repo_paths: tuple[str, ...] = ()
     question: Asked | None = None
+    earlier_calls: tuple[Call, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -257,5 +260,6 @@ class Sample:
     question: Asked | None = None  # None in format 1.
     commit: str | None = None  # What it was asked on. None in format 1, where it is the cell's.
     locations: tuple[NamedLocation, ...] | None = None
-    earlier_calls: tuple[Call, ...] = ()  # `command` and `raw_reply` are those of the last call.
+    # `command` and `raw_reply` are those of the last call. A chain that ended before that has no `command`.
+    earlier_calls: tuple[Call, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)  # Further numbers, by the metric's name.

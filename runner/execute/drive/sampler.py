@@ -8,10 +8,11 @@ from runner.execute.drive.artifacts import Footprint, footprint
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.grade.grading import Score, worst_of
+from runner.grade.reply import decoded
 from runner.plan.question import Question
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step, Task
-from runner.store.records import Asked, Check, Sample
+from runner.store.records import Asked, Call, Check, Sample
 
 BLOCK_SECONDS = 0.05
 
@@ -113,7 +114,8 @@ class Sampler:
             reply_bytes=_reply_bytes(exchange, reply),
             artifact_bytes=size.bytes,
             digests=size.digests,
-            command=question.shown if question else None,
+            command=exchange.command,
+            earlier_calls=_earlier_calls(exchange),
             raw_reply=outcome.raw,
             reply=reply if outcome.raw is not None else None,
             stderr=outcome.stderr,
@@ -151,7 +153,8 @@ class Sampler:
         question, reading = exchange.question, exchange.reading if exchange.status == "ok" else None
         return Check(
             task=step.name,
-            command=question.shown if question else "",
+            command=exchange.command or "",
+            earlier_calls=_earlier_calls(exchange),
             reply="\n".join(exchange.outcome.blocks),
             expect=question.rubric.expect if question else None,
             status=exchange.status,
@@ -165,6 +168,15 @@ class Sampler:
         if question is None:
             return None
         return Asked(question.inputs, question.rubric.drop, question.rubric.ignore, self._root)
+
+
+def _earlier_calls(exchange: Exchange) -> tuple[Call, ...]:
+    if (trail := exchange.trail) is None:
+        return ()
+    return tuple(
+        Call(each.question.shown, decoded(each.outcome.raw or b""), each.link == trail.last_link, each.capped)
+        for each in trail.earlier
+    )
 
 
 def _reply_bytes(exchange: Exchange, reply: str) -> int | None:

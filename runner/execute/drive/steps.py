@@ -1,11 +1,13 @@
 """Carries out a scenario's steps for one backend, and judges the replies."""
 
 import secrets
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError, CellError
 from runner.execute.drive.builds import Builds, build_steps
+from runner.execute.drive.chain import Trail, follow
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.grade.grading import expectation
 from runner.grade.reply import Reading, Rubric
@@ -26,6 +28,20 @@ class Exchange:
     outcome: Outcome
     question: Question | None = None
     reading: Reading | None = None
+    trail: Trail | None = None  # Of a chain, whose `outcome` is that of all its calls together.
+
+    @property
+    def calls(self) -> list[tuple[Question, Outcome]]:
+        if self.trail:
+            return [(each.question, each.outcome) for each in self.trail.calls]
+        return [(self.question, self.outcome)] if self.question else []
+
+    @property
+    def command(self) -> str | None:
+        """The call that `outcome.raw` answers."""
+        if self.trail:
+            return self.trail.answers[-1].question.shown if self.trail.answers else None
+        return self.question.shown if self.question else None
 
     @property
     def problem(self) -> str | None:
@@ -126,6 +142,8 @@ class StepRunner:
                 if not questions:
                     return [Exchange(Outcome("error", str(error)))]
                 break
+        if questions[0].rubric.action.first:
+            return self._ask_chains(questions, budget)
         outcomes = self.tool.ask(questions, budget)
         exchanges = [
             Exchange(outcome, question, self._read(step, case, question, outcome))
@@ -134,6 +152,25 @@ class StepRunner:
         if not all(exchange.problem for exchange in exchanges):
             self._done.add(step.name)
         return exchanges
+
+    def _ask_chains(self, questions: Sequence[Question], budget: float) -> list[Exchange]:
+        deadline = time.perf_counter() + budget
+        trails = []
+        for question in questions:
+            trails.append(follow(self.tool, question))
+            if trails[-1].problem or time.perf_counter() >= deadline:
+                break
+        return [
+            Exchange(trail.outcome(), question, self._read_trail(question, trail), trail)
+            for trail, question in zip(trails, questions, strict=False)
+        ]
+
+    def _read_trail(self, question: Question, trail: Trail) -> Reading | None:
+        if trail.problem:
+            return None
+        answers, lookups = ([each.outcome.blocks for each in made] for made in (trail.answers, trail.lookups))
+        reading = self._workspace.read_all(answers, question.rubric, lookups)
+        return replace(reading, capped=reading.capped or trail.capped)
 
     def _reserved(self, word: str, stage: str) -> None:
         if word == "reset" and not self._fresh:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from runner.errors import CellError, NotAvailableError
 from runner.execute.prepare.installs import Toolchain
-from runner.grade.reply import Reading, Rubric, read_reply
+from runner.grade.reply import Reading, Rubric, read_replies
 from runner.plan.corpus import Corpus, facts
 from runner.plan.fingerprint import digest
 from runner.plan.question import Touch
@@ -115,7 +115,12 @@ class Workspace:
         return NotAvailableError(f'the program "{wanted}" is not on this machine{advice}')
 
     def read(self, blocks: Sequence[str], rubric: Rubric) -> Reading:
-        return read_reply(blocks, rubric, self.corpus.finder, str(self.repo_dir))
+        return self.read_all([blocks], rubric)
+
+    def read_all(
+        self, replies: Sequence[Sequence[str]], rubric: Rubric, lookups: Sequence[Sequence[str]] = ()
+    ) -> Reading:
+        return read_replies(replies, rubric, self.corpus.finder, str(self.repo_dir), lookups)
 
     def reset(self, *, with_repo: bool = True) -> None:
         self.remove()

@@ -170,7 +170,7 @@ def local_inputs(spec: Spec, scenario: Scenario, backend: Backend) -> dict[str, 
 
 def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Template, ...]]:
     steps = [step for step in scenario.steps if not (step in scenario.measure and step.name in cell.na_tasks)]
-    actions = [action for step in steps if (action := backend.action(step.name))]
+    actions = [call for step in steps if (action := backend.action(step.name)) for call in action.chain]
     is_served = any(action.call for action in actions) or any(step.name == "start" for step in steps)
     return [action.run for action in actions] + ([backend.server.run] if backend.server and is_served else [])
 

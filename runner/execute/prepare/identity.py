@@ -18,7 +18,7 @@ from runner.spec.text import Template
 from runner.spec.uses import uses
 
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
-_PER_CALL = ("case", "touch", "nonce", "home")
+_PER_CALL = ("case", "touch", "nonce", "picked", "home")
 
 
 @dataclass(frozen=True)

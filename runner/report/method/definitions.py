@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from runner.spec.agent import Member
-from runner.spec.backend import Action, Backend, Install, Part
+from runner.spec.backend import Action, Backend, Install, Part, Pick
 from runner.spec.redaction import HIDDEN, looks_secret
 from runner.spec.text import Template
 
@@ -20,6 +20,17 @@ def _command(words: Sequence[Template]) -> str:
 
 
 def asked_as(action: Action) -> str:
+    return ", then ".join(
+        _call(each) + (f" ({_picking(each.pick)})" if each.pick else "") for each in action.chain
+    )
+
+
+def _picking(pick: Pick) -> str:
+    how = f'the pattern "{pick.pattern.source}"' if pick.pattern else f'the JMESPath "{pick.select}"'
+    return f"picking up to {pick.limit} by {how}" + (f" where {pick.when.source}" if pick.when else "")
+
+
+def _call(action: Action) -> str:
     if action.prompt:
         return action.prompt.source.strip()
     if action.call:
@@ -29,6 +40,8 @@ def asked_as(action: Action) -> str:
 
 
 def reply_rules(action: Action) -> Iterator[str]:
+    for number, call in enumerate(action.first, 1):
+        yield from (f"for call {number}, {rule}" for rule in reply_rules(call))
     if action.ok_exit != (0,):
         yield f"good exit codes are {', '.join(map(str, action.ok_exit))}"
     fates = {"an error": action.error_if, "empty": action.empty_if, "capped": action.capped_if}
