@@ -1,3 +1,3 @@
 """The interpreter behind the `bench-run` command."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,20 +1,23 @@
 """Checks a result folder against itself: texts against digests, grades against replies, reports against samples."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import zip_longest
-from pathlib import Path
 
-from runner.audit.regrading import Regrader
+import runner
+from runner.audit.rules_1.digest import report_digest as digest_1
+from runner.audit.rules_1.paths import PathFinder
+from runner.audit.rules_1.regrading import Regrader
 from runner.errors import CellError
-from runner.grade.paths import PathFinder
+from runner.results.digest import FIRST_RELEASE, read_stamp, samples_digest
 from runner.store.reader import Results
 from runner.store.records import Sample
 from runner.tables import formats
 
 _CONTEXT = 60
+_REPORTS = ("report.md", "report.html")
 
 
 @dataclass
@@ -62,22 +65,48 @@ def _without_measurements(sample: Sample) -> Sample:
     return replace(sample, seq=0, run=0, round=0, first=False, wall_ms=None, cpu_ms=None, peak_rss_bytes=None)
 
 
-def report_differences(folder: Path, recomputed: Mapping[str, str]) -> Iterator[str]:
-    """Line ends are not compared, since a checkout or a transfer may change them."""
-    for name, text in recomputed.items():
+@dataclass
+class ReportCheck:
+    differences: list[str] = field(default_factory=list)
+    recomputed: list[str] = field(default_factory=list)
+    by_digest: dict[str, str] = field(default_factory=dict)  # By file, the other version that drew it.
+
+
+def check_reports(results: Results, draw: Callable[[Results], Mapping[str, str]]) -> ReportCheck:
+    """This version's reports are drawn again. Another's cannot be, and only their digests are compared."""
+    outcome = ReportCheck()
+    drawn, digest = cache(draw), cache(_digest)
+    for name in _REPORTS:
         try:
-            on_disk = (folder / name).read_text(encoding="utf-8-sig", errors="replace")
+            text = (results.folder / name).read_text(encoding="utf-8-sig", errors="replace")
         except OSError as error:
-            yield f"{name} cannot be read ({error.strerror})"
+            outcome.differences.append(f"{name} cannot be read ({error.strerror})")
             continue
-        lines = zip_longest(on_disk.splitlines(), text.encode(errors="replace").decode().splitlines())
-        for number, (found, wanted) in enumerate(lines, 1):
-            if found != wanted:
-                pairs = enumerate(zip_longest(found or "", wanted or ""))
-                start = max(next((at for at, (a, b) in pairs if a != b), 0) - _CONTEXT, 0)
-                has, gives = (
-                    "nothing" if line is None else repr(line[start : start + 2 * _CONTEXT])
-                    for line in (found, wanted)
-                )
-                yield f"{name}:{number}: the file has {has}, and the samples give {gives}"
-                break
+        stamp = read_stamp(text)
+        if stamp is None or stamp.version == runner.__version__:
+            outcome.recomputed.append(name)
+            outcome.differences += _first_difference(name, text, drawn(results)[name])
+            continue
+        outcome.by_digest[name] = stamp.version
+        if stamp.digest != (wanted := digest(results, stamp.version)):
+            outcome.differences.append(f"{name} has the digest {stamp.digest}, and the samples give {wanted}")
+    return outcome
+
+
+def _digest(results: Results, version: str) -> str:
+    return digest_1(results) if version == FIRST_RELEASE else samples_digest(results)
+
+
+def _first_difference(name: str, on_disk: str, recomputed: str) -> Iterator[str]:
+    """Line ends are not compared, since a checkout or a transfer may change them."""
+    lines = zip_longest(on_disk.splitlines(), recomputed.encode(errors="replace").decode().splitlines())
+    for number, (found, wanted) in enumerate(lines, 1):
+        if found != wanted:
+            pairs = enumerate(zip_longest(found or "", wanted or ""))
+            start = max(next((at for at, (a, b) in pairs if a != b), 0) - _CONTEXT, 0)
+            has, gives = (
+                "nothing" if line is None else repr(line[start : start + 2 * _CONTEXT])
+                for line in (found, wanted)
+            )
+            yield f"{name}:{number}: the file has {has}, and the samples give {gives}"
+            return

@@ -69,8 +69,7 @@ def _percentage(text: str) -> float:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def verify(folder: Path) -> int:
     """Regrade the stored replies, and check the report against them."""
-    import runner
-    from runner.audit.verification import altered_texts, regrade, report_differences
+    from runner.audit.verification import altered_texts, check_reports, regrade
     from runner.report.files import report_files
     from runner.store.reader import open_results
 
@@ -78,22 +77,23 @@ def verify(folder: Path) -> int:
         if differences := altered_texts(results):
             return _mismatch(folder, differences)
         try:
-            regrading, files = regrade(results), report_files(results)
+            regrading, reports = regrade(results), check_reports(results, report_files)
         except (ValueError, TypeError, LookupError) as error:
             raise BenchRunError(
                 f"{folder}: does not match; it holds a value that no run stores ({error})"
             ) from None
-        versions = {run.runner_version for run in results.runs.values()} - {runner.__version__}
     for reason, number in regrading.skipped.items():
         print(printable(f"Not regraded, {count(number, 'sample')}: {reason}"))
-    if differences := [*report_differences(folder, files), *regrading.differences]:
-        if versions:
-            say(
-                f"These results come from bench-run {', '.join(sorted(versions))}; verify them with that version."
-            )
+    if differences := [*reports.differences, *regrading.differences]:
         return _mismatch(folder, differences)
     regraded = count(regrading.samples - regrading.skipped.total(), "sample")
-    print(printable(f"{folder}: matches. Regraded {regraded}, and recomputed {' and '.join(files)}."))
+    recomputed = f", and recomputed {' and '.join(reports.recomputed)}" if reports.recomputed else ""
+    print(printable(f"{folder}: matches. Regraded {regraded}{recomputed}."))
+    for name, version in reports.by_digest.items():
+        print(
+            f"Not recomputed: the text and figures of {name}, which bench-run {version} drew. Its digest is that of"
+            ' these samples. Verify it with that version, or draw it again with "bench-run report".'
+        )
     return 0
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from runner.grade.grading import Score, expectation, no_answer, score, worst_of
-from runner.grade.paths import PathFinder
-from runner.grade.reply import Reading, Rubric, decoded, read_reply
+from runner.audit.rules_1.paths import PathFinder
+from runner.audit.rules_1.reply import Reading, Rubric, decoded, read_reply, text_blocks
+from runner.audit.rules_1.scoring import Score, expectation, no_answer, score, worst_of
 from runner.spec.backend import Action
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Expect
@@ -16,7 +16,6 @@ from runner.spec.placeholders import Fields, Values, backend_values, render
 from runner.spec.scenario import Step
 from runner.spec.uses import step_uses
 from runner.store.records import Cell, Check, Sample
-from runner.transport.replies import text_blocks
 
 # What changed from call to call was stored only as part of the command.
 _NONCE = re.compile(r"n[0-9a-f]{16}")
