@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 
 from runner.documents import schema
 from runner.documents.nodes import Map, Node, Seq, Text, as_json
+from runner.spec.case import Location
 from runner.spec.text import Fault, Json, Place, unknown
 
 _KINDS = {
@@ -95,6 +96,11 @@ def _format(_: object, name: str, node: Node, __: Json) -> Iterator[ValidationEr
     check = {"regex": pattern_problem, "jmespath": _select_problem}.get(name)
     if check and isinstance(node, Text) and (problem := check(node)):
         yield ValidationError(problem)
+    if name == "location" and isinstance(node, Text):
+        try:
+            Location.parse(node)
+        except ValueError as error:
+            yield ValidationError(str(error))
 
 
 @cache

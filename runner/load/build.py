@@ -27,7 +27,7 @@ from runner.spec.backend import (
     VersionProbe,
 )
 from runner.spec.benchmark import MatrixEntry, NotApplicableRule
-from runner.spec.case import Case, CaseFile, Expect, Generator
+from runner.spec.case import Case, CaseFile, Expect, Generator, Location
 from runner.spec.repo import Repo, Source, SourceKind
 from runner.spec.scenario import Scan, Scenario, SlowRule, Step, Task
 from runner.spec.text import JsonTemplate, Place, Template
@@ -233,7 +233,7 @@ def _case(node: Map) -> Case:
         inputs={
             str(key): as_text(value) for key, value in node.items() if key not in ("id", "repo", "expect")
         },
-        expect=_expect(expect) if "files" in expect or "contains" in expect else None,
+        expect=_expect(expect) if {"files", "locations", "contains"} & expect.keys() else None,
         task_expects=_by_name(_expect)(expect.get("tasks", {})),
         place=node.place,
         **_read(node, repo=str),
@@ -242,7 +242,13 @@ def _case(node: Map) -> Case:
 
 def _expect(node: Map) -> Expect:
     paths = _each(lambda path: posixpath.normpath(str(path)))
-    return Expect(**_read(node, files=paths, contains=_texts, optional=paths))
+    return Expect(**_read(node, files=paths, locations=_each(_location), contains=_texts, optional=paths))
+
+
+def _location(node: Text | Map) -> Location:
+    if isinstance(node, Text):
+        return Location.parse(str(node))
+    return Location.parse(str(node.get("at", ".")), **_read(node, relevance=int))
 
 
 def _case_file(node: Text | Map) -> CaseFile:

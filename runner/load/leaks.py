@@ -30,7 +30,7 @@ def leaked_files(task: Task, scenario: Scenario, case: Case) -> list[str]:
         return []
     inputs = (case.inputs.get(use.field or "", "") for use in uses(task.prompt.source) if use.root == "case")
     text = "\n".join([task.prompt.source, scenario.agent.system if scenario.agent else "", *map(str, inputs)])
-    return [path for path in expect.files or () if _names(text, posixpath.basename(path))]
+    return [path for path in expect.paths or () if _names(text, posixpath.basename(path))]
 
 
 def _names(text: str, file: str) -> bool:

@@ -17,6 +17,7 @@ _FIELDS = (
     "status", "reason", "grade", "accepted", "capped", "precision", "recall", "hit_rank", "found",
     "wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes", "metrics", "agent", "judgement",
     "command", "raw_reply", "reply", "expect", "paths", "digests", "checks",
+    "run_id", "commit", "question", "rules", "scores", "locations", "earlier_calls",
 )  # fmt: skip
 _CHUNK_ROWS = 4000
 _STAMP = re.compile(

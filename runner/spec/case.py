@@ -1,17 +1,70 @@
 """Cases: the questions that are asked, and where they come from."""
 
+import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from runner.spec.text import Json, Place
 
+_LINES = re.compile(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", re.DOTALL)
+# What follows a colon in a file's name and cannot be meant as a part of it.
+_MISTYPED_LINES = re.compile(r"(?::[^/.]*|#L[0-9][^/.]*|:[0-9]+\.\.[0-9]+)\Z")
+
+
+@dataclass(frozen=True)
+class Location:
+    """Lines of a file, counted from 1 with both ends included. Without lines it is the whole file."""
+
+    path: str
+    first: int | None = None
+    last: int | None = None
+    relevance: int = 1  # Of an expected one: its gain in a ranking. 0 is judged to be of no use.
+
+    def __post_init__(self) -> None:
+        if self.last is None:
+            object.__setattr__(self, "last", self.first)
+
+    def __str__(self) -> str:
+        if self.first is None:
+            return self.path
+        return f"{self.path}:{self.first}" + ("" if self.last == self.first else f"-{self.last}")
+
+    @classmethod
+    def parse(cls, text: str, relevance: int = 1) -> "Location":
+        """Raises ValueError with a message for the user."""
+        found = _LINES.fullmatch(text)
+        path = found[1] if found else text
+        if not path or _MISTYPED_LINES.search(path):
+            raise ValueError(f'"{text}" is not a location; write PATH:LINE or PATH:FIRST-LAST')
+        first, last = (int(found[2]), int(found[3] or found[2])) if found else (None, None)
+        if first == 0:
+            raise ValueError(f'"{text}" names line 0; lines are counted from 1')
+        if first and last is not None and last < first:
+            raise ValueError(f'"{text}" ends before it starts; write PATH:FIRST-LAST')
+        return cls(posixpath.normpath(path), first, last, relevance)
+
 
 @dataclass(frozen=True)
 class Expect:
     files: tuple[str, ...] | None = None
     contains: tuple[str, ...] | None = None
-    optional: tuple[str, ...] = ()  # Files that a reply may name or leave out at no cost.
+    optional: tuple[str, ...] = ()  # Files or locations that a reply may name or leave out at no cost.
+    locations: tuple[Location, ...] | None = None
+
+    @property
+    def paths(self) -> tuple[str, ...] | None:
+        """The files that a right reply names, whether `files` or `locations` lists them. None if neither does."""
+        if self.files is None and self.locations is None:
+            return None
+        located = (each.path for each in self.locations or () if each.relevance)
+        return tuple(dict.fromkeys((*(self.files or ()), *located)))
+
+    @property
+    def grades(self) -> bool:
+        """Whether it asks anything of a reply."""
+        return bool(self.contains) or self.files is not None or self.locations is not None
 
 
 @dataclass(frozen=True)

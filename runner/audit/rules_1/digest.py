@@ -86,7 +86,7 @@ def _agent_figures(results: Results, row: Row) -> dict[str, Any]:
         return figures
     cell = results.cells[row["scenario"], row["repo"], row["backend"]]
     case = next((case for case in cell.cases if case.id == row["case"]), None)
-    agent = results.spec.scenarios[cell.scenario].agent
+    agent = results.spec_of(cell).scenarios[cell.scenario].agent
     accepted = bool(row["accepted"]) and not stopped
     if agent and agent.judge and case and case.inputs.get("reference"):
         return figures | _judged(row, agent.judge, accepted=accepted, stopped=stopped)

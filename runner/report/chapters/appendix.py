@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runner.report.remarks import in_words
-from runner.results.digest import seal
+from runner.results.digest import stamp
 from runner.results.samples import Samples
 from runner.results.selection import whole
 from runner.store.reader import Results
@@ -18,7 +18,7 @@ _MOST_LISTED = 20
 
 def appendix(samples: Samples, body: Sequence[Chapter]) -> Iterator[Chapter]:
     results = samples.results
-    digest = f"Digest of the samples: {seal(samples)}. bench-run verify checks it."
+    digest = stamp(results)
     chapters = (
         Chapter("How to read the tables", points=_meanings(body)),
         Chapter("Failures", points=tuple(_failures(samples))),

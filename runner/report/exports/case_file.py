@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import yaml
 
-from runner.spec.case import Case, Expect
+from runner.spec.case import Case, Expect, Location
 from runner.spec.text import Json
 
 
@@ -24,5 +24,17 @@ def _row(repo: str, case: Case) -> Json:
 
 
 def _expect(expect: Expect) -> Json:
-    fields = {"files": expect.files, "contains": expect.contains, "optional": expect.optional or None}
+    locations = expect.locations and [_location(each) for each in expect.locations]
+    fields = {
+        "files": expect.files,
+        "locations": locations,
+        "contains": expect.contains,
+        "optional": expect.optional or None,
+    }
     return {name: list(values) for name, values in fields.items() if values is not None}
+
+
+def _location(location: Location) -> Json:
+    return (
+        str(location) if location.relevance == 1 else {"at": str(location), "relevance": location.relevance}
+    )
