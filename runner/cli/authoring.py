@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from runner.cli.flags import parse_program, parse_repos
 from runner.cli.output import count, printable, say
 from runner.errors import UsageError
 
@@ -95,6 +94,7 @@ def add(
 @click.option("--full", is_flag=True, help="Show whole replies.")
 def check(spec: str, backend: str, repo: str | None, programs: tuple[str, ...], full: bool) -> int:
     """Try each task of one backend once, and probe it for traps."""
+    from runner.api.options import parse_program, parse_repos
     from runner.author.checking import check_backend
     from runner.author.probes import Finding
     from runner.author.transcript import describe, is_fault

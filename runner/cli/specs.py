@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from runner.cli.flags import load_plan, plan_flags
+from runner.cli.flags import plan_flags
 from runner.cli.output import count, printable, say
 from runner.errors import UsageError
 
@@ -41,6 +41,7 @@ def validate(spec: str) -> None:
 @plan_flags
 def plan(spec: str, as_json: bool, **flags: Any) -> None:
     """List every cell, with its commands or its n/a reason."""
+    from runner.api.options import load_plan
     from runner.plan.preview import preview
     from runner.provision.cache import Cache
 
@@ -54,7 +55,7 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
                 paid.append(cell)
             yield cell
 
-    selected = load_plan(spec, **flags)
+    selected = load_plan(spec, flags)
     sys.stdout.writelines(_as_json(counted()) if as_json else map(_as_text, counted()))
     sys.stdout.flush()
     kinds = ", ".join(
@@ -70,12 +71,13 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
 @plan_flags
 def cases(spec: str, **flags: Any) -> None:
     """Print one scenario's cases and answers as a case file."""
+    from runner.api.options import load_plan
     from runner.cli.progress import show_progress
     from runner.execute.prepare.answer_keys import resolved_cases
     from runner.provision.cache import Cache
     from runner.report.exports.case_file import to_case_file
 
-    selected = load_plan(spec, **flags)
+    selected = load_plan(spec, flags)
     asking = dict.fromkeys(group.scenario.name for group in selected.groups if group.scenario.has_cases)
     if len(asking) != 1:
         advice = f"choose one with --scenario: {', '.join(asking)}" if asking else "these scenarios have none"

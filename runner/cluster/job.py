@@ -15,6 +15,7 @@ from pathlib import Path
 from runner.cluster.uploads import LocalFiles, received_repos, relocated, unpack
 from runner.errors import BenchRunError
 from runner.execute.machine import this_machine
+from runner.execute.progress import Silence
 from runner.execute.provenance import runner_commit
 from runner.execute.run import execute, register
 from runner.plan.matrix import Plan
@@ -35,20 +36,14 @@ class Job:
     local_files: LocalFiles
 
 
-class _Log:
+class _Log(Silence):
     """Progress for the worker's log."""
 
     def say(self, message: str) -> None:
         print(ascii(message)[1:-1], flush=True)
 
-    def waiting(self, activity: str) -> None:
-        pass
-
     def begin_group(self, label: str, number: int, of: int) -> None:
         self.say(f"bench-run: {label}")
-
-    def advance(self, done: float) -> None:
-        pass
 
 
 @contextmanager

@@ -24,6 +24,20 @@ class Progress(Protocol):
         """The share of the current group that is measured."""
 
 
+class Silence:
+    def say(self, message: str) -> None:
+        pass
+
+    def waiting(self, activity: str) -> None:
+        pass
+
+    def begin_group(self, label: str, number: int, of: int) -> None:
+        pass
+
+    def advance(self, done: float) -> None:
+        pass
+
+
 class TimeAccount:
     def __init__(self) -> None:
         self._began = time.perf_counter()

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TextIO
 
 from runner.report.exports.spreadsheet import write_csv
+from runner.results.tokens import BYTES_PER_TOKEN
 from runner.spec.text import Json
-from runner.store.columns import BOOLEAN_COLUMNS, JSON_COLUMNS
+from runner.store.columns import BOOLEAN_COLUMNS, JSON_COLUMNS, TEXT_COLUMNS
 from runner.store.reader import Results
 from runner.store.records import Cell
 
@@ -19,10 +20,12 @@ _SAMPLE_FIELDS = (
     "accepted", "capped", "first", "precision", "recall", "hit_rank", "found", "round", "batch", "command",
     *JSON_COLUMNS,
 )  # fmt: skip
-FIELDS = (*_SAMPLE_FIELDS, "transport", "version", "commit", "machine")
-REPLY_FIELDS = ("reply", "raw_reply", "stderr", "expect", "paths", "checks")
-_TEXTS = ("command", "reply", "raw_reply", "stderr")
-_JSON_TEXTS = ("expect", "paths", "checks")
+FIELDS = (
+    *_SAMPLE_FIELDS, "transport", "version", "commit", "machine",
+    "run_id", "date", "tokens", "vars", "inputs", "scores", "rules",
+)  # fmt: skip
+REPLY_FIELDS = ("reply", "raw_reply", "stderr", "expect", "paths", "checks", "locations", "earlier_calls")
+_STORED = (*_SAMPLE_FIELDS, "commit", "run_id", "scores", "rules", "question")
 
 
 def export(results: Results, out: TextIO, *, format_: str, replies: bool) -> None:
@@ -39,19 +42,29 @@ def rows(results: Results, extra: Sequence[str] = ()) -> Iterator[Row]:
     text = lru_cache(256)(lambda number: results.text(number).decode(errors="replace"))
     readers: dict[str, Callable[[Json], Json]] = {
         **dict.fromkeys(BOOLEAN_COLUMNS, bool),
-        **dict.fromkeys(_TEXTS, text),
-        **dict.fromkeys(_JSON_TEXTS, lambda number: json.loads(text(number))),
         **dict.fromkeys(JSON_COLUMNS, json.loads),
+        **{
+            name: text if kind in (str, bytes) else lambda number: json.loads(text(number))
+            for name, kind in TEXT_COLUMNS.items()
+        },
     }
-    columns = (*_SAMPLE_FIELDS, *extra)
+    # Format 1 kept no question, and the commit only with the cell.
+    inputs = cache(lambda cell: {case.id: dict(case.inputs) for case in results.cells[cell].cases})
+    columns = (*_STORED, *extra)
     context: dict[tuple[str, ...], Row] = {}
     for values in results.rows(columns):
-        row = dict(zip(columns, values, strict=True))
-        row.update({name: read(row[name]) for name, read in readers.items() if row.get(name) is not None})
-        key = values[:4]
-        if key not in context:
+        row = {
+            name: readers[name](value) if name in readers else value
+            for name, value in zip(columns, values, strict=True)
+            if value is not None
+        }
+        if (key := values[:4]) not in context:
             context[key] = _context(results, results.cells[key[:3]], row["task"])
-        yield {**blank, **row, **context[key]}
+        question = row.pop("question", None)
+        row["inputs"] = question["inputs"] if question else inputs(key[:3]).get(row.get("case", ""))
+        if "reply_bytes" in row:
+            row["tokens"] = row["reply_bytes"] / BYTES_PER_TOKEN
+        yield {**blank, **context[key], **row, **_run(results, row["run_id"])}
     for name, cell in results.cells.items():
         for step in results.spec.scenarios[cell.scenario].measure:
             status = "na" if step.name in cell.na_tasks else "error" if cell.state == "failed" else None
@@ -59,13 +72,25 @@ def rows(results: Results, extra: Sequence[str] = ()) -> Iterator[Row]:
                 reason = cell.na_tasks.get(step.name, cell.reason)
                 own = {"task": step.name, "warmup": False, "status": status, "reason": reason}
                 names = dict(zip(("scenario", "repo", "backend"), name, strict=True))
-                yield {**blank, **names, **own, **_context(results, cell, step.name)}
+                yield {
+                    **blank,
+                    **names,
+                    **own,
+                    **_context(results, cell, step.name),
+                    **_run(results, cell.run),
+                }
 
 
 def _context(results: Results, cell: Cell, task: str) -> Row:
+    backend = results.spec_of(cell).backends[cell.backend]
     return {
-        "transport": results.spec.backends[cell.backend].transport(task),
+        "transport": backend.transport(task),
         "version": cell.version,
         "commit": cell.repo_facts.commit if cell.repo_facts else None,
-        "machine": results.runs[cell.run].machine.id,
+        "vars": dict(backend.vars),
     }
+
+
+def _run(results: Results, number: int) -> Row:
+    run = results.runs[number]
+    return {"run_id": run.id, "date": run.started, "machine": run.machine.id}

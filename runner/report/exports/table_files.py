@@ -15,19 +15,19 @@ _FIGURE = ("metric", "statistic", "state", "value", "low", "high", "verdict", "t
 
 
 def to_json(report: Report) -> str:
-    return json.dumps(list(_records(report)), indent=1) + "\n"
+    return json.dumps(list(records(report)), indent=1) + "\n"
 
 
 def to_csv(report: Report) -> str:
-    records = list(_records(report))
-    inputs = dict.fromkeys(name for record in records for name in record if name.startswith(INPUT_PREFIX))
+    found = list(records(report))
+    inputs = dict.fromkeys(name for record in found for name in record if name.startswith(INPUT_PREFIX))
     header = (*_PLACE, *DIMENSIONS, *inputs, *_FIGURE)
     out, blank = io.StringIO(), dict.fromkeys(header)
-    write_csv(out, header, (blank | record | {"remarks": "; ".join(record["remarks"])} for record in records))
+    write_csv(out, header, (blank | record | {"remarks": "; ".join(record["remarks"])} for record in found))
     return out.getvalue()
 
 
-def _records(report: Report) -> Iterator[Row]:
+def records(report: Report) -> Iterator[Row]:
     for chapter in report.chapters:
         for grid in chapter.grids:
             for column, names, entry in grid.placed():

@@ -1,0 +1,102 @@
+"""A result folder, for a program to read."""
+
+import os
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TextIO
+
+from runner.report.exports import sample_rows
+from runner.store import reader
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from runner.tables.model import Report
+
+
+def open_results(folder: str | os.PathLike[str]) -> "Results":
+    """Raises UsageError if the folder holds no results. Nothing stays open, so there is nothing to close."""
+    with reader.open_results(Path(folder)) as stored:
+        _ = stored.spec
+    return Results(Path(folder))
+
+
+class Results:
+    """Each attribute is read from the folder at its first use, and then kept."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._where = folder.absolute()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self.folder)!r})"
+
+    @cached_property
+    def samples(self) -> "pd.DataFrame":
+        """The rows and fields of `bench-run export`."""
+        return self._frame(())
+
+    @cached_property
+    def replies(self) -> "pd.DataFrame":
+        """The same with the fields of `export --replies`."""
+        return self._frame(sample_rows.REPLY_FIELDS)
+
+    @cached_property
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """By the title of each section of the layout: the records of `bench-run report --format json`."""
+        import pandas as pd
+
+        from runner.report.exports.table_files import records
+
+        by_title = defaultdict(list)
+        for record in records(self._report):
+            by_title[record["section"]].append(record)
+        return {title: pd.DataFrame(found) for title, found in by_title.items()}
+
+    def export(
+        self, file: TextIO, format: Literal["jsonl", "csv"] = "jsonl", *, replies: bool = False
+    ) -> None:
+        """Writes a row at a time, so it suits folders too large for `samples`."""
+        with reader.open_results(self._where) as stored:
+            sample_rows.export(stored, file, format_=format, replies=replies)
+
+    def report(
+        self, format: Literal["markdown", "html", "csv", "json"] = "markdown", *, layout: str | None = None
+    ) -> str:
+        """The report's text, or as csv or json its tables. `layout` is a file whose `reports` replace the spec's."""
+        from runner.report.files import report_text
+
+        with reader.open_results(self._where) as stored:
+            return report_text(stored, format, layout)
+
+    def write_report(self, *, layout: str | None = None, show: bool = False) -> tuple[Path, ...]:
+        """Draws the report's files again, and gives their paths. `show` also prints it, as a run does."""
+        from runner.report.files import write_report
+        from runner.report.terminal import print_report
+
+        written = write_report(self._where, layout)
+        if layout is None:
+            self._report = written.report
+        if show:
+            print_report(written.report)
+        return tuple(self.folder / path.name for path in written.paths)
+
+    def show(self) -> None:
+        """Prints the report as the command does."""
+        from runner.report.terminal import print_report
+
+        print_report(self._report)
+
+    @cached_property
+    def _report(self) -> "Report":
+        from runner.report.files import draw_report
+
+        with reader.open_results(self._where) as stored:
+            return draw_report(stored)
+
+    def _frame(self, extra: tuple[str, ...]) -> "pd.DataFrame":
+        import pandas as pd
+
+        with reader.open_results(self._where) as stored:
+            return pd.DataFrame(sample_rows.rows(stored, extra), columns=[*sample_rows.FIELDS, *extra])

@@ -1,0 +1,79 @@
+"""Runs a spec into a result folder, and writes its report."""
+
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from runner.api.options import Options, as_arguments, checked, load_plan
+from runner.api.results import Results
+from runner.errors import UsageError
+from runner.execute.progress import Progress, Silence
+from runner.execute.run import Summary, run_plan
+from runner.provision.cache import Cache
+from runner.results.tokens import fetch_tokenizers
+from runner.store.writer import open_store
+
+
+class RunResults(Results):
+    """The whole folder, and what this run did to it."""
+
+    def __init__(self, folder: Path, summary: Summary) -> None:
+        super().__init__(folder)
+        states = Counter(cell.state for cell in summary.cells)
+        self.counts: Mapping[str, int] = {
+            "measured": states["done"] - summary.reused,
+            "kept": summary.reused,
+            "na": states["na"],
+            "failed": states["failed"],
+        }
+        self.spent_usd = summary.run.spent_usd
+        began = time.perf_counter()
+        self.report_files = self.write_report()
+        self.seconds: Mapping[str, float] = {**summary.run.seconds, "report": time.perf_counter() - began}
+
+
+def run(
+    spec: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    fresh: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> RunResults:
+    """Does what `bench-run SPEC` does. A cell that fails is a result; a bad spec or option raises UsageError."""
+    plan, watcher = load_plan(spec, options), progress or Silence()
+    name = re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec"
+    folder = Path("results", name) if out is None else Path(out)
+    # The report gives each run as the command that repeats it, however it was started.
+    flags = {"out": out and os.fspath(out), **checked(options), "fresh": fresh, "scheduler": scheduler}
+    command = ("bench-run", os.fspath(spec), *as_arguments(flags))
+    fetch_tokenizers(plan.spec.reports)
+    with _measurer(scheduler) as measure, open_store(folder) as store:
+        try:
+            summary = measure(plan, store, Cache.default(), watcher, command=command, fresh=fresh)
+        except KeyboardInterrupt:
+            again = "the same command without --fresh" if fresh else "the same command"
+            watcher.say(f"Interrupted. What was finished is in {folder}; {again} resumes.")
+            raise
+        watcher.waiting("drawing the report")
+        return RunResults(folder, summary)
+
+
+@contextmanager
+def _measurer(scheduler: str | None) -> Iterator[Callable[..., Summary]]:
+    if scheduler is None:
+        yield run_plan
+        return
+    try:
+        from runner.cluster.dispatch import connect, run_on_cluster
+    except ImportError:
+        raise UsageError('--scheduler needs Dask; install bench-run with the extra "cluster"') from None
+    with connect(scheduler) as client:
+        yield partial(run_on_cluster, client)
