@@ -92,15 +92,32 @@ def _on_value(keyword: str) -> Any:
     return check
 
 
+def _location_problem(text: str) -> str | None:
+    try:
+        Location.parse(text)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _location_pattern_problem(pattern: str) -> str | None:
+    if problem := pattern_problem(pattern):
+        return problem
+    groups = re.compile(pattern).groupindex.keys()
+    if stray := sorted(groups - {"path", "line", "end"}):
+        return unknown("group", stray[0], ("path", "line", "end"))
+    return None if groups & {"path", "line"} else "the pattern needs a group (?P<path>...) or (?P<line>...)"
+
+
 def _format(_: object, name: str, node: Node, __: Json) -> Iterator[ValidationError]:
-    check = {"regex": pattern_problem, "jmespath": _select_problem}.get(name)
+    check = {
+        "regex": pattern_problem,
+        "jmespath": _select_problem,
+        "location": _location_problem,
+        "location-pattern": _location_pattern_problem,
+    }.get(name)
     if check and isinstance(node, Text) and (problem := check(node)):
         yield ValidationError(problem)
-    if name == "location" and isinstance(node, Text):
-        try:
-            Location.parse(node)
-        except ValueError as error:
-            yield ValidationError(str(error))
 
 
 @cache

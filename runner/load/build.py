@@ -19,6 +19,7 @@ from runner.spec.backend import (
     Artifact,
     Backend,
     Install,
+    LocationRules,
     Part,
     Pick,
     Ready,
@@ -89,7 +90,7 @@ def task(name: Text, node: Map) -> Task:
     fields = _read(
         node, accept=_texts, min_precision=float, min_recall=float, scan=_scan, prompt=_template, about=_prose
     )
-    return Task(str(name), place=name.place, **fields)
+    return Task(str(name), place=name.place, **fields, **_read(node, overlap=as_json))
 
 
 def _scan(node: Map) -> Scan:
@@ -154,7 +155,17 @@ def _pick(node: Map) -> Pick:
 
 
 def _reply_rules(node: Map) -> ReplyRules:
-    return ReplyRules(**_read(node, block=int, drop=_templates, ignore=_templates))
+    fields = _read(
+        node, block=int, drop=_templates, ignore=_templates, locations=_location_rules, lines=as_json
+    )
+    return ReplyRules(**fields)
+
+
+def _location_rules(node: Map) -> LocationRules:
+    def patterns(one_or_more: Text | Seq) -> tuple[str, ...]:
+        return tuple(map(str, one_or_more if isinstance(one_or_more, Seq) else [one_or_more]))
+
+    return LocationRules(**_read(node, pattern=patterns, select=str, first_line=int))
 
 
 def _lane(node: Map) -> Lane:

@@ -64,12 +64,23 @@ class Server:
 
 
 @dataclass(frozen=True)
+class LocationRules:
+    """How a reply gives its locations: exactly one of `pattern` and `select`, or neither for the general forms."""
+
+    pattern: tuple[str, ...] = ()
+    select: str | None = None
+    first_line: int = 1
+
+
+@dataclass(frozen=True)
 class ReplyRules:
     """`block` and `drop` cut a reply before it is graded and counted; `ignore` hides text from the grader alone."""
 
     block: int | None = None
     drop: tuple[Template, ...] = ()
     ignore: tuple[Template, ...] = ()
+    locations: LocationRules | None = None
+    lines: bool = True  # False for a tool that names only files, which is then scored by file.
 
 
 @dataclass(frozen=True)

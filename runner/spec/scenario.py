@@ -25,6 +25,7 @@ class Task:
     accept: tuple[Grade, ...] = ("exact", "extra")
     min_precision: float = 0.0
     min_recall: float = 0.0
+    overlap: bool = False  # Whether a named range hits any expected one that it overlaps.
     scan: Scan | None = None
     prompt: Template | None = None
     about: str = ""
