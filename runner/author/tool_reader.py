@@ -21,7 +21,7 @@ async def _read(command: list[str]) -> dict[str, Any]:
         for _ in range(_MOST_PAGES):
             page = await client.list_tools(cursor=cursor)
             tools += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
-            if not (cursor := page.next_cursor):
+            if (cursor := page.next_cursor) is None:
                 break
         return {"version": client.server_info.version if client.server_info else "", "tools": tools}
 

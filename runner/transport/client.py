@@ -32,6 +32,7 @@ class Client(Generic[Request]):
     def __init__(self, channel: Channel[Request], *, root: Path, identity: Hashable) -> None:
         self.started_ns = channel.started_ns
         self.protocol = ""
+        self.instructions = ""
         self._channel = channel
         self._root = root
         self._identity = identity
@@ -75,7 +76,7 @@ class Client(Generic[Request]):
         chosen = excerpt(str(reply.result.get("protocolVersion") or offer))
         if forced and chosen != forced:
             return f"It speaks revision {chosen}, not {forced}; change or remove the server's protocol."
-        self.protocol = chosen
+        self.protocol, self.instructions = chosen, _instructions(reply)
         self._channel.use_revision(chosen)
         self._channel.notify("notifications/initialized")
         return ""
@@ -101,7 +102,7 @@ class Client(Generic[Request]):
         if not isinstance(offered, list) or revision not in offered:
             said = reply.problem or excerpt(f"It offers {offered}.")
             return f"It does not speak revision {revision}; change or remove the server's protocol. {said}"
-        self.protocol = revision
+        self.protocol, self.instructions = revision, _instructions(reply)
         return ""
 
     def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
@@ -215,7 +216,7 @@ class Client(Generic[Request]):
                     tools.setdefault(tool["name"], tool)
                 else:
                     problem = "Some entries of the tool list have no name."
-            if not cursor or not isinstance(cursor, str):
+            if not isinstance(cursor, str):  # An empty string is a cursor like any other.
                 return problem
             if cursor in cursors:
                 return "The tool list never ends: it repeats a cursor."
@@ -231,6 +232,11 @@ class Client(Generic[Request]):
     def _with_last_words(self, problem: str) -> str:
         words = self._channel.last_words()
         return encodable(f"{problem} Its last words: {words}" if words else problem)
+
+
+def _instructions(reply: Reply) -> str:
+    text = reply.result.get("instructions")
+    return encodable(text.strip()) if isinstance(text, str) else ""
 
 
 def _read_answers(trips: Sequence[Trip]) -> list[Answer]:

@@ -9,7 +9,7 @@ from runner.processes.tree import ProcessTree
 from runner.transport.calls import Answer, Call, SessionError, ToolList
 from runner.transport.channel import Channel
 from runner.transport.client import Client
-from runner.transport.revisions import REVISIONS
+from runner.transport.revisions import REVISIONS, STATELESS_REVISIONS
 from runner.transport.stdio import StdioChannel
 
 __all__ = ["REVISIONS", "Answer", "Call", "Session", "SessionError", "ToolList", "open_session"]
@@ -18,6 +18,7 @@ __all__ = ["REVISIONS", "Answer", "Call", "Session", "SessionError", "ToolList",
 class Session(Protocol):
     started_ns: int  # time.perf_counter_ns() just before the server was spawned, or first contacted.
     protocol: str
+    instructions: str  # What the server wants a model to be told.
 
     @property
     def alive(self) -> bool:
@@ -69,6 +70,8 @@ def open_session(
     client = Client[Any](channel, root=cwd, identity=(tuple(argv), url))
     try:
         client.negotiate(protocol, timeout)
+        if url and client.protocol in STATELESS_REVISIONS:
+            client.list_tools(timeout)  # Only a tool's schema says which arguments must be headers too.
     except BaseException:
         client.close()
         raise

@@ -113,8 +113,10 @@ def initialize(number, params):
 
 
 def list_tools(number, params):
-    page = int(params.get("cursor", 0))
-    if "bad-list" in FAULTS:
+    page = int(params.get("cursor", 0) or "cursor" in params)
+    if "empty-cursor" in FAULTS and not page:
+        send(id=number, result={"tools": [{"name": "tool0"}], "nextCursor": ""})
+    elif "bad-list" in FAULTS:
         send(id=number, result={"tools": [{"name": "say", "inputSchema": 7}, "junk", {}]})
     elif "no-list" in FAULTS:
         send(id=number, result={"tools": None})

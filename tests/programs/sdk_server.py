@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import InputRequiredResult
 from pydantic import Field
 
-server = MCPServer("sdk-server", version="1.2", log_level="WARNING")
+server = MCPServer("sdk-server", version="1.2", instructions="Greet first.", log_level="WARNING")
 
 
 @server.tool()

@@ -24,14 +24,15 @@ def test_stdio_does_not_import_the_sdk():
 
 def check_conversation(session, call, revision):
     session.wake()
-    assert session.protocol == revision
+    assert (session.protocol, session.instructions) == (revision, "Greet first.")
+    # A run lists the tools only at its end, and this one wants its argument in a header too.
+    assert call(session, "route", region="north").blocks == ("north",)
     listed = session.list_tools(60)
     assert listed.problem is None
     assert "greet" in [tool["name"] for tool in listed.tools]
     assert call(session, "revision").blocks == (revision,)
     first, second = call(session, "greet", name="é\n"), call(session, "greet", name="é\n")
     assert (first.outcome, first.blocks, first.raw) == ("ok", ("hello é\n",), second.raw)
-    assert call(session, "route", region="north").blocks == ("north",)
     assert len(call(session, "big", size=3_000_000).blocks[0]) == 3_000_000
     failed = call(session, "fail")
     assert (failed.outcome, "no index" in failed.problem) == ("error", True)

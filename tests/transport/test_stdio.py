@@ -237,6 +237,7 @@ def test_a_server_that_died_of_a_wake_up_is_not_woken_again(connect, call, tmp_p
     ("faults", "names", "problem"),
     [
         ([], ["tool0", "tool1", "tool2"], None),
+        (["empty-cursor"], ["tool0", "tool1", "tool2"], None),
         (["cursor-loop"], ["tool0", "tool1"], "repeats a cursor"),
         (["endless-pages"], ["tool0", "tool1", "tool2", "tool3"], "had not ended"),
         (["bad-list"], ["say"], "no name"),
