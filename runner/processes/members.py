@@ -10,6 +10,8 @@ from typing import Protocol
 
 import psutil
 
+from runner.processes import darwin
+
 MARKER = "BENCH_RUN_TREE"
 TICK_MS = 1000 / os.sysconf("SC_CLK_TCK")
 _MOST_PIDS_TO_PROBE = 2048
@@ -88,7 +90,7 @@ class PortableWatcher:
             with suppress(psutil.Error):
                 if process.pid != self._launcher[0] and (born := birth(process.pid)):
                     rss = process.memory_info().rss
-                    cpu_ms = sum(process.cpu_times()[:4]) * 1000
+                    cpu_ms = sum(process.cpu_times()[:4]) * 1000 + darwin.reaped_ms(process.pid)
                     self._members.append(Member(process.pid, born, cpu_ms, rss, rss))
         return self._members
 
