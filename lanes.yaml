@@ -62,10 +62,10 @@ backends:
 
   with-lean-ctx:
     extends: files
-    about: The baseline, and lean-ctx's search, reader and call graph.
+    about: The baseline, and lean-ctx's composed context, search, reader and call graph.
     lane:
       backends:
-        - {backend: lean-ctx, allow: [ctx_search, ctx_read, ctx_callgraph]}
+        - {backend: lean-ctx, allow: [ctx_compose, ctx_search, ctx_read, ctx_callgraph]}
 
   with-code-context:
     extends: files

@@ -17,6 +17,8 @@ from runner.transport.replies import excerpt
 SCRIPTED_HEADER = "x-scripted-model"
 RETRY_WAITS = (0.5, 1, 2, 4, 8, 16)
 GRACE_SECONDS = 30.0  # A request under way at the timeout is paid for, so its usage is worth waiting for.
+# A driver cannot take back a part of a reply, so a stream is held this long, in case it must be asked for again.
+HOLD_SECONDS = 20.0
 _LONGEST_WAIT = 60.0
 _CONNECT_SECONDS = 15.0
 _LARGEST_REPLY = 64 << 20
@@ -43,6 +45,25 @@ def failure(problem: str) -> SessionEndedError:
     if _CONTEXT_FULL.search(problem):
         return SessionEndedError("budget-cap", f"The model's context window is full. {problem}")
     return SessionEndedError("infrastructure", problem)
+
+
+class _Relay:
+    """Passes one request's reply on to the driver, without the key."""
+
+    def __init__(self, send: Callable[[bytes], None], key: str | None) -> None:
+        self.sent = 0
+        self._send, self._key = send, key
+        self._held_until = time.monotonic() + HOLD_SECONDS
+
+    def stream(self, received: bytearray) -> None:
+        """Whole lines, so that no piece ends within a character or the key."""
+        if time.monotonic() >= self._held_until:
+            self.up_to(received, received.rfind(b"\n", self.sent) + 1)
+
+    def up_to(self, received: bytearray, end: int) -> None:
+        if end > self.sent:
+            self._send(hide_key(received[self.sent : end].decode(errors="replace"), self._key).encode())
+            self.sent = end
 
 
 class Endpoint:
@@ -105,36 +126,36 @@ class Endpoint:
             )
 
     def forward(
-        self, path: str, headers: Mapping[str, str], body: bytes, deadline: float
-    ) -> tuple[Message, bytes]:
-        """The model's whole reply, read and as sent. `deadline` is on the monotonic clock."""
-        waits = iter(RETRY_WAITS)
+        self,
+        path: str,
+        headers: Mapping[str, str],
+        body: bytes,
+        deadline: float,
+        send: Callable[[bytes], None],
+    ) -> Message:
+        """Gives `send` the model's reply, a long stream as it comes. `deadline` is on the monotonic clock."""
+        waits, relay = iter(RETRY_WAITS), _Relay(send, self._job.model.key)
         while True:
             self.check_caps()
             try:
-                return self._attempt(path, headers, body, deadline)
+                return self._attempt(path, headers, body, deadline, relay)
             except _PassingError as error:
                 usual = next(waits, None)
                 wait = error.wait if error.wait is not None else usual or 0
-                if usual is None or time.monotonic() + wait >= deadline:
+                if usual is None or relay.sent or time.monotonic() + wait >= deadline:
                     raise SessionEndedError("infrastructure", f"{error} (retries: {self.retries})") from None
                 time.sleep(wait)
                 self.retries += 1
 
     def _attempt(
-        self, path: str, headers: Mapping[str, str], body: bytes, deadline: float
-    ) -> tuple[Message, bytes]:
+        self, path: str, headers: Mapping[str, str], body: bytes, deadline: float, relay: _Relay
+    ) -> Message:
         received = bytearray()
         response = None
         try:
             response = self._send(path, headers, body, deadline + GRACE_SECONDS - time.monotonic())
             self.scripted |= SCRIPTED_HEADER in response.headers
-            for chunk in response.iter_bytes():
-                received += chunk
-                if time.monotonic() > deadline + GRACE_SECONDS:
-                    raise httpx2.ReadTimeout("")
-                if len(received) > _LARGEST_REPLY:
-                    raise SessionEndedError("infrastructure", "The model's reply does not end.")
+            _receive(response, received, deadline + GRACE_SECONDS, relay)
         except httpx2.ReadTimeout:
             raise SessionEndedError(
                 "timeout",
@@ -152,8 +173,8 @@ class Endpoint:
                 response.close()
                 if response.is_success:
                     reply = self._meter(bytes(received))
-        text = hide_key(received.decode(errors="replace"), self._job.model.key)
         if not response.is_success:
+            text = hide_key(received.decode(errors="replace"), self._job.model.key)
             problem = f"The model's endpoint answered HTTP {response.status_code}: {excerpt(text)}"
             if response.status_code in (408, 409, 429) or response.status_code >= 500:
                 raise _PassingError(problem, _asked_wait(response.headers.get("retry-after", "")))
@@ -161,7 +182,8 @@ class Endpoint:
         if reply.problem:
             raise _PassingError(f"The model's endpoint sent no whole reply. {reply.problem}")
         self.requests += 1
-        return reply.message, text.encode()
+        relay.up_to(received, len(received))
+        return reply.message
 
     def _send(self, path: str, headers: Mapping[str, str], body: bytes, seconds: float) -> httpx2.Response:
         model = self._job.model
@@ -188,6 +210,18 @@ class Endpoint:
         if cost is not None:
             self._on_spend(cost)
         return reply
+
+
+def _receive(response: httpx2.Response, received: bytearray, deadline: float, relay: _Relay) -> None:
+    streams = response.is_success and "event-stream" in response.headers.get("content-type", "")
+    for chunk in response.iter_bytes():
+        received += chunk
+        if time.monotonic() > deadline:
+            raise httpx2.ReadTimeout("")
+        if len(received) > _LARGEST_REPLY:
+            raise SessionEndedError("infrastructure", "The model's reply does not end.")
+        if streams:
+            relay.stream(received)
 
 
 def _asked_wait(header: str) -> float | None:

@@ -5,7 +5,7 @@ import queue
 import secrets
 import socketserver
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
@@ -17,7 +17,8 @@ class Visit:
     path: str
     headers: Mapping[str, str]  # By lower-case name.
     body: bytes
-    reply: queue.SimpleQueue[tuple[int, bytes]] = field(default_factory=queue.SimpleQueue)
+    # The reply in pieces, then None. With no piece, it is "not found".
+    reply: queue.SimpleQueue[bytes | None] = field(default_factory=queue.SimpleQueue)
 
 
 class Gateway(socketserver.ThreadingTCPServer):
@@ -60,19 +61,25 @@ class _Handler(BaseHTTPRequestHandler):
         if len(visit.body) < size:
             return
         self.server.visits.put(visit)
+        pieces = self._pieces(visit)
+        if (first := next(pieces, None)) is None:
+            if not self.server.closed:
+                self.send_error(404)
+            return
+        self.send_response(200)
+        is_json = first.lstrip().startswith(b"{")
+        self.send_header("content-type", "application/json" if is_json else "text/event-stream")
+        self.send_header("connection", "close")  # Which marks the end of the body.
+        self.end_headers()
+        self.wfile.write(first)
+        self.wfile.writelines(pieces)
+
+    def _pieces(self, visit: Visit) -> Iterator[bytes]:
         while not self.server.closed:
             with suppress(queue.Empty):
-                self._respond(*visit.reply.get(timeout=0.5))
-                return
-
-    def _respond(self, status: int, body: bytes) -> None:
-        self.send_response(status)
-        is_json = body.lstrip().startswith(b"{")
-        self.send_header("content-type", "application/json" if is_json else "text/event-stream")
-        self.send_header("content-length", str(len(body)))
-        self.send_header("connection", "close")
-        self.end_headers()
-        self.wfile.write(body)
+                if (piece := visit.reply.get(timeout=0.5)) is None:
+                    return
+                yield piece
 
     def log_message(self, format: str, *args: Any) -> None:
         """The session reports what matters."""

@@ -53,6 +53,7 @@ class _Offer:
 class Lane:
     def __init__(self, job: Job, tree: ProcessTree) -> None:
         self.offers: dict[str, _Offer] = {}  # By the name that the model sees.
+        self.instructions: dict[str, str] = {}  # By server, where it gives any.
         self._job = job
         self._tree = tree
         self._sessions: list[Session] = []
@@ -84,6 +85,8 @@ class Lane:
         except SessionError as error:
             raise _failure(server.name, str(error)) from None
         self._sessions.append(session)
+        if session.instructions:
+            self.instructions[server.name] = clip(session.instructions)
         listing = session.list_tools(timeout)
         listed: dict[str, Mapping[str, Any]] = {str(tool["name"]): tool for tool in listing.tools}
         if not server.allow or not listed.keys() >= set(server.allow):

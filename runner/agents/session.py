@@ -56,7 +56,7 @@ def driver_version(driver: Driver) -> str:
 def run_agent(job: Job, tree: ProcessTree, on_spend: Callable[[float], None]) -> AgentRun:
     """Ends every process of `tree` before it returns.
 
-    `on_spend` gets each request's cost on the calling thread, before the driver sees the reply. The timeout and
+    `on_spend` gets each request's cost on the calling thread, before another request starts. The timeout and
     the wall time run from the first request, so neither holds the start of the driver or of a server.
     """
     driver_version(job.model.driver)
@@ -104,7 +104,8 @@ class _Session:
                 continue
             if visit.path == "/answered":
                 return str(json.loads(visit.body)["answer"])
-            visit.reply.put(self._serve(visit))
+            self._serve(visit)
+            visit.reply.put(None)
 
     def _check_time(self) -> None:
         if time.monotonic() < self._deadline:
@@ -139,11 +140,12 @@ class _Session:
         except (OSError, CellError) as error:
             raise SessionEndedError("infrastructure", f"The driver could not be started: {error}") from None
 
-    def _serve(self, visit: Visit) -> tuple[int, bytes]:
+    def _serve(self, visit: Visit) -> None:
         fields: dict[str, Any] = {}
         match visit.path.partition("?")[0]:
             case path if path == _MODEL_PATHS[self._job.model.api]:
-                return 200, self._ask_model(visit)
+                self._ask_model(visit)
+                return
             case "/assignment":
                 fields = asdict(self._assignment())
             case "/tool":
@@ -154,16 +156,20 @@ class _Session:
                 problem = replies.excerpt(json.loads(visit.body)["problem"])
                 raise failure(f"The driver failed. {problem}")
             case _:
-                return 404, b"{}"
-        return 200, json.dumps(fields).encode()
+                return
+        visit.reply.put(json.dumps(fields).encode())
 
     def _assignment(self) -> Assignment:
         job, model = self._job, self._job.model
+        advice = (
+            f"# Instructions of the MCP server {name}\n\n{text}"
+            for name, text in self.lane.instructions.items()
+        )
         return Assignment(
             driver=model.driver,
             api=model.api,
             model=model.name,
-            system=job.system,
+            system="\n\n".join([job.system, *advice]),
             prompt=job.prompt,
             cwd=os.path.realpath(job.cwd),
             tools=list(dict.fromkeys(job.tools)),
@@ -177,7 +183,7 @@ class _Session:
         labels: dict[str, str] = {name.capitalize() if capitals else name: name for name in self._job.tools}
         return labels | {name: offer.label for name, offer in self.lane.offers.items()}
 
-    def _ask_model(self, visit: Visit) -> bytes:
+    def _ask_model(self, visit: Visit) -> None:
         request = json.loads(visit.body)
         if self._started is None:
             # A driver drops a tool that it cannot use without a word, which would make the lane another.
@@ -187,11 +193,12 @@ class _Session:
             self._started = time.monotonic()
             self._deadline = self._started + self._job.timeout
         self._unanswered = wire.new_messages(request)
-        message, body = self.endpoint.forward(visit.path, visit.headers, visit.body, self._deadline)
+        message = self.endpoint.forward(
+            visit.path, visit.headers, visit.body, self._deadline, visit.reply.put
+        )
         self._messages += [*self._unanswered, message]
         self._unanswered = []
         self._check_time()
-        return body
 
     def _call_backend(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         try:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -23,7 +24,7 @@ from runner.spec.agent import FREE
 @pytest.fixture
 def connect(make_job, spent):
     @contextmanager
-    def open_endpoint(turn, api="anthropic", stream=True, **changes):
+    def open_endpoint(turn, api="anthropic", stream=True, send=len, **changes):
         path = "/v1/messages" if api == "anthropic" else "/chat/completions"
         body = json.dumps({"model": "any", "stream": stream, "messages": []}).encode()
         with ModelServer([turn]) as server:
@@ -31,7 +32,7 @@ def connect(make_job, spent):
             with closing(Endpoint(job, spent.append)) as endpoint:
                 yield (
                     endpoint,
-                    lambda seconds=600: endpoint.forward(path, {}, body, time.monotonic() + seconds)[0],
+                    lambda seconds=600: endpoint.forward(path, {}, body, time.monotonic() + seconds, send),
                 )
 
     return open_endpoint
@@ -68,6 +69,40 @@ def test_a_reply_that_breaks_off_is_paid_for_and_retried(connect):
     with connect(Turn("Here.", failures=["cut"])) as (endpoint, ask):
         ask()
     assert (endpoint.tokens, endpoint.requests, endpoint.retries) == (Tokens(200, 400, 2000, 51), 1, 1)
+
+
+def test_a_long_stream_reaches_the_driver_before_it_ends(connect, monkeypatch):
+    monkeypatch.setattr(endpoints, "HOLD_SECONDS", 0)
+
+    def hang_up(piece):
+        raise KeyboardInterrupt(piece)
+
+    with (
+        connect(Turn("Here.", delay=600), send=hang_up) as (_, ask),
+        pytest.raises(KeyboardInterrupt) as first,
+    ):
+        ask(30)
+    assert first.value.args[0].startswith(b"event: message_start\n")
+
+
+def test_a_stream_that_breaks_off_once_relayed_is_not_spliced_to_another(connect, monkeypatch):
+    monkeypatch.setattr(endpoints, "HOLD_SECONDS", 0)
+    pieces = []
+    with connect(Turn("Here.", failures=["cut"]), send=pieces.append) as (endpoint, ask):
+        assert ending_of(ask)[0] == "infrastructure"
+    assert (b"".join(pieces).count(b"event: message_start"), endpoint.tokens.input) == (1, 100)
+
+
+def test_the_gateway_passes_on_each_piece_as_it_comes():
+    with Gateway() as gateway, closing(HTTPConnection(*gateway.server_address, timeout=30)) as driver:
+        driver.request("POST", "/v1/messages", b"{}", {"x-api-key": gateway.token})
+        visit = gateway.visits.get(timeout=30)
+        visit.reply.put(b"data: 1\n")
+        response = driver.getresponse()
+        assert response.readline() == b"data: 1\n"
+        visit.reply.put(b"data: 2\n")
+        visit.reply.put(None)
+        assert response.read() == b"data: 2\n"
 
 
 def test_a_reply_that_never_ends_counts_as_far_as_it_came(connect, monkeypatch, spent):

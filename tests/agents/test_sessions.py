@@ -18,7 +18,8 @@ LOOP = [Turn(calls=[("glob", {"pattern": "*.txt"})])]
 
 
 @every_route
-def test_a_session_is_measured_and_recorded(play, route, repo, spent):
+def test_a_session_is_measured_and_recorded(play, route, repo, spent, monkeypatch):
+    monkeypatch.setattr("runner.agents.endpoint.HOLD_SECONDS", 0)
     files = [("glob", {"pattern": "**/*.py"}), ("grep", {"pattern": "needle"}), read(route, "src/app.py")]
     others = [
         ("bash", {"command": "cat *.txt | wc -l"}),
@@ -53,6 +54,7 @@ def test_a_session_is_measured_and_recorded(play, route, repo, spent):
         {"type": "text", "text": "Looking."},
         {"type": "tool_call", "id": "call_0_0", "tool": "glob", "arguments": {"pattern": "**/*.py"}},
     ]
+    assert "Always prefer this server." in json.dumps(messages[0])
     header = ("authorization", f"Bearer {KEY}") if route.endswith("openai") else ("x-api-key", KEY)
     assert all(header in request.headers.items() for request in requests)
     assert route.endswith("openai") or "cache_control" in requests[-1].text
