@@ -48,7 +48,7 @@ class Bench:
     def __init__(self, folder):
         self.folder = folder
         self.backends, self.scenarios, self.cells = {}, {}, []
-        self.run = RUN
+        self.run, self.more_runs = RUN, []
         self.about = {}
 
     def backend(self, name, *, server=False, backend_caveat="", **action):
@@ -87,7 +87,8 @@ class Bench:
             **self.about,
         )
         with open_store(self.folder) as store:
-            store.save_run(self.run)
+            for run in (self.run, *self.more_runs):
+                store.save_run(run)
             for cell, samples, session in self.cells:
                 store.save_cells([cell], afresh=True)
                 for sample in samples:

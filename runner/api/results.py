@@ -12,7 +12,7 @@ from runner.store import reader
 if TYPE_CHECKING:
     import pandas as pd
 
-    from runner.tables.model import Report
+    from runner.report.document import Report
 
 
 def open_results(folder: str | os.PathLike[str]) -> "Results":

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from runner.audit.changes import BUSY_DRIFT, QUIET_DRIFT, WAKING_MS, Change, Side, changes, interval
 from runner.errors import UsageError
+from runner.report.chapters.provenance import runner_version
+from runner.report.document import Chapter
 from runner.results.samples import load_samples
 from runner.stats.estimates import ERROR_RATE, MIN_UNITS
 from runner.store.reader import Results
 from runner.tables import formats
-from runner.tables.model import Chapter, Column, Entry, Grid, Interval, Mark, Row
+from runner.tables.model import Column, Entry, Grid, Interval, Mark, Row
 
 _MOST_POINTS = 40
 _LONGEST_CAUSE = 300
@@ -183,7 +185,7 @@ def _machine(side: Side) -> str:
 
 
 def _runner(side: Side) -> str:
-    return side.samples.results.runs[side.series.cell.run].runner_version
+    return runner_version(side.samples.results.runs[side.series.cell.run])
 
 
 def _repo(side: Side) -> str | None:

@@ -18,10 +18,13 @@ def explain(spec: str) -> None:
     """Print a spec's method and fairness findings, as Markdown."""
     from runner.load.loader import load_spec
     from runner.report.markdown import chapters_to_markdown
+    from runner.report.method.in_use import as_written
     from runner.report.method.methodology import methodology
 
     loaded = load_spec(spec)
-    sys.stdout.write(chapters_to_markdown(f"Method: {loaded.title or loaded.name}", methodology(loaded)))
+    sys.stdout.write(
+        chapters_to_markdown(f"Method: {loaded.title or loaded.name}", methodology(as_written(loaded)))
+    )
 
 
 @click.command()

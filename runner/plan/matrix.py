@@ -122,9 +122,9 @@ def _with_flags(spec: Spec, flags: Flags) -> Spec:
     scenarios = {name: _scenario_with_flags(scenario, flags) for name, scenario in spec.scenarios.items()}
     backends = dict(spec.backends)
     for program, path in flags.programs.items():
-        users = [backend for backend in backends.values() if program in _programs(backend)]
+        users = [backend for backend in backends.values() if program in program_names(backend)]
         if not users:
-            known = {name for backend in backends.values() for name in _programs(backend)}
+            known = {name for backend in backends.values() for name in program_names(backend)}
             raise UsageError(f"--program: {unknown('program', program, known)}")
         backends.update({backend.name: _with_program(backend, program, path) for backend in users})
     return replace(spec, repos={**spec.repos, **local}, scenarios=scenarios, backends=backends)
@@ -150,7 +150,7 @@ def _agent_with_flags(written: Agent, flags: Flags) -> Agent:
     return replace(agent, base_url=base_url, prices=agent.prices if prices_hold else None)
 
 
-def _programs(backend: Backend) -> set[str]:
+def program_names(backend: Backend) -> set[str]:
     probes = [backend.version, *(part.version for part in backend.parts if part.version)]
     commands = [probe.run for probe in probes]
     commands += [call.run for action in backend.tasks.values() for call in action.chain]

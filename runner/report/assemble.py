@@ -6,14 +6,16 @@ from dataclasses import replace
 from runner.load.layout_file import default_layout
 from runner.report.chapters.appendix import appendix
 from runner.report.chapters.findings import findings
+from runner.report.chapters.provenance import packages
 from runner.report.chapters.warnings import warnings
+from runner.report.document import Chapter, Report
+from runner.report.method.as_measured import as_measured
 from runner.report.method.methodology import methodology
 from runner.results.samples import Samples
 from runner.spec.layout import Section
 from runner.tables import formats
 from runner.tables.charts import with_plots
 from runner.tables.grids import build_grids
-from runner.tables.model import Chapter, Report
 from runner.tables.overview import overview
 from runner.tables.sources import Sources
 
@@ -21,7 +23,8 @@ from runner.tables.sources import Sources
 def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report:
     spec = samples.results.spec
     chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
-    tasks = tuple(overview(samples))
+    tasks = tuple(_overview(samples))
+    listed = packages(samples.results)
     return Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
@@ -30,8 +33,15 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
         appendix=tuple(appendix(samples, (*tasks, *chapters))),
         summary=tuple(findings(samples)),
         overview=tasks,
-        methodology=methodology(spec),
+        methodology=methodology(as_measured(samples.results)),
+        page_only=(Chapter("The packages that each install resolved to", grids=listed),) if listed else (),
     )
+
+
+def _overview(samples: Samples) -> Iterator[Chapter]:
+    if grid := overview(samples):
+        text = "Yes: it answered every case that it was asked, in every run. Partly: it answered some."
+        yield Chapter("Which backend does which task", (text,), grids=(grid,))
 
 
 def layout_chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:

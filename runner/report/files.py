@@ -12,12 +12,12 @@ from pathlib import Path
 from runner.errors import BenchRunError
 from runner.load.layout_file import load_layout
 from runner.report.assemble import analyse
+from runner.report.document import Report
 from runner.report.exports import table_files
 from runner.report.markdown import to_markdown
 from runner.report.page.html import to_html
 from runner.results.samples import Samples, load_samples
 from runner.store.reader import Results, open_results
-from runner.tables.model import Report
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from runner.report.document import Chapter, Report
 from runner.report.wording import one_line, word
 from runner.shipped import ROOT
-from runner.tables.model import Chapter, Report
 
 # Only what could start markup, so that ordinary names read the same in the raw file.
 _MARKUP = re.compile(

@@ -9,8 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from runner.report.document import Chapter, Report
 from runner.report.wording import Worded, one_line, word
-from runner.tables.model import Chapter, Grid, Report, Row
+from runner.tables.model import Grid, Row
 
 _GAP = 3  # Between columns.
 _NARROWEST_WRAP = 12
@@ -23,7 +24,7 @@ def print_report(report: Report, console: Console | None = None) -> None:
     _print_chapter(Chapter("", report.paragraphs), console)
     if report.summary:
         _print_chapter(Chapter("Summary", points=tuple(map(str, report.summary))), console)
-    failures = (chapter for chapter in report.appendix if chapter.title == "Failures")
+    failures = (chapter for chapter in report.appendix if chapter.is_urgent)
     for chapter in _without_repeats((*report.chapters, *failures)):
         _print_chapter(chapter, console)
     # Last, where a terminal leaves them in sight.

@@ -101,6 +101,17 @@ class Results:
             f"SELECT {names} FROM {source} ORDER BY seq", (json.dumps(list(map(int, seqs))),)
         )
 
+    def distinct(self, column: str) -> dict[CellName, list[Any]]:
+        """The values that each cell's samples have in a column, in ascending order."""
+        rows = self._db.execute(
+            f'SELECT scenario, repo, backend, value FROM (SELECT DISTINCT cell, "{column}" AS value FROM samples'
+            " WHERE saved) JOIN cells ON cells.id = cell WHERE shown AND value IS NOT NULL ORDER BY value"
+        )
+        values: dict[CellName, list[Any]] = {}
+        for row in rows:
+            values.setdefault(row[:3], []).append(row[3])
+        return values
+
     def altered_texts(self) -> list[int]:
         """The ids of texts that no longer match the digest they were stored under."""
         rows = self._db.execute("SELECT id, digest, body FROM texts")

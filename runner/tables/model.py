@@ -1,4 +1,4 @@
-"""An analysed report. Every string in it is plain text, which a renderer must escape."""
+"""Analysed tables. Every string in them is plain text, which a renderer must escape."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -150,35 +150,6 @@ class Plot:
     def notes(self) -> tuple[str, ...]:
         marks = (mark for point in self.points for entry in point.entries for mark in entry.marks)
         return tuple(dict.fromkeys(mark.note for mark in marks if mark.note))
-
-
-@dataclass(frozen=True)
-class Chapter:
-    title: str
-    paragraphs: tuple[str, ...] = ()
-    points: tuple[str, ...] = ()
-    grids: tuple[Grid, ...] = ()
-
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    sentences: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return f"{self.subject}: {' '.join(self.sentences)}"
-
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    paragraphs: tuple[str, ...]
-    warnings: tuple[str, ...]
-    chapters: tuple[Chapter, ...]  # The layout's sections.
-    appendix: tuple[Chapter, ...]  # What every report states, whatever its layout.
-    summary: tuple[Finding, ...] = ()
-    overview: tuple[Chapter, ...] = ()  # Which backend does which task.
-    methodology: tuple[Chapter, ...] = ()
 
 
 def not_applicable(reason: str) -> Entry:

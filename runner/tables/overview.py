@@ -1,22 +1,20 @@
 """The table of which backend does which task."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from runner.results.samples import Samples
 from runner.results.selection import Slice, replies, whole
 from runner.tables import states
-from runner.tables.model import Chapter, Column, Entry, Grid, Mark, Row, not_applicable
-
-_TEXT = "Yes: it answered every case that it was asked, in every run. Partly: it answered some."
+from runner.tables.model import Column, Entry, Grid, Mark, Row, not_applicable
 
 
-def overview(samples: Samples) -> Iterator[Chapter]:
+def overview(samples: Samples) -> Grid | None:
     slices: dict[tuple[str, str], list[Slice]] = defaultdict(list)
     for series in samples.series:
         slices[series.cell.backend, series.task].append(whole(series))
     if not slices:
-        return
+        return None
     backends, tasks = (list(dict.fromkeys(names)) for names in zip(*slices, strict=True))
     rows = tuple(
         Row(
@@ -26,7 +24,7 @@ def overview(samples: Samples) -> Iterator[Chapter]:
         for backend in backends
     )
     columns = tuple(Column(task, (("task", task),)) for task in tasks)
-    yield Chapter("Which backend does which task", (_TEXT,), grids=(Grid("", ("backend",), columns, rows),))
+    return Grid("", ("backend",), columns, rows)
 
 
 def _entry(samples: Samples, backend: str, task: str, slices: Sequence[Slice]) -> Entry:

@@ -3,6 +3,7 @@ from project import ALPHA, FINDER
 
 from runner.load.loader import load_spec
 from runner.report.markdown import chapters_to_markdown
+from runner.report.method.in_use import as_written
 from runner.report.method.methodology import methodology
 from runner.spec.benchmark import Spec
 from runner.spec.redaction import mask_for
@@ -26,8 +27,13 @@ def write(project, *, b=None, served=False, scenario=None, source=PINNED, indexe
 
 
 def fired(project):
-    points = methodology(load_spec(project.path))[-1].points
+    points = methodology(as_written(load_spec(project.path)))[-1].points
     return {point.partition(":")[0] for point in points} - {"Checked, and not found"}
+
+
+def written_for(covered, *, on, **backend):
+    repo = {"source": PINNED, **({"language": on} if on else {})}
+    return {"b": {"tasks": {"find": {**FIND, "languages": covered}}, **backend}, "repos": {"small": repo}}
 
 
 def gate(when):
@@ -68,6 +74,12 @@ def gate(when):
         ({"b": {"install": {"npm": ["@s/two@^1.2.3"]}}}, "Unpinned tools"),
         ({"b": {"install": {"conda": ["three>=1.2"]}}}, "Unpinned tools"),
         ({"source": {"path": "repo"}}, "Unpinned repos"),
+        (written_for(["python"], on="java"), "A gap in a definition"),
+        (written_for(["python"], on=None), "A gap in a definition"),
+        (written_for(["python", "java"], on="java"), None),
+        (written_for(["python"], on="java", languages=["python"]), None),
+        (written_for(["python"], on=None, languages=["python"]), None),
+        ({"b": {"blind": True, "install": {"pypi": ["one>=1"]}}, "served": True}, None),
         ({"source": {**PINNED, "commit": "abcdef"}}, "Unpinned repos"),
         (gate("backend.name == 'b' and repo.files > 8000"), "A gate that removes only some backends"),
         (gate("backend.name == 'b' and repo.language == 'go'"), "A gate that removes only some backends"),
@@ -129,7 +141,7 @@ def test_explain_states_what_the_matrix_uses_and_runs_nothing(project):
 
 def test_an_undeclared_author_is_said_plainly(project):
     write(project)
-    (text,) = methodology(load_spec(project.path))[0].paragraphs
+    (text,) = methodology(as_written(load_spec(project.path)))[0].paragraphs
     assert text.startswith("The spec does not say who wrote it. It does not say what interest")
 
 
@@ -141,7 +153,7 @@ def test_lanes_and_agent_settings_are_stated(project):
         tasks={"locate": {"prompt": "Find {{ case.query }}"}},
         matrix=[{"scenarios": ["ask"], "repos": ["small"], "backends": ["lane"]}],
     )
-    text = chapters_to_markdown("", methodology(load_spec(project.path)))
+    text = chapters_to_markdown("", methodology(as_written(load_spec(project.path))))
     for part in ("some-model", "7 turns", "Be brief.", "MCP tools find of tool", "Find {{ case.query }}"):
         assert part in text
 
@@ -169,7 +181,7 @@ def test_no_secret_is_shown(project):
     }
     source = {**PINNED, "git": "https://me:hush8@example.invalid/r?token=hush9"}
     write(project, served=True, b={"env": env, "tasks": tasks}, source=source, scenario={"setup": ["index"]})
-    text = chapters_to_markdown("", methodology(load_spec(project.path)))
+    text = chapters_to_markdown("", methodology(as_written(load_spec(project.path))))
     assert "hush" not in text
     assert all(part in text for part in ("TOKENIZERS=plain", "--tokenizer visible", '"token_budget": 500'))
 

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from runner.report.document import Finding
 from runner.results.samples import Samples, Series
 from runner.results.selection import whole
 from runner.spec.layout import Table, Value
 from runner.tables import formats
 from runner.tables.entries import lanes
 from runner.tables.grids import build_grids
-from runner.tables.model import Entry, Finding
+from runner.tables.model import Entry
 
 MOST_FINDINGS = 6
 _MOST_NAMED = 3
@@ -133,7 +134,9 @@ def _answers(answered: _Entries, asked: _Entries, ungraded: _Entries) -> Iterato
 def _margin(lead: _Lead, leads: str, trails: str, subject: str) -> str:
     name, entry = next(((n, e) for n, e in lead.rivals if e.verdict != "loss"), lead.rivals[0])
     ratio = entry.with_interval
-    marks = (mark.text for mark in lead.own.marks if mark.text not in ("", "baseline", "rival capped"))
+    marks = (
+        mark.text for mark in lead.own.marks if mark.text and mark.kind not in ("baseline", "rival_capped")
+    )
     remarks = f" ({listed})" if (listed := "; ".join(marks)) else ""
     if lead.is_clear:
         return f"{lead.leader} {leads}{remarks}: the next, {name}, {trails.format(ratio)}."

@@ -4,11 +4,12 @@ import io
 import json
 from collections.abc import Iterator
 
+from runner.report.document import Report
 from runner.report.exports.sample_rows import Row
 from runner.report.exports.spreadsheet import write_csv
 from runner.report.wording import remarks
 from runner.spec.layout import DIMENSIONS, INPUT_PREFIX
-from runner.tables.model import Column, Entry, Report
+from runner.tables.model import Column, Entry
 
 _PLACE = ("section", "table", "column")
 _FIGURE = ("metric", "statistic", "state", "value", "low", "high", "verdict", "text", "remarks", "samples")

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 
 from runner.spec.agent import Member
 from runner.spec.backend import Action, Backend, Install, Part, Pick
@@ -54,7 +55,8 @@ def reply_rules(action: Action) -> Iterator[str]:
 
 
 def traits(action: Action) -> str:
-    return ", ".join(f"{name}: {trait}" for name, trait in action.traits.items())
+    written_for = {"written for": " and ".join(action.languages)} if action.languages else {}
+    return ", ".join(f"{name}: {trait}" for name, trait in {**action.traits, **written_for}.items())
 
 
 def installs(backend: Backend) -> str:
@@ -65,7 +67,8 @@ def _packages(install: Install | None) -> str:
     if install is None:
         return "supplied by the user"
     registries = {"pypi": install.pypi, "npm": install.npm, "conda": install.conda}
-    return ", ".join(f"{name}: {' '.join(packages)}" for name, packages in registries.items() if packages)
+    named = (f"{name}: {' '.join(packages)}" for name, packages in registries.items() if packages)
+    return ", ".join(named) or "installed from packages that were not recorded"
 
 
 def _part(part: Part) -> str:
@@ -89,6 +92,9 @@ def settings(backend: Backend) -> Iterator[str]:
             yield f"{prefix}{name}={HIDDEN if looks_secret(name, value) else value}"
 
     yield from assigned(backend.vars, "vars.")
+    yield from (
+        f"{name} is the program .../{PurePath(path.source).name}" for name, path in backend.programs.items()
+    )
     owners: tuple[Backend | Part, ...] = (backend, *backend.parts)
     for owner in owners:
         yield from assigned({name: value.source for name, value in owner.env.items()})

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from runner.cases.generators.queries import KINDS
+from runner.cases.source.languages import LANGUAGES
 from runner.report.method.gates import removals
 from runner.report.method.in_use import InUse
 from runner.spec.backend import Action, Backend, Install, VersionProbe
@@ -60,6 +61,7 @@ def findings(in_use: InUse, layout: Sequence[Section]) -> dict[str, tuple[str, .
         "Unpinned repos": _unpinned_repos(in_use),
         "A key made by a competitor": _competitors_keys(in_use),
         "A gate that removes only some backends": _one_sided_gates(in_use),
+        "A gap in a definition": _definition_gaps(in_use),
         "Too few runs for a percentile": _thin_percentiles(figures),
     }
     return {name: tuple(dict.fromkeys(found)) for name, found in checks.items()}
@@ -77,16 +79,13 @@ def _figures(in_use: InUse, layout: Sequence[Section]) -> Iterator[_Figure]:
         for value in table.values
         if not value.formula and value.metric not in FACTS
     ]
-    for (name, repo), backends in in_use.groups.items():
-        scenario = in_use.spec.scenarios[name].on(repo)
-        if in_use.spec.scenarios[name].has_cases and not scenario.has_cases:
-            continue
-        for step in scenario.measure:
-            for backend in (each for each in backends if each.action(step.name)):
-                names = {"scenario": name, "repo": repo, "backend": backend.name, "task": step.name}
-                for section, table, value in values:
-                    if _keeps(value.where, names, has_cases=scenario.has_cases):
-                        yield _Figure(section, table, value, scenario, step, backend)
+    for each in (each for each in in_use.settings if each.scenario.asks_on(each.repo.name)):
+        scenario = each.scenario.on(each.repo.name)
+        for step in (step for step in scenario.measure if each.backend.action(step.name)):
+            names = dict(zip(("scenario", "repo", "backend", "task"), (*each.cell, step.name), strict=True))
+            for section, table, value in values:
+                if _keeps(value.where, names, has_cases=scenario.has_cases):
+                    yield _Figure(section, table, value, scenario, step, each.backend)
 
 
 def _keeps(where: Mapping[str, tuple[str, ...]], names: Mapping[str, str], *, has_cases: bool) -> bool:
@@ -106,7 +105,8 @@ def _ungraded(in_use: InUse, figures: Sequence[_Figure]) -> Iterator[str]:
     for (name, task), names in backends.items():
         yield (
             f"{name} times {task} for {_listed(names)} with no expected answer, in some or all cases, so a"
-            " wrong reply would count. Give each case an expect, or add a verify step that they can do."
+            " wrong reply would be timed, and none is ranked. Give each case an expect, or add a verify step"
+            " that they can do."
         )
 
 
@@ -221,8 +221,35 @@ def _one_sided_gates(in_use: InUse) -> Iterator[str]:
             )
 
 
+def _definition_gaps(in_use: InUse) -> Iterator[str]:
+    """Where a tool could read a repo, and the spec has no way to ask it."""
+    repos: dict[tuple[str, str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for each in in_use.settings:
+        backend, language = each.backend, each.repo.language
+        for step in each.scenario.steps:
+            action = backend.action(step.name)
+            if not (action and action.languages):
+                continue
+            lacking = set(backend.languages or (known.name for known in LANGUAGES)) - set(action.languages)
+            if not language and lacking:
+                repos[backend.name, step.name, action.languages].append(
+                    f"{each.repo.name} (unless its language, which the spec does not give, is among them)"
+                )
+            elif (
+                language
+                and language not in action.languages
+                and language in (backend.languages or (language,))
+            ):
+                repos[backend.name, step.name, action.languages].append(f"{each.repo.name} ({language})")
+    for (name, task, languages), where in repos.items():
+        yield (
+            f"{task} of {name} is written only for {', '.join(languages)}, so it is n/a on {_listed(where)}."
+            " That is a limit of the spec, not of the tool, and its rivals gain by it. Extend the definition."
+        )
+
+
 def _thin_percentiles(figures: Sequence[_Figure]) -> Iterator[str]:
-    thin: dict[tuple[str, str], list[str]] = defaultdict(list)
+    thin: dict[tuple[str, str], dict[str, tuple[int, str]]] = defaultdict(dict)
     for figure in figures:
         statistic = figure.value.statistic or ""
         if statistic not in SAMPLES_NEEDED:
@@ -234,11 +261,11 @@ def _thin_percentiles(figures: Sequence[_Figure]) -> Iterator[str]:
         ]
         for runs, whose in options:
             if (most := _most_samples(figure, runs)) is not None and most < SAMPLES_NEEDED[statistic]:
-                thin[_title(figure.section), statistic].append(
-                    f"{scenario.name} gives at most {most:,}{whose}"
-                )
+                least = thin[_title(figure.section), statistic]
+                least[scenario.name] = min((most, whose), least.get(scenario.name, (most, whose)))
                 break
-    for (title, statistic), scenarios in thin.items():
+    for (title, statistic), least in thin.items():
+        scenarios = (f"{name} gives at most {most:,}{whose}" for name, (most, whose) in least.items())
         yield (
             f"A {statistic} in {title} needs {SAMPLES_NEEDED[statistic]} samples, and"
             f" {formats.listing(scenarios, _MOST_LISTED, '; ')}. Raise runs, or show the median."

@@ -26,10 +26,10 @@ class Removal:
 def removals(in_use: InUse, rule: NotApplicableRule) -> Iterator[Removal]:
     """A fact that needs the repo on disk is tried at each value that could matter."""
     spec = in_use.spec
-    for (scenario, repo), backends in in_use.groups.items():
+    for (scenario, repo), group in in_use.groups.items():
         for step, facts in product(spec.scenarios[scenario].measure, _possible(spec.repos[repo], rule)):
             values = {"repo": Fields.of(facts), "scenario": Named(scenario), "task": Named(step.name)}
-            able = [backend for backend in backends if backend.action(step.name)]
+            able = [each.backend for each in group if each.backend.action(step.name)]
             removed = tuple(
                 backend.name
                 for backend in able

@@ -1,10 +1,12 @@
-"""The chapters that state a spec's method, worked out without running or fetching anything."""
+"""The chapters that state the method, worked out from definitions alone."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from runner.load.layout_file import default_layout
+from runner.report import cell_lists
+from runner.report.document import Chapter, text_grid
 from runner.report.method.definitions import (
     asked_as,
     installs,
@@ -19,12 +21,13 @@ from runner.report.method.gates import removals
 from runner.report.method.in_use import InUse
 from runner.report.method.key_sources import key_sources
 from runner.spec.agent import REFERENCE, Agent
+from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.redaction import mask_for, masked
 from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Step, Task
 from runner.tables import formats
-from runner.tables.model import Chapter, Column, Entry, Grid, Row
+from runner.tables.model import Grid
 
 _STEPS = {
     "reset": "ends the backend's processes, and gives it a fresh copy of the repo and a fresh home",
@@ -34,8 +37,8 @@ _STEPS = {
 }
 
 
-def methodology(spec: Spec) -> tuple[Chapter, ...]:
-    in_use = InUse(spec)
+def methodology(in_use: InUse) -> tuple[Chapter, ...]:
+    spec = in_use.spec
     chapters = (
         Chapter("Who wrote the spec", _authorship(spec)),
         Chapter(
@@ -43,24 +46,16 @@ def methodology(spec: Spec) -> tuple[Chapter, ...]:
             grids=tuple(_task(task, in_use) for task in in_use.tasks if in_use.doing(task)),
         ),
         Chapter("How each backend is set up", grids=_setups(in_use)),
-        Chapter("Where the repos come from", points=tuple(map(_repo, in_use.repos))),
+        Chapter("Where the repos come from", points=tuple(_repos(in_use))),
         _steps_and_repeats(in_use),
         Chapter("Where the answer keys come from", points=tuple(key_sources(in_use))),
         Chapter("When a task is n/a", points=tuple(_na_rules(in_use))),
+        Chapter("What the blind controls do", points=tuple(_controls(in_use))),
         Chapter("Caveats", points=tuple(_caveats(in_use))),
-        Chapter("Agents", points=tuple(_agents(in_use))),
+        Chapter("Agents", points=(*_agents(in_use), *in_use.doubts)),
         _fairness(in_use),
     )
     return masked(tuple(c for c in chapters if c.paragraphs or c.points or c.grids), mask_for(spec))
-
-
-def _grid(
-    caption: str, headings: Sequence[str], lines: Sequence[Sequence[str]], notes: Iterable[str] = ()
-) -> Grid:
-    """Without the columns that nothing fills."""
-    kept = [at for at in range(1, len(headings)) if any(line[at] for line in lines)]
-    rows = tuple(Row((line[0],), tuple(Entry("value", line[at]) for at in kept)) for line in lines)
-    return Grid(caption, (headings[0],), tuple(Column(headings[at]) for at in kept), rows, tuple(notes))
 
 
 def _authorship(spec: Spec) -> tuple[str, ...]:
@@ -86,25 +81,33 @@ def _task(task: Task, in_use: InUse) -> Grid:
     limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
     accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
     headings = ("backend", "transport", "asked as", "reply rules", "traits")
-    return _grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
+    return text_grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
 
 
 def _setups(in_use: InUse) -> tuple[Grid, ...]:
-    tools = [backend for backend in in_use.backends if not backend.lane]
-    lines = [
-        (
-            backend.name,
-            installs(backend),
-            server_start(backend),
-            "; ".join(settings(backend)),
-            ", ".join(artifact.path.source for artifact in backend.artifacts),
-            f"{backend.place.file}:{backend.place.line}",
-        )
-        for backend in tools
-    ]
-    notes = (f"{backend.name}: {formats.sentence(backend.about)}" for backend in tools if backend.about)
+    offered = ((each.cell, backend) for each in in_use.settings for backend in (each.backend, *each.members))
+    lines = [(cell, _setup(backend)) for cell, backend in offered if not backend.lane]
+    about = {backend.name: backend.about for backend in in_use.backends if backend.about and not backend.lane}
+    notes = (f"{name}: {formats.sentence(text)}" for name, text in about.items())
     headings = ("backend", "install", "server", "settings", "index files", "defined at")
-    return (_grid("", headings, lines, notes),) if lines else ()
+    return cell_lists.grid(headings, lines, notes)
+
+
+def _setup(backend: Backend) -> tuple[str, ...]:
+    return (
+        backend.name,
+        installs(backend),
+        server_start(backend),
+        "; ".join(settings(backend)),
+        ", ".join(artifact.path.source for artifact in backend.artifacts),
+        f"{backend.place.file}:{backend.place.line}",
+    )
+
+
+def _repos(in_use: InUse) -> Iterator[str]:
+    for name in dict.fromkeys(repo.name for repo in in_use.repos):
+        own = ((each.cell, _repo(each.repo)) for each in in_use.settings if each.repo.name == name)
+        yield from (f"{name}: {text}" for text in cell_lists.variants(own))
 
 
 def _repo(repo: Repo) -> str:
@@ -112,9 +115,7 @@ def _repo(repo: Repo) -> str:
     pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
     only = f"Only {', '.join(repo.only)}" if repo.only else ""
     without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
-    return (
-        f"{repo.name}: {formats.sentences(f'{source.kind} {source.shown}{pin}', repo.about, only, without)}"
-    )
+    return formats.sentences(f"{source.kind} {source.shown}{pin}", repo.about, only, without)
 
 
 def _steps(steps: Sequence[Step]) -> str:
@@ -134,26 +135,30 @@ def _repeats(scenario: Scenario) -> str:
     return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
 
 
+def _scenario_line(scenario: Scenario) -> tuple[str, ...]:
+    steps = (scenario.setup, scenario.before_each, scenario.measure, scenario.verify)
+    return scenario.name, *map(_steps, steps), _repeats(scenario), f"{scenario.timeout:g} s"
+
+
 def _steps_and_repeats(in_use: InUse) -> Chapter:
-    lines = [
-        (s.name, *map(_steps, (s.setup, s.before_each, s.measure, s.verify)), _repeats(s), f"{s.timeout:g} s")
-        for s in in_use.scenarios
-    ]
+    lines = [(each.cell, _scenario_line(each.scenario)) for each in in_use.settings]
     if not lines:
-        return Chapter("Steps and repeats", ("The spec has no matrix, so it measures nothing.",))
+        return Chapter("Steps and repeats", ("There is no cell, so nothing is measured.",))
     taken = {step.name for scenario in in_use.scenarios for step in scenario.steps}
     notes = [f"The step {word} {meaning}." for word, meaning in _STEPS.items() if word in taken]
     points = []
     for scenario in in_use.scenarios:
-        backends = ", ".join(backend.name for backend in in_use.backends_of(scenario))
-        where = f"It is put to {backends}, on {', '.join(in_use.repos_of(scenario))}"
+        where = (
+            f"It is put to {cell_lists.within_scenario(each.cell for each in in_use.settings_of(scenario))}"
+        )
         points.append(f"{scenario.name}: {formats.sentences(scenario.about, where)}")
     headings = ("scenario", "setup", "before each sample", "timed", "checked by", "repeats", "timeout")
     text = (
         "The backends of one scenario and repo take turns in rounds, in an order drawn from the seed"
-        f" ({in_use.spec.seed}). Each session has new processes. A time counts only when the answer was right."
+        f" ({in_use.spec.seed}). Each session has new processes. The time of a wrong answer does not count."
+        " A reply with no expected answer is timed, but not ranked."
     )
-    return Chapter("Steps and repeats", (text,), tuple(points), (_grid("", headings, lines, notes),))
+    return Chapter("Steps and repeats", (text,), tuple(points), cell_lists.grid(headings, lines, notes))
 
 
 def _na_rules(in_use: InUse) -> Iterator[str]:
@@ -168,6 +173,12 @@ def _na_rules(in_use: InUse) -> Iterator[str]:
         )
 
 
+def _controls(in_use: InUse) -> Iterator[str]:
+    return (
+        f"{backend.name}: {formats.sentence(backend.about or 'Not described')}" for backend in in_use.controls
+    )
+
+
 def _caveats(in_use: InUse) -> Iterator[str]:
     subjects: dict[str, list[str]] = defaultdict(list)
     for backend in in_use.backends:
@@ -177,14 +188,17 @@ def _caveats(in_use: InUse) -> Iterator[str]:
             if action := backend.action(task.name):
                 subjects[action.caveat].append(f"{backend.name} ({task.name})")
     return (
-        f"{', '.join(names)}: {formats.sentence(text)}" for text, names in subjects.items() if text.strip()
+        f"{', '.join(dict.fromkeys(names))}: {formats.sentence(text)}"
+        for text, names in subjects.items()
+        if text.strip()
     )
 
 
 def _agents(in_use: InUse) -> Iterator[str]:
     for scenario in in_use.scenarios:
-        if scenario.agent and any(backend.lane for backend in in_use.backends_of(scenario)):
-            yield f"{scenario.name}: {formats.sentences(*_agent_settings(scenario.agent))}"
+        lanes = ((each, each.scenario.agent) for each in in_use.settings_of(scenario) if each.backend.lane)
+        texts = ((each.cell, formats.sentences(*_agent_settings(agent))) for each, agent in lanes if agent)
+        yield from (f"{scenario.name}: {text}" for text in cell_lists.variants(texts))
     for backend in in_use.backends:
         if lane := backend.lane:
             tools = (
@@ -215,5 +229,5 @@ def _fairness(in_use: InUse) -> Chapter:
     points = [f"{check}: {text}" for check, texts in found.items() for text in texts]
     if silent := [check.lower() for check, texts in found.items() if not texts]:
         points.append(f"Checked, and not found: {'; '.join(silent)}.")
-    text = "These are checked by machine, from the spec alone. A finding is something to weigh, not proof of bias."
+    text = "These are checked by machine, from definitions alone. A finding is something to weigh, not proof of bias."
     return Chapter("Fairness findings", (text,), tuple(points))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from runner.report.document import Report
 from runner.report.exports.table_files import to_csv, to_json
 from runner.report.page.drawing import describe
 from runner.report.page.evidence import FIELDS, Evidence
@@ -14,7 +15,7 @@ from runner.results.samples import Samples, Series
 from runner.results.selection import Slice
 from runner.spec.text import Json
 from runner.tables import formats
-from runner.tables.model import Column, Entry, Report
+from runner.tables.model import Column, Entry
 from runner.tables.sources import Sources
 
 _Placed = tuple[str, Column, Mapping[str, str], Entry]  # With its chapter's title.

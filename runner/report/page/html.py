@@ -5,13 +5,13 @@ import hashlib
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from runner.report.document import Report
 from runner.report.page import drawing, evidence
 from runner.report.page.data import PageData
 from runner.report.wording import one_line, remarks
 from runner.results.samples import Samples
 from runner.shipped import ROOT
 from runner.tables import formats
-from runner.tables.model import Report
 
 _TEMPLATES = ROOT / "reports" / "templates"
 _COLOURS = 10  # As many as the style sheet has.

@@ -10,10 +10,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from stores import Bench, calls
 
+from runner.report.document import Chapter, Report
 from runner.report.markdown import block, to_markdown
 from runner.report.terminal import print_report
 from runner.report.wording import one_line
-from runner.tables.model import Chapter, Column, Entry, Grid, Report, Row, not_applicable
+from runner.tables.model import Column, Entry, Grid, Row, not_applicable
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
