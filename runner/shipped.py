@@ -8,6 +8,11 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout has them beside it.
 ROOT = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent
 TOOLS = ROOT / "backends"
+_CATALOGUE = {ROOT / f"{name}.yaml" for name in ("backends", "lanes", "repos", "scenarios", "tasks")}
+
+
+def is_catalogue(file: Path) -> bool:
+    return file in _CATALOGUE
 
 
 def locate(name: str, relative_to: Path) -> Path:

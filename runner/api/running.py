@@ -15,6 +15,7 @@ from runner.api.results import Results
 from runner.errors import UsageError
 from runner.execute.progress import Progress, Silence
 from runner.execute.run import Summary, run_plan
+from runner.load.shadowing import notes
 from runner.provision.cache import Cache
 from runner.results.tokens import fetch_tokenizers
 from runner.store.writer import open_store
@@ -49,6 +50,8 @@ def run(
 ) -> RunResults:
     """Does what `bench-run SPEC` does. A cell that fails is a result; a bad spec or option raises UsageError."""
     plan, watcher = load_plan(spec, options), progress or Silence()
+    for note in notes(plan.spec):
+        watcher.say(str(note))
     name = re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec"
     folder = Path("results", name) if out is None else Path(out)
     # The report gives each run as the command that repeats it, however it was started.

@@ -41,6 +41,7 @@ class _Commands(click.Group):
         specs.validate,
         specs.plan,
         specs.cases,
+        specs.backends,
         results.export,
         results.report,
         cache.cache,

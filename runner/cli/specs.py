@@ -27,9 +27,10 @@ def validate(spec: str) -> None:
     gc.disable()  # Loading makes many objects and no garbage, and the process ends with it.
     from runner.load.leaks import leaks
     from runner.load.loader import load_spec
+    from runner.load.shadowing import notes
 
     loaded = load_spec(spec)
-    for warning in leaks(loaded):
+    for warning in (*notes(loaded), *leaks(loaded)):
         say(str(warning))
     print(printable(f"{spec}: valid, {count(len(list(loaded.cells())), 'cell')}"))
     gc.freeze()
@@ -86,6 +87,21 @@ def cases(spec: str, **flags: Any) -> None:
     with show_progress() as progress:
         found = list(resolved_cases(replace(selected, groups=groups), Cache.default(), progress))
     sys.stdout.writelines(to_case_file(repo, each) for repo, each in found)
+
+
+@click.command()
+@click.argument("spec", default="builtin:backends.yaml")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list of backends, variants included.")
+def backends(spec: str, as_json: bool) -> None:
+    """List the shipped tools, or a spec's, with their tasks."""
+    from runner.load.loader import load_spec
+    from runner.report.catalogue import entries, listing
+
+    found = entries(load_spec(spec))
+    if as_json:
+        print(json.dumps([vars(entry) for entry in found], indent=2))
+    else:
+        print(printable("\n\n".join(listing(found)) or f"{spec} defines no tool."))
 
 
 def _cost_line(lanes: Sequence["PlannedCell"], cap: float | None) -> str:

@@ -17,17 +17,24 @@ MAX_INCLUDE_DEPTH = 64
 class Files:
     """Each file once, an included one before the file that includes it; so the root is last."""
 
-    documents: list[Map] = field(default_factory=list)
+    by_path: dict[Path, Map] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
     # Keys seen in files that could not be parsed. Calling these names unknown would only mislead.
     unread_names: set[str] = field(default_factory=set)
     seen: set[Path] = field(default_factory=set)
+    # The catalogue, and what `builtin:` leads to. Other files in a checkout may be the user's.
+    shipped: set[Path] = field(default_factory=set)
+
+    @property
+    def documents(self) -> list[Map]:
+        return list(self.by_path.values())
 
 
 def read_files(name: str) -> Files:
     files = Files()
     origin = origin_of(shipped.locate(name, Path()))
     try:
+        _note_if_shipped(name, origin, files, ())
         _read(origin, files, ())
     except OSError as error:
         raise UsageError(f"{name}: {_why_unreadable(name, origin, error)}") from None
@@ -48,7 +55,7 @@ def _read(origin: Origin, files: Files, chain: tuple[Origin, ...]) -> None:
         for name in descend(document, "include", "*"):
             if isinstance(name, Text) and name:
                 _include(name, files, (*chain, origin))
-        files.documents.append(document)
+        files.by_path[origin.path] = document
     elif document is not None:
         message = "a spec file must be a map with keys such as repos, backends and scenarios"
         files.faults.append(Fault(document.place, message))
@@ -59,6 +66,7 @@ def _include(name: Text, files: Files, chain: tuple[Origin, ...]) -> None:
         files.faults.append(Fault(name.place, "a file's name cannot hold a NUL character"))
         return
     origin = origin_of(shipped.locate(name, name.origin.path.parent))
+    _note_if_shipped(name, origin, files, chain)
     if origin in chain:
         cycle = " -> ".join(link.shown for link in (*chain[chain.index(origin) :], origin))
         files.faults.append(Fault(name.place, f"include cycle: {cycle}; remove one of these includes"))
@@ -72,6 +80,12 @@ def _include(name: Text, files: Files, chain: tuple[Origin, ...]) -> None:
             files.faults.append(
                 Fault(name.place, f'cannot include "{name}": {_why_unreadable(name, origin, error)}')
             )
+
+
+def _note_if_shipped(name: str, origin: Origin, files: Files, chain: tuple[Origin, ...]) -> None:
+    from_shipped = bool(chain) and chain[-1].path in files.shipped
+    if name.startswith(shipped.PREFIX) or from_shipped or shipped.is_catalogue(origin.path):
+        files.shipped.add(origin.path)
 
 
 def _why_unreadable(name: str, origin: Origin, error: OSError) -> str:

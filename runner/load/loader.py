@@ -11,6 +11,7 @@ from runner.documents.shape import check_shape
 from runner.load import build, check_inputs, check_placeholders, check_references, lanes
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
+from runner.load.shadowing import make_way
 from runner.load.variants import Holders, definitions, resolve_variants
 from runner.spec.benchmark import Spec
 from runner.spec.scenario import Scenario
@@ -24,6 +25,7 @@ Definitions = dict[str, dict[Text, Map]]
 def load_spec(name: str | Path) -> Spec:
     """`name` is a path, or `builtin:` and a shipped file. Raises SpecError with every fault."""
     files = read_files(str(name))
+    make_way(files)
     faults = files.faults
     holders = {section: definitions(files.documents, section, faults) for section in _NAMED}
     resolve_variants(holders["repos"], "repo", files.unread_names, faults)
