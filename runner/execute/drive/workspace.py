@@ -17,6 +17,7 @@ from runner.plan.question import Touch
 from runner.provision.copies import copy_repo, remove_tree
 from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import Fields, Values, render
+from runner.spec.uses import uses
 from runner.transport.loopback import free_port
 
 
@@ -80,6 +81,7 @@ class Workspace:
         return {
             name: Path(path.here, os.path.expanduser(render(path, self._values)))
             for name, path in self.backend.programs.items()
+            if self.toolchain.own or all(use.root != "install" for use in uses(path.source))
         }
 
     @cached_property

@@ -1,6 +1,7 @@
 """Fetches and installs all that a plan needs, side by side, before anything is measured."""
 
 import queue
+import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -68,11 +69,18 @@ class Installs:
 
     def toolchain(self, backend: Backend, corpus: Corpus) -> Toolchain:
         parts = needed_parts(corpus, backend)
-        wanted = [each for each in (*(part.install for part in parts), backend.install) if each]
-        for each in wanted:
-            self._require(each)
-        own = self._installed[backend.install] if backend.install else None
-        return Toolchain(parts, tuple(self._installed[each] for each in wanted), own)
+        installs = [self._installation(part.install) for part in parts if part.install]
+        try:
+            own = self._installation(backend.install) if backend.install else None
+        except NotAvailableError:
+            if not backend.programs or not all(map(shutil.which, backend.programs)):
+                raise
+            own = None  # The user's own programs stand in for a package that cannot be had.
+        return Toolchain(parts, (*installs, own) if own else tuple(installs), own)
+
+    def _installation(self, wanted: Install) -> Installed:
+        self._require(wanted)
+        return self._installed[wanted]
 
     def _require(self, item: str | Install) -> None:
         if not self._has(item):
