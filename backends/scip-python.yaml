@@ -12,7 +12,8 @@ backends:
     artifacts: ["{{ home }}/index.scip"]
     tasks:
       scip-index:
-        run: [scip-python, index, --project-name, repo, --project-version, "0",
+        run: ["{{ python }}", "{{ here }}/adapters/python_key.py", "{{ programs['scip-python'] }}",
+              index, --project-name, repo, --project-version, "0",
               --environment, "{{ home }}/packages.json", --output, "{{ home }}/index.scip"]
 
 not_applicable:

@@ -2,6 +2,7 @@
 
 from runner.plan.corpus import Corpus
 from runner.plan.fingerprint import digest
+from runner.plan.local_files import digests, mentions
 from runner.spec.backend import Backend
 
 INDEX_CACHE = "indexes"
@@ -9,4 +10,5 @@ INDEX_FILE = "index.scip"
 
 
 def index_key(indexer: Backend, corpus: Corpus) -> str:
-    return f"{indexer.name} on {corpus.repo.name}\n{digest(indexer, corpus.snapshot.digest, corpus.language)}"
+    made_from = digest(indexer, digests(mentions(indexer)), corpus.snapshot.digest, corpus.language)
+    return f"{indexer.name} on {corpus.repo.name}\n{made_from}"

@@ -1,0 +1,28 @@
+"""Runs a Pyright-based indexer so that it resolves the repo's own packages without an install.
+
+Usage, in a copy of the repo: python_key.py COMMAND...
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+SOURCE_FOLDERS = ("src", "lib", ".")
+
+
+def import_roots(repo: Path) -> list[str]:
+    """The folders that an install of each of the repo's projects would put on the path, outer ones first."""
+    projects = {repo, *(file.parent for name in PROJECT_FILES for file in repo.rglob(name))}
+    ordered = sorted(projects, key=lambda folder: (len(folder.parts), folder))
+    roots = (project / name for project in ordered for name in SOURCE_FOLDERS)
+    return [str(root) for root in roots if root.is_dir() and not (root / "__init__.py").exists()]
+
+
+if __name__ == "__main__":
+    # It takes the place of the repo's own settings, whose `include` may leave the tests out.
+    settings = Path("scip-pyrightconfig.json")
+    settings.unlink(missing_ok=True)
+    settings.write_text(json.dumps({"extraPaths": import_roots(Path())}), encoding="utf-8")
+    os.execv(sys.argv[1], sys.argv[1:])
