@@ -85,10 +85,12 @@ class CaseBook:
 
                 cases = query_cases(generator, group.repo.name, snapshot.root, snapshot.files, seed)
             else:
+                from runner.cases.generators.lines import line_cases
                 from runner.cases.generators.symbols import symbol_cases
 
+                make = symbol_cases if generator.kind == "symbols" else line_cases
                 index = self._index(indexer, corpus) if indexer else None
-                cases = symbol_cases(
+                cases = make(
                     generator, group.repo.name, snapshot.root, snapshot.files, corpus.language, seed, index
                 )
             self._generated[key] = cases

@@ -103,7 +103,7 @@ AnswerKind = Literal["declaration", "references", "outline"]
 class Generator:
     """Cases made from the repo itself, with the spec's seed."""
 
-    kind: Literal["symbols", "queries"]
+    kind: Literal["symbols", "queries", "definitions", "uses", "callers"]
     count: int = 10  # For queries: of each kind.
     pick: Literal["spread", "first", "most-used"] = "spread"
     # Backends whose first artifact is a SCIP index; the first that applies to the repo is used.
@@ -115,4 +115,7 @@ class Generator:
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return ("symbol", "file", "qualified") if self.kind == "symbols" else ("query", "kind")
+        if self.kind == "queries":
+            return ("query", "kind")
+        by_line = () if self.kind == "symbols" else ("line", "column", "stratum")
+        return ("symbol", "file", "qualified", *by_line)

@@ -4,7 +4,9 @@ import pytest
 from project import needs_npm
 
 from runner.cases.generators.symbols import symbol_cases
-from runner.cases.keys.scip import descriptors, read_index
+from runner.cases.keys.scip import read_index
+from runner.cases.keys.scip_symbols import descriptors
+from runner.cases.source.sources import Sources
 from runner.errors import CellError
 from runner.spec.case import Expect, Generator
 
@@ -183,9 +185,10 @@ def test_a_repo_with_nothing_to_ask_says_why(ask):
     [(b"", "empty"), (scip([]), "empty"), (scip(DOCUMENTS)[:-1], "cut short"), (b"{}", "not SCIP")],
     ids=["no-bytes", "no-documents", "truncated", "json"],
 )
-def test_a_broken_index_is_refused(data, cause):
+def test_a_broken_index_is_refused(tmp_path, data, cause):
+    (tmp_path / "index").write_bytes(data)
     with pytest.raises(CellError, match=cause):
-        read_index(data)
+        read_index(tmp_path / "index", Sources(tmp_path, []))
 
 
 def test_descriptors():

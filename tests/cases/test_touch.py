@@ -1,6 +1,6 @@
 import pytest
 
-from runner.cases.source.census import Declaration, take_census
+from runner.cases.source.census import take_census
 from runner.cases.source.languages import LANGUAGES, main_language
 from runner.cases.source.touch import choose_touch_file, declaration
 from runner.errors import CellError
@@ -13,7 +13,8 @@ def test_the_appended_text_declares_the_symbol_even_after_an_unended_comment(suf
     comment = "# end" if suffix.startswith(".py") else "// end"
     census = take_census("a" + suffix, (comment + declaration("a" + suffix, "probe_1")).encode())
     assert census.clean
-    assert census.declarations == (Declaration("probe_1", "type" if suffix == ".java" else "function", True),)
+    declared = [(each.name, each.kind, each.top_level) for each in census.declarations]
+    assert declared == [("probe_1", "type" if suffix == ".java" else "function", True)]
 
 
 @pytest.mark.parametrize(

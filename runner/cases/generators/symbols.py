@@ -1,11 +1,10 @@
 """Questions about a repo's symbols, with their answers."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from runner.cases.generators.seeded import shuffled
+from runner.cases.generators.seeded import in_turns, shuffled
 from runner.cases.keys.compiler_key import CompilerKey
 from runner.cases.keys.scip import read_index
 from runner.cases.keys.symbol_key import Symbol, SymbolKey, is_askable
@@ -29,13 +28,11 @@ def symbol_cases(
     index: Path | None,
 ) -> tuple[Case, ...]:
     """Up to `count` cases, or one for each pinned name. Raises CellError if there is none to ask."""
-    compiled = None if index is None else read_index(index)
     sources = Sources(root, files)
-    key: SymbolKey
-    if compiled is None:
-        key = SyntacticKey(sources, files_in(language, files))
-    else:
-        key = CompilerKey(sources, files, compiled)
+    compiled = None if index is None else read_index(index, sources)
+    key: SymbolKey = (
+        CompilerKey(sources, compiled) if compiled else SyntacticKey(sources, files_in(language, files))
+    )
     if names := generator.names.get(repo_name):
         symbols = [_pinned(name, key, generator, repo_name) for name in dict.fromkeys(names)]
     else:
@@ -92,11 +89,11 @@ def _picked(
         for central in (True, False):
             files = shuffled(seed, (file for file in key.files if sources.is_central(file) == central))
             if needs_users:
-                yield from _in_turns(filter(has_users, _fair(key, file, seed)) for file in files)
+                yield from in_turns(filter(has_users, _fair(key, file, seed)) for file in files)
             rest = (
                 (s for s in _fair(key, file, seed) if not (needs_users and has_users(s))) for file in files
             )
-            yield from _in_turns(rest)
+            yield from in_turns(rest)
 
 
 def _fair(key: SymbolKey, file: str, seed: int) -> Iterator[Symbol]:
@@ -111,16 +108,6 @@ def _preferring(is_better: Callable[[Symbol], bool], symbols: Iterable[Symbol]) 
         else:
             rest.append(symbol)
     yield from rest
-
-
-def _in_turns(files: Iterable[Iterator[Symbol]]) -> Iterator[Symbol]:
-    """One symbol of each file before a second of any. A file is parsed only when its turn comes."""
-    unopened = iter(files)
-    waiting: deque[Iterator[Symbol]] = deque()
-    while symbols := next(unopened, None) or (waiting.popleft() if waiting else None):
-        if symbol := next(symbols, None):
-            yield symbol
-            waiting.append(symbols)
 
 
 def _answer(kind: AnswerKind, symbol: Symbol, key: SymbolKey, sources: Sources) -> Expect:

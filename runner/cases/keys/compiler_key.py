@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from runner.cases.keys.scip import Descriptor, Index, Point, descriptors
+from runner.cases.keys.scip import Index
+from runner.cases.keys.scip_symbols import Descriptor, descriptors, owners
 from runner.cases.keys.symbol_key import Symbol, is_askable, is_well_known
+from runner.cases.source.census import Point
 from runner.cases.source.languages import language_of
 from runner.cases.source.sources import Sources
 from runner.spec.case import Expect
@@ -21,17 +23,16 @@ class _Definition:
 
 
 class CompilerKey:
-    def __init__(self, sources: Sources, files: Sequence[str], index: Index) -> None:
-        self.label = f"compiler: {index.tool}"
+    def __init__(self, sources: Sources, index: Index) -> None:
+        self.label = index.label
         self._sources = sources
         self._index = index
-        self._in_repo = frozenset(files)
         self._by_name: dict[str, list[_Definition]] = defaultdict(list)
         self._by_file: dict[str, set[str]] = defaultdict(set)
         for symbol, declaring in sorted(index.definitions.items()):
             chain = descriptors(symbol)
             if chain and chain[-1].suffix not in _NOT_NAMES:
-                for file in sorted(declaring & self._in_repo):
+                for file in sorted(declaring):
                     self._by_name[chain[-1].name].append(_Definition(symbol, file, chain))
                     self._by_file[file].add(chain[-1].name)
         self.files: Sequence[str] = sorted(self._by_file)
@@ -85,23 +86,22 @@ class CompilerKey:
         return Expect(files=tuple(sorted(files)), optional=tuple(sorted(optional - files)))
 
     def qualified(self, symbol: Symbol) -> str:
-        *outer, _ = min(self._in_its_file(symbol), key=self._by_use).chain
-        return ".".join([*(part.name for part in outer if part.suffix == "type"), symbol.name])
+        chain = min(self._in_its_file(symbol), key=self._by_use).chain
+        return ".".join([*owners(chain), symbol.name])
 
     def _in_its_file(self, symbol: Symbol) -> list[_Definition]:
         return [each for each in self._by_name[symbol.name] if each.file == symbol.file]
 
     def _users(self, definition: _Definition) -> dict[str, set[Point]]:
         uses = self._index.references.get(definition.id, {})
-        return {file: at for file, at in uses.items() if file != definition.file and file in self._in_repo}
+        return {file: at for file, at in uses.items() if file != definition.file}
 
     def _by_use(self, definition: _Definition) -> tuple[int, int, str]:
         uses = self._index.references.get(definition.id, {})
         return -len(self._users(definition)), -sum(map(len, uses.values())), definition.file
 
     def _only_imports(self, file: str, points: set[Point]) -> bool:
-        imports = self._sources.census(file).imports
-        return all(any(start <= point < end for start, end in imports) for point in points)
+        return all(map(self._sources.census(file).is_imported, points))
 
     def _is_well_known(self, definition: _Definition) -> bool:
         *outer, last = definition.chain

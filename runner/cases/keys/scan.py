@@ -1,6 +1,5 @@
 """Ground truth for text search: a plain scan of every file."""
 
-import codecs
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,15 +25,11 @@ def scan_files(
             data = path.read_bytes() if path.is_file() else b""
         except OSError as error:
             raise unreadable(root, file, error) from None
-        holders = optional if is_link or b"\0" in data else expected
-        content = fold(_searchable(data))
+        is_binary = b"\0" in data
+        holders = optional if is_link or is_binary else expected
+        # Some tools also search what looks binary as UTF-16.
+        content = fold(data + b"\n" + data.decode("utf-16", errors="replace").encode() if is_binary else data)
         for literal, needle in needles.items():
             if data and needle in content:
                 holders[literal].append(file)
     return [Expect(files=tuple(expected[each]), optional=tuple(optional[each])) for each in literals]
-
-
-def _searchable(data: bytes) -> bytes:
-    """A UTF-16 file is searched both as it is and as UTF-8."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"\0" in data
-    return data + b"\n" + data.decode("utf-16", errors="replace").encode() if is_utf16 else data

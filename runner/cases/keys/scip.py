@@ -1,151 +1,118 @@
-"""Reads what the answer keys need from a SCIP index, a protocol buffer."""
+"""Reads what the answer keys need from a SCIP index."""
 
+import os
 import posixpath
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, NamedTuple
 
+from google.protobuf.message import DecodeError
+
+from runner.cases.keys.scip_messages import IndexMessage
+from runner.cases.keys.scip_symbols import is_local
+from runner.cases.source.census import Point
+from runner.cases.source.sources import Sources
 from runner.errors import CellError
 
-Point = tuple[int, int]  # Line and column, from 0.
-Suffix = Literal["namespace", "type", "term", "method", "macro", "meta", "parameter", "type_parameter"]
-
-# Field numbers and role bits of the format.
-_INDEX_METADATA, _INDEX_DOCUMENT = 1, 2
-_METADATA_TOOL, _TOOL_NAME, _TOOL_VERSION = 2, 1, 2
-_DOCUMENT_PATH, _DOCUMENT_OCCURRENCE = 1, 2
-_OCCURRENCE_RANGE, _OCCURRENCE_SYMBOL, _OCCURRENCE_ROLES = 1, 2, 3
 _ROLE_DEFINITION, _ROLE_IMPORT = 1, 2
-_VARINT, _SIZED, _FIXED_BYTES = 0, 2, {1: 8, 5: 4}
-
-_PACKAGE = re.compile(r"(?:(?:[^ ]|  )+ ){4}")  # Scheme, manager, name, version. A space is doubled.
-_NAME = r"(?:`(?:[^`]|``)*`|[\w+$-]+)"
-_DESCRIPTOR = re.compile(
-    rf"(?P<namespace>{_NAME})/|(?P<type>{_NAME})#|(?P<term>{_NAME})\.|(?P<method>{_NAME})\([^)]*\)\."
-    rf"|(?P<macro>{_NAME})!|(?P<meta>{_NAME}):|\((?P<parameter>{_NAME})\)|\[(?P<type_parameter>{_NAME})\]"
-)
+# By `position_encoding`: the codec whose units a column counts, and a unit's bytes. The indexers that state
+# none are written in JavaScript or for the JVM.
+_UTF16 = ("utf-16-le", 2)
+_UNITS = {1: ("utf-8", 1), 2: _UTF16, 3: ("utf-32-le", 4)}
 
 
-@dataclass(frozen=True)
-class Descriptor:
-    name: str
-    suffix: Suffix
+class Occurrence(NamedTuple):
+    at: Point
+    symbol: str
+    is_definition: bool
+    is_import: bool
 
 
 @dataclass(frozen=True)
 class Index:
-    """Local symbols are left out, and a document that the indexer wrote twice counts once."""
+    """Of the repo's files only. A document that the indexer wrote twice counts once."""
 
     tool: str  # Its name and version.
-    definitions: Mapping[str, set[str]]  # By symbol: the files.
-    # By symbol and file: where it is used. The set is empty if the file only imports it.
-    references: Mapping[str, Mapping[str, set[Point]]]
+    occurrences: Mapping[str, set[Occurrence]]  # By file.
+    related: Mapping[str, set[str]]  # By symbol: what it implements or overrides, and the reverse.
+
+    @property
+    def label(self) -> str:
+        return f"compiler: {self.tool}"
+
+    @cached_property
+    def definitions(self) -> Mapping[str, set[str]]:
+        """By symbol that is not local: the files."""
+        found: dict[str, set[str]] = {}
+        for file, each in self._global():
+            if each.is_definition:
+                found.setdefault(each.symbol, set()).add(file)
+        return found
+
+    @cached_property
+    def references(self) -> Mapping[str, Mapping[str, set[Point]]]:
+        """By symbol that is not local, and file: where it is used. The set is empty if the file only imports it."""
+        found: dict[str, dict[str, set[Point]]] = {}
+        for file, each in self._global():
+            if not each.is_definition:
+                uses = found.setdefault(each.symbol, {}).setdefault(file, set())
+                if not each.is_import:
+                    uses.add(each.at)
+        return found
+
+    def _global(self) -> Iterator[tuple[str, Occurrence]]:
+        for file, occurrences in self.occurrences.items():
+            yield from ((file, each) for each in occurrences if not is_local(each.symbol))
 
 
-def read_index(source: bytes | Path) -> Index:
-    shown = f"the SCIP index {source}" if isinstance(source, Path) else "the SCIP index"
+def read_index(path: Path, sources: Sources) -> Index:
+    shown = f"the SCIP index {path}"
     try:
-        index = _index(source.read_bytes() if isinstance(source, Path) else source)
+        message = IndexMessage.FromString(path.read_bytes())
     except OSError as error:
         raise CellError(f'cannot read {shown}: {error.strerror}; check the indexer\'s "artifacts"') from None
-    except (IndexError, ValueError):
+    except DecodeError:
         raise CellError(f"{shown} is cut short or is not SCIP; check that the indexer finished") from None
-    if not index.definitions:
-        raise CellError(f"{shown} is empty: it defines no symbol; check that the indexer found the sources")
-    return index
+    if not any(document.occurrences for document in message.documents):
+        raise CellError(f"{shown} is empty: it holds no symbol; check that the indexer found the sources")
+    occurrences: dict[str, set[Occurrence]] = defaultdict(set)
+    related: dict[str, set[str]] = defaultdict(set)
+    for document in message.documents:
+        file = posixpath.normpath(os.fsdecode(document.relative_path).replace("\\", "/"))
+        if file in sources.files:
+            occurrences[file].update(_occurrences(document, sources.lines(file)))
+        for described in document.symbols:
+            for other in described.relationships:
+                related[described.symbol].add(other.symbol)
+                related[other.symbol].add(described.symbol)
+    tool = message.metadata.tool_info
+    return Index(
+        f"{tool.name} {tool.version}".strip() or "an unnamed indexer", dict(occurrences), dict(related)
+    )
 
 
-def descriptors(symbol: str) -> tuple[Descriptor, ...]:
-    """The chain of names in a symbol, outermost first; empty if it is local or malformed."""
-    package = _PACKAGE.match(symbol)
-    at = package.end() if package else len(symbol)
-    chain = []
-    while at < len(symbol):
-        if not (part := _DESCRIPTOR.match(symbol, at)):
-            return ()
-        suffix = cast(Suffix, part.lastgroup)
-        name = part[suffix]
-        chain.append(Descriptor(name[1:-1].replace("``", "`") if name[0] == "`" else name, suffix))
-        at = part.end()
-    return tuple(chain)
+def _occurrences(document: Any, lines: list[bytes]) -> Iterator[Occurrence]:
+    codec, width = _UNITS.get(document.position_encoding, _UTF16)
+    for each in document.occurrences:
+        if each.symbol and (start := _start(each)):
+            row, column = start
+            if 0 <= row < len(lines) and not lines[row].isascii():
+                before = lines[row].decode(errors="replace").encode(codec)[: column * width]
+                column = len(before.decode(codec, errors="replace").encode())
+            roles = each.symbol_roles
+            yield Occurrence(
+                (row, column), each.symbol, bool(roles & _ROLE_DEFINITION), bool(roles & _ROLE_IMPORT)
+            )
 
 
-def _index(data: bytes) -> Index:
-    tool = ""
-    definitions: dict[str, set[str]] = {}
-    references: dict[str, dict[str, set[Point]]] = {}
-    for number, message in _fields(data):
-        if number == _INDEX_METADATA:
-            info = _bytes(message, _METADATA_TOOL)
-            tool = b" ".join(_bytes(info, field) for field in (_TOOL_NAME, _TOOL_VERSION)).decode().strip()
-        elif number == _INDEX_DOCUMENT:
-            path = _bytes(message, _DOCUMENT_PATH).decode(errors="surrogateescape")
-            file = posixpath.normpath(path.replace("\\", "/"))
-            for symbol, roles, start in _occurrences(message):
-                if roles & _ROLE_DEFINITION:
-                    definitions.setdefault(symbol, set()).add(file)
-                else:
-                    uses = references.setdefault(symbol, {}).setdefault(file, set())
-                    if not roles & _ROLE_IMPORT:
-                        uses.add(start)
-    return Index(tool or "an unnamed indexer", definitions, references)
-
-
-def _occurrences(document: bytes | int) -> Iterator[tuple[str, int, Point]]:
-    for number, occurrence in _fields(document):
-        if number != _DOCUMENT_OCCURRENCE:
-            continue
-        symbol, roles = "", 0
-        span: list[int] = []
-        for field, value in _fields(occurrence):
-            if field == _OCCURRENCE_RANGE:
-                span += [value] if isinstance(value, int) else _packed(value)
-            elif field == _OCCURRENCE_SYMBOL and isinstance(value, bytes):
-                symbol = value.decode(errors="replace")
-            elif field == _OCCURRENCE_ROLES and isinstance(value, int):
-                roles = value
-        if symbol and not symbol.startswith("local "):
-            yield symbol, roles, (span[0], span[1]) if span else (-1, -1)
-
-
-def _bytes(message: bytes | int, wanted: int) -> bytes:
-    found = (value for number, value in _fields(message) if number == wanted and isinstance(value, bytes))
-    return next(found, b"")
-
-
-def _fields(message: bytes | int) -> Iterator[tuple[int, bytes | int]]:
-    if isinstance(message, int):
-        raise ValueError("a number where a message belongs")
-    at = 0
-    while at < len(message):
-        tag, at = _varint(message, at)
-        wire = tag & 7
-        if wire == _VARINT:
-            value, at = _varint(message, at)
-            yield tag >> 3, value
-            continue
-        size, at = _varint(message, at) if wire == _SIZED else (_FIXED_BYTES.get(wire, -1), at)
-        if not 0 <= size <= len(message) - at:
-            raise ValueError("a field that does not fit")
-        yield tag >> 3, message[at : at + size]
-        at += size
-
-
-def _packed(data: bytes) -> list[int]:
-    values, at = [], 0
-    while at < len(data):
-        value, at = _varint(data, at)
-        values.append(value)
-    return values
-
-
-def _varint(data: bytes, at: int) -> tuple[int, int]:
-    value = shift = 0
-    while (byte := data[at]) > 127:
-        value |= (byte & 127) << shift
-        at, shift = at + 1, shift + 7
-        if shift > 63:
-            raise ValueError("a number of more than 64 bits")
-    return value | byte << shift, at + 1
+def _start(occurrence: Any) -> Point | None:
+    """A typed range comes before the older list of numbers."""
+    for name in ("single_line_range", "multi_line_range"):
+        if occurrence.HasField(name):
+            typed = getattr(occurrence, name)
+            return typed.line, typed.character
+    numbers = occurrence.range
+    return (numbers[0], numbers[1]) if len(numbers) > 2 else None

@@ -1,5 +1,6 @@
 """A syntactic census of what a source file declares."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -8,11 +9,12 @@ from typing import Literal
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from runner.cases.keys.scip import Point
 from runner.cases.source.contents import words
 from runner.cases.source.grammars import GRAMMARS, Grammar
 from runner.cases.source.languages import language_of
 
+Point = tuple[int, int]  # A line and a byte in it, both from 0.
+Span = tuple[Point, Point]  # The end is not part of it.
 Kind = Literal["function", "type", "method", "constant", "variable", "other"]
 
 # A name that several patterns capture takes the first of these.
@@ -25,6 +27,10 @@ _CAPTURES: tuple[tuple[str, Kind], ...] = (
     ("variable", "variable"),
     ("other", "other"),
 )
+_DECORATORS = (
+    "decorator",
+    "attribute_item",
+)  # Those that a grammar puts before a declaration, not inside it.
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,39 @@ class Declaration:
     name: str
     kind: Kind  # "other" is what tools may fairly leave out: locals, fields, aliases, object keys.
     top_level: bool
+    at: Point = (0, 0)  # Of its name.
+    first_line: int = 0  # Of its decorators and modifiers.
+    last_line: int = 0
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A function that has a name."""
+
+    span: Span
+    first_line: int  # Of its decorators.
 
 
 @dataclass(frozen=True)
 class Census:
     declarations: tuple[Declaration, ...] = ()  # In the file's order.
-    imports: tuple[tuple[Point, Point], ...] = ()  # Where statements that only pass names on start and end.
+    imports: tuple[Span, ...] = ()  # Statements that only pass names on.
+    prose: tuple[Span, ...] = ()  # Comments and strings.
+    callers: tuple[Caller, ...] = ()  # Outer ones first.
+    calls: frozenset[Point] = frozenset()  # Where a name is called.
     clean: bool = False  # It parsed without an error.
     prose_words: frozenset[bytes] = frozenset()  # Those found only in comments and strings.
+
+    def is_imported(self, point: Point) -> bool:
+        return any(start <= point < end for start, end in self.imports)
+
+    def prose_at(self, point: Point) -> Span | None:
+        before = bisect_right(self.prose, point, key=lambda span: span[0])
+        return self.prose[before - 1] if before and point < self.prose[before - 1][1] else None
+
+    def caller_at(self, point: Point) -> Caller | None:
+        """The outermost one."""
+        return next((each for each in self.callers if each.span[0] <= point < each.span[1]), None)
 
 
 def take_census(file: str, source: bytes) -> Census:
@@ -56,15 +87,35 @@ def take_census(file: str, source: bytes) -> Census:
         for node in captures.get(capture, ()):
             if node.start_byte not in found:
                 name = source[node.start_byte : node.end_byte].decode(errors="replace")
-                found[node.start_byte] = _declaration(name, kind, node, grammar)
-    spans = ((node.start_point, node.end_point) for node in captures.get("import", ()))
-    imports = sorted(((start[0], start[1]), (end[0], end[1])) for start, end in spans)
+                whole = node.parent or node
+                found[node.start_byte] = Declaration(
+                    name,
+                    *_standing(kind, node, grammar),
+                    _span(node)[0],
+                    _first_line(whole),
+                    whole.end_point[0],
+                )
+    callers = (Caller(_span(node), _first_line(node)) for node in captures.get("caller", ()))
     return Census(
         declarations=tuple(found[at] for at in sorted(found)),
-        imports=tuple(imports),
+        imports=tuple(sorted(map(_span, captures.get("import", ())))),
+        prose=tuple(sorted(map(_span, captures.get("prose", ())))),
+        callers=tuple(sorted(callers, key=lambda each: each.span)),
+        calls=frozenset(_span(node)[0] for node in captures.get("call", ())),
         clean=not tree.root_node.has_error,
         prose_words=_prose_words(source, captures.get("prose", [])),
     )
+
+
+def _span(node: Node) -> Span:
+    start, end = node.start_point, node.end_point
+    return (start[0], start[1]), (end[0], end[1])
+
+
+def _first_line(node: Node) -> int:
+    while (before := node.prev_named_sibling) and before.type in _DECORATORS:
+        node = before
+    return node.start_point[0]
 
 
 def _prose_words(source: bytes, prose: list[Node]) -> frozenset[bytes]:
@@ -80,15 +131,16 @@ def _load(grammar: Grammar) -> tuple[Parser, Query]:
     return Parser(language), Query(language, grammar.query)
 
 
-def _declaration(name: str, kind: Kind, node: Node, grammar: Grammar) -> Declaration:
+def _standing(kind: Kind, node: Node, grammar: Grammar) -> tuple[Kind, bool]:
+    """A captured name's kind where it stands, and whether that is the top level."""
     if kind == "other":
-        return Declaration(name, kind, top_level=False)
+        return kind, False
     top_level = kind != "method"
     outer = node.parent.parent if node.parent else None
     while outer is not None and (parent := outer.parent) is not None:
         if outer.type in grammar.containers and kind in ("function", "method"):
             kind, top_level = "method", False
         elif outer.type not in grammar.top_level:
-            return Declaration(name, "other", top_level=False)
+            return "other", False
         outer = parent
-    return Declaration(name, kind, top_level)
+    return kind, top_level

@@ -16,6 +16,7 @@ _MAX_WORD_INDEX_BYTES = 64 * 1024 * 1024
 class Sources:
     def __init__(self, root: Path, files: Sequence[str]) -> None:
         self._root = root
+        self.files = frozenset(files)
         self._documents = [file for file in files if language_of(file) is None]
         self._censuses: dict[str, Census] = {}
         self._unusual: set[str] = set()
@@ -37,9 +38,15 @@ class Sources:
             self._censuses[file] = take_census(file, source) if source else Census()
         return self._censuses[file]
 
+    def lines(self, file: str) -> list[bytes]:
+        return read_source(self._root, file).split(b"\n")
+
+    def is_plain(self, file: str) -> bool:
+        return file not in self._unusual
+
     def is_central(self, file: str) -> bool:
         """Whether every indexer can be expected to read it."""
-        return file not in self._unusual and not is_peripheral(file)
+        return self.is_plain(file) and not is_peripheral(file)
 
     def words(self) -> list[str]:
         return sorted(word.decode() for word in self._mentions if word.isascii())

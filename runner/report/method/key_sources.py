@@ -9,6 +9,7 @@ from runner.spec.scenario import Scenario
 from runner.tables import formats
 
 _PICKS = {"spread": "sampled across the repo's files", "first": "first by name", "most-used": "the most used"}
+_BY_LINE = {"definitions": "use", "uses": "declaration", "callers": "function"}
 
 
 def key_sources(in_use: InUse) -> Iterator[str]:
@@ -44,6 +45,10 @@ def _sources(scenario: Scenario, in_use: InUse) -> Iterator[str]:
 def _generated(source: Generator) -> str:
     if source.kind == "queries":
         return f"Strings drawn from the repo's own words, up to {source.count} of each kind"
+    if source.kind in _BY_LINE:
+        key = f"the first of {', '.join(source.indexers) or 'no indexers'} that applies to the repo"
+        asked = formats.count(source.count, _BY_LINE[source.kind])
+        return f"At most {asked}, of unique and shared names in turn. Answers come from {key}"
     census = "a tree-sitter census of the repo"
     if source.indexers:
         census = f"the first of {', '.join(source.indexers)} that applies to the repo, or else {census}"
