@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from runner.cases.files.fields import MAX_ROWS
 from runner.cases.files.json_file import parse_json
 from runner.cases.files.reading import MAX_CASE_FILE_BYTES, read_cases
 from runner.documents.nodes import Origin, as_text
-from runner.spec.case import CaseFile, Expect
+from runner.report.exports.case_file import to_case_file
+from runner.spec.case import Case, CaseFile, Expect, Location
 from runner.spec.text import Place, SpecError
 
 SPEC_PLACE = Place("spec.yaml", 9, 5)
@@ -141,6 +143,43 @@ def test_expectations_for_each_task(read):
     assert (first.task_expects, second.task_expects) == ({"refs": Expect(contains=("a || b",))}, {})
 
 
+LOCATED = Expect(
+    locations=(Location("src/a.py", 3), Location("b c.py", 10, 20, 2), Location("d.py", relevance=0)),
+    optional=("src/a.py:1",),
+)
+ITEMS = ["./src\\a.py:3", {"at": "b c.py:10-20", "relevance": 2}, {"at": "d.py", "relevance": 0}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fields"),
+    [
+        ("a.yaml", json.dumps([{"expect": {"locations": ITEMS, "optional": "src/a.py:1"}}]), {}),
+        ("a.jsonl", json.dumps({"expect": {"locations": ITEMS, "optional": ["src/a.py:1"]}}), {}),
+        ("a.tsv", f"expect.locations\texpect.optional\n{json.dumps(ITEMS)}\tsrc/a.py:1", {}),
+        (
+            "a.json",
+            json.dumps([{"sites": [{"where": item} for item in ITEMS], "own": "src/a.py:1"}]),
+            {"expect.locations": "sites.*.where", "expect.optional": "own"},
+        ),
+    ],
+    ids=["yaml", "jsonl", "table", "fields"],
+)
+def test_locations(read, name, content, fields):
+    assert [case.expect for case in read(name, content, fields=fields)] == [LOCATED]
+
+
+def test_locations_in_a_cell(read):
+    two, none, ungraded = read("a.csv", "q,expect.tasks.uses.locations\nx,a.py:1 | b.py:2-3\ny,[]\nz,\n")
+    assert two.expectation("uses").locations == (Location("a.py", 1), Location("b.py", 2, 3))
+    assert (none.expectation("uses"), ungraded.expectation("uses")) == (Expect(locations=()), None)
+
+
+def test_written_cases_load_again(read):
+    tasks = {"none": Expect(locations=()), "free": Expect(), "a.b": Expect(locations=(Location("1", 30),))}
+    cases = [Case("null", {"line": "12", "symbol": "null", "q": ""}, "r", LOCATED, tasks)]
+    assert [replace(case, place=Place()) for case in read("a.yaml", to_case_file("r", cases))] == cases
+
+
 def test_a_path_in_brackets_is_a_path(read):
     (case,) = read("a.csv", "q,expect.files\nx,[id]/page.tsx\n")
     assert case.expect.files == ("[id]/page.tsx",)
@@ -199,6 +238,13 @@ def test_every_fault_is_reported_at_its_line(faults):
         ("a.csv", b"PK\x03\x04", 1, "workbook"),
         ("a.csv", "```csv\nq\na\n```\n", 1, "code fence"),
         ("a.yaml", "- expect: {files: [../a]}", 1, "from the root of the repo"),
+        ("a.csv", "q,expect.locations\nx,a.py:0\n", 2, "counted from 1"),
+        ("a.csv", "q,expect.locations\nx,a.py:9-3\n", 2, "ends before it starts"),
+        ("a.csv", "q,expect.locations\nx,a.py#L3\n", 2, "write PATH:LINE"),
+        ("a.csv", "q,expect.locations\nx,a.py:3:14\n", 2, "write PATH:LINE"),
+        ("a.csv", "q,expect.locations\nx,/a.py:3\n", 2, "from the root of the repo"),
+        ("a.yaml", "- expect: {locations: [{file: a.py, line: 3}]}", 1, "a map such as {at:"),
+        ("a.yaml", "- expect: {locations: {at: a.py, relevance: high}}", 1, "whole number"),
         ("a.yaml", "- expect: {contains: ['']}", 1, "empty text"),
         ("a.yaml", "- expect: {files: [[a]]}", 1, "list of text"),
         ("a.yaml", "- expect: {tasks: {t: {contain: a}}}", 1, 'did you mean "contains"'),

@@ -9,6 +9,7 @@ from runner.spec.case import CaseFile
 from runner.spec.text import Fault, Place, SpecError, unknown
 
 MAX_ROWS = 100_000
+LISTS = ("files", "locations", "contains", "optional")  # What an expectation holds.
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _ends_in_list(parts: list[str]) -> bool:
-    return len(parts) > 3 and parts[-1] in ("files", "contains", "optional")
+    return len(parts) > 3 and parts[-1] in LISTS
 
 
 def _paths(node: Any, prefix: str = "") -> Iterator[str]:

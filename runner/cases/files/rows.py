@@ -1,24 +1,16 @@
 """Checks a case file's rows and turns them into cases."""
 
-import json
-import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cerberus import Validator, errors
+from cerberus import errors
 
-from runner.cases.files.fields import Row, TableText, is_null, mapped, unused_fields
+from runner.cases.files import expectations
+from runner.cases.files.fields import LISTS, Row, is_null, mapped, unused_fields
 from runner.documents.names import validator_of
-from runner.spec.case import Case, CaseFile, Expect
+from runner.spec.case import Case, CaseFile
 from runner.spec.text import Fault, Json, unknown
-
-_LISTS = ("files", "contains", "optional")
-_TASKS = "expect.tasks."
-_SEPARATOR = re.compile(r"[|\n]")
-_OUTSIDE_REPO = re.compile(r"/|[A-Za-z]:/|\.\.(?:/|$)|\.$")
-
-Report = Callable[[str, str], None]
 
 
 def to_cases(rows: Sequence[Row], source: CaseFile, faults: list[Fault]) -> tuple[Case, ...]:
@@ -26,7 +18,7 @@ def to_cases(rows: Sequence[Row], source: CaseFile, faults: list[Fault]) -> tupl
     faults.extend(unused_fields(rows, source))
     defaults = [{"id": str(number), "repo": source.repo} for number in range(1, len(rows) + 1)]
     drafts = [_with(default, mapped(row, source)) for default, row in zip(defaults, rows, strict=True)]
-    _normalise(drafts)
+    expectations.normalise(drafts)
     patterns = _patterns(source, drafts, faults)
     checker = _Checker(faults)
     cases = []
@@ -57,20 +49,6 @@ def _with(defaults: Mapping[str, str | None], draft: dict[str, Any]) -> dict[str
     return draft
 
 
-def _normalise(drafts: Sequence[dict[str, Any]]) -> None:
-    """All rows go in one document, since cerberus copies its schema for each one that it normalises."""
-    for names, coerce in ((("files", "optional"), _as_paths), (("contains",), _as_list)):
-        values = {
-            (number, key): value
-            for number, draft in enumerate(drafts)
-            for key, value in draft.items()
-            if key.rpartition(".")[2] in names and _rules(key) in (_PATHS, _TEXTS)
-        }
-        normaliser = Validator({}, allow_unknown={"coerce": coerce})
-        for (number, key), value in normaliser.normalized(values).items():
-            drafts[number][key] = value
-
-
 def _patterns(
     source: CaseFile, drafts: Sequence[Mapping[str, Any]], faults: list[Fault]
 ) -> dict[str, re.Pattern[str]]:
@@ -92,71 +70,18 @@ def _matches(pattern: re.Pattern[str], value: object) -> bool:
     return isinstance(value, str) and pattern.search(value) is not None
 
 
-def _cell_items(cell: str) -> list[str] | None:
-    """A JSON list is the way to write an item that holds a separator."""
-    try:
-        items = json.loads(cell) if cell.lstrip().startswith("[") else None
-    except (ValueError, RecursionError):
-        items = None
-    if isinstance(items, list) and all(isinstance(item, str) for item in items):
-        return items
-    return [item.strip() for item in _SEPARATOR.split(cell) if item.strip()] or None
-
-
-def _as_list(value: Any) -> Any:
-    if isinstance(value, TableText):
-        return _cell_items(value)
-    if is_null(value):
-        return None
-    return [str(value)] if isinstance(value, str) else _plain(value)
-
-
-def _as_paths(value: Any) -> Any:
-    items = _as_list(value)
-    if not _is_texts(items):
-        return items
-    paths = (item.strip().replace("\\", "/") for item in items)
-    return list(dict.fromkeys(path and posixpath.normpath(path) for path in paths))
-
-
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
 def _plain(value: Any) -> Json:
     if isinstance(value, Mapping):
         return {str(key): _plain(child) for key, child in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list) else str(value)
 
 
-def _check_name(field: str, value: object, report: Report) -> None:
+def _check_name(field: str, value: object, report: expectations.Report) -> None:
     if not isinstance(value, str | None):
         report(field, "must be one piece of text, not a list or a map")
 
 
-def _check_texts(field: str, value: Any, report: Report) -> None:
-    if value is not None and not _is_texts(value):
-        report(field, "must be text, or a list of text")
-    elif value is not None and "" in value:
-        report(field, "holds empty text; remove it")
-
-
-def _check_paths(field: str, value: Any, report: Report) -> None:
-    for path in value if _is_texts(value) else ():
-        if _OUTSIDE_REPO.match(path):
-            report(field, f'holds "{path}"; write a file\'s path from the root of the repo')
-
-
-def _check_group(field: str, value: object, report: Report) -> None:
-    if not is_null(value) and value not in ({}, ""):
-        report(field, 'must be a map; put the paths under "files" or the text under "contains"')
-
-
 _NAME = {"nullable": True, "check_with": _check_name}
-_GROUP = {"nullable": True, "check_with": _check_group}
-_PATHS = {"nullable": True, "check_with": [_check_texts, _check_paths]}
-_TEXTS = {"nullable": True, "check_with": _check_texts}
-_RULES = {"files": _PATHS, "optional": _PATHS, "contains": _TEXTS}
 
 
 class _Checker:
@@ -180,8 +105,8 @@ class _Checker:
             id=own["id"],
             inputs={key: _plain(value) for key, value in draft.items() if key not in own},
             repo=own["repo"],
-            expect=_expect(own, "expect"),
-            task_expects=dict(_task_expects(own)),
+            expect=expectations.expectation(own, "expect"),
+            task_expects=dict(expectations.task_expectations(own)),
             place=row.place,
         )
 
@@ -192,7 +117,7 @@ class _Checker:
             elif not row.from_table or key not in self._reported:  # A header is typed once.
                 self._reported.add(key)
                 group, _, name = key.rpartition(".")
-                known = _LISTS if key.startswith(_TASKS) else (*_LISTS, "tasks")
+                known = LISTS if key.startswith(expectations.TASKS) else (*LISTS, "tasks")
                 yield row.fault(f'under "{group}", {unknown("key", name, known)}')
 
 
@@ -201,28 +126,4 @@ def _is_own(key: str) -> bool:
 
 
 def _rules(key: str) -> Mapping[str, Any] | None:
-    group, _, name = key.rpartition(".")
-    if key in ("id", "repo"):
-        return _NAME
-    if key in ("expect", "expect.tasks") or group == "expect.tasks":
-        return _GROUP
-    return _RULES.get(name) if group == "expect" or group.startswith(_TASKS) else None
-
-
-def _expect(checked: Mapping[str, Any], group: str) -> Expect | None:
-    files, contains, optional = (checked.get(f"{group}.{name}") for name in _LISTS)
-    if files is None and not contains and not optional:
-        return None
-    return Expect(
-        None if files is None else tuple(files), tuple(contains or ()) or None, tuple(optional or ())
-    )
-
-
-def _task_expects(checked: Mapping[str, Any]) -> Iterator[tuple[str, Expect]]:
-    for key, value in checked.items():
-        if key.startswith(_TASKS):
-            group = key.rpartition(".")[0]
-            if group == "expect.tasks" and value == {}:  # An empty map leaves the task ungraded.
-                yield key.removeprefix(_TASKS), Expect()
-            elif expect := _expect(checked, group):
-                yield group.removeprefix(_TASKS), expect
+    return _NAME if key in ("id", "repo") else expectations.rules(key)

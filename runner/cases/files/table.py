@@ -63,13 +63,17 @@ def _text(data: bytes, origin: Origin) -> str:
     if data.startswith(_WORKBOOKS):
         raise SpecError([Fault(Place(origin.shown), "this is a workbook or an archive; save it as CSV")])
     read = read_text(data, "cp1252")
-    if read is None or "\0" in (text := str(read)):
-        message = "this is not UTF-8, Windows-1252 or UTF-16 with a byte order mark; save it as CSV in UTF-8"
-        raise SpecError([Fault(Place(origin.shown), message)])
-    if read.encoding == "cp1252" and (garbled := _MOJIBAKE.search(text)):
-        message = "this line is UTF-8, but another is not; retype that one, and save the file as UTF-8"
-        raise SpecError([Fault(Place(origin.shown, text.count("\n", 0, garbled.start()) + 1), message)])
-    return text.lstrip("\ufeff").removesuffix("\x1a")
+    text = str(read or "")
+    if read is None:
+        at, problem = 0, "the file is not UTF-8, UTF-16 or Windows-1252"
+    elif "\0" in text:
+        at, problem = text.index("\0"), "this line holds a NUL, or is UTF-16 without a byte order mark"
+    elif read.encoding == "cp1252" and (garbled := _MOJIBAKE.search(text)):
+        at, problem = garbled.start(), "this line is UTF-8, but another is not"
+    else:
+        return text.lstrip("\ufeff").removesuffix("\x1a")
+    place = Place(origin.shown, text.count("\n", 0, at) + 1)
+    raise SpecError([Fault(place, f"{problem}; save it as CSV in UTF-8")])
 
 
 def _records(text: str, origin: Origin, separator: str, *, padded: bool, strict: bool) -> Iterator[_Record]:

@@ -1,0 +1,143 @@
+"""What a row holds under `expect`: its forms, its rules, and the expectation that it makes."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from cerberus import Validator
+
+from runner.cases.files.fields import LISTS, TableText, is_null
+from runner.spec.case import Expect, Location
+
+TASKS = "expect.tasks."
+_SEPARATOR = re.compile(r"[|\n]")
+_OUTSIDE_REPO = re.compile(r"/|[A-Za-z]:/|\.\.(?:/|$)|\.$")
+
+Report = Callable[[str, str], None]
+
+
+def normalise(drafts: Sequence[dict[str, Any]]) -> None:
+    """All rows go in one document, since cerberus copies its schema for each one that it normalises."""
+    for names, coerce in ((("files", "optional"), _as_paths), (("contains", "locations"), _as_list)):
+        values = {
+            (number, key): value
+            for number, draft in enumerate(drafts)
+            for key, value in draft.items()
+            if key.rpartition(".")[2] in names and rules(key) not in (None, _GROUP)
+        }
+        normaliser = Validator({}, allow_unknown={"coerce": coerce})
+        for (number, key), value in normaliser.normalized(values).items():
+            drafts[number][key] = value
+
+
+def rules(key: str) -> Mapping[str, Any] | None:
+    group, _, name = key.rpartition(".")
+    if key in ("expect", "expect.tasks") or group == "expect.tasks":
+        return _GROUP
+    return _RULES.get(name) if group == "expect" or group.startswith(TASKS) else None
+
+
+def expectation(checked: Mapping[str, Any], group: str) -> Expect | None:
+    files, locations, contains, optional = (checked.get(f"{group}.{name}") for name in LISTS)
+    if files is None and locations is None and not contains and not optional:
+        return None
+    return Expect(
+        files=None if files is None else tuple(files),
+        locations=None if locations is None else tuple(dict.fromkeys(map(_location, locations))),
+        contains=tuple(contains or ()) or None,
+        optional=tuple(optional or ()),
+    )
+
+
+def task_expectations(checked: Mapping[str, Any]) -> Iterator[tuple[str, Expect]]:
+    for key, value in checked.items():
+        if key.startswith(TASKS):
+            group = key.rpartition(".")[0]
+            if group == "expect.tasks" and value == {}:  # An empty map leaves the task ungraded.
+                yield key.removeprefix(TASKS), Expect()
+            elif expect := expectation(checked, group):
+                yield group.removeprefix(TASKS), expect
+
+
+def _cell_items(cell: str) -> list[Any] | None:
+    """A JSON list is the way to write a map, or an item that holds a separator."""
+    try:
+        items = json.loads(cell) if cell.lstrip().startswith("[") else None
+    except (ValueError, RecursionError):
+        items = None
+    if isinstance(items, list) and all(isinstance(item, str | dict) for item in items):
+        return items
+    return [item.strip() for item in _SEPARATOR.split(cell) if item.strip()] or None
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, TableText):
+        return _cell_items(value)
+    if is_null(value):
+        return None
+    items = value if isinstance(value, list) else [value]
+    return [str(item) if isinstance(item, str) else item for item in items]
+
+
+def _as_paths(value: Any) -> Any:
+    items = _as_list(value)
+    if not _is_texts(items):
+        return items
+    return list(dict.fromkeys(path and posixpath.normpath(path) for path in map(_with_slashes, items)))
+
+
+def _with_slashes(path: str) -> str:
+    return path.strip().replace("\\", "/")
+
+
+def _location(item: object) -> Location:
+    """Raises ValueError with a message for the user."""
+    given = item if isinstance(item, Mapping) else {"at": item}
+    if not isinstance(given.get("at"), str) or given.keys() - {"at", "relevance"}:
+        raise ValueError("write PATH:LINE, PATH:FIRST-LAST, or a map such as {at: PATH:LINE, relevance: 2}")
+    relevance = re.fullmatch(r"([0-9]{1,3}|1000)(?:\.0+)?", str(given.get("relevance", 1)))
+    if not relevance:
+        raise ValueError(f'the relevance of "{given["at"]}" must be a whole number from 0 to 1000')
+    return Location.parse(_with_slashes(given["at"]), int(relevance[1]))
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _check_texts(field: str, value: Any, report: Report) -> None:
+    if value is not None and not _is_texts(value):
+        report(field, "must be text, or a list of text")
+    elif value is not None and "" in value:
+        report(field, "holds empty text; remove it")
+
+
+def _check_paths(field: str, value: Any, report: Report) -> None:
+    for path in value if _is_texts(value) else ():
+        if _OUTSIDE_REPO.match(path):
+            report(field, f'holds "{path}"; write a file\'s path from the root of the repo')
+
+
+def _check_locations(field: str, value: Any, report: Report) -> None:
+    for item in value or ():
+        try:
+            _check_paths(field, [_location(item).path], report)
+        except ValueError as error:
+            report(field, f"has a faulty item: {error}")
+
+
+def _check_group(field: str, value: object, report: Report) -> None:
+    if not is_null(value) and value not in ({}, ""):
+        report(field, 'must be a map; put the paths under "files" or the text under "contains"')
+
+
+_GROUP = {"nullable": True, "check_with": _check_group}
+_PATHS = {"nullable": True, "check_with": [_check_texts, _check_paths]}
+_RULES = {
+    "files": _PATHS,
+    "optional": _PATHS,
+    "contains": {"nullable": True, "check_with": _check_texts},
+    "locations": {"nullable": True, "check_with": _check_locations},
+}
