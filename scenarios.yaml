@@ -10,6 +10,7 @@ scenarios:
     setup: [touch]
     before_each: [reset, make-git-repo]
     measure: [index]
+    patience: 20
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}
@@ -19,6 +20,7 @@ scenarios:
     about: The build command again, with the index in place and no file changed. The first build is the warm-up.
     setup: [touch, make-git-repo, index]
     measure: [index]
+    patience: 20
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}
@@ -31,6 +33,7 @@ scenarios:
     setup: [make-git-repo, index]
     before_each: [touch]
     measure: [index]
+    patience: 20
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}

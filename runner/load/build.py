@@ -207,7 +207,16 @@ def scenario(name: Text, node: Map) -> Scenario:
         generators=tuple(_generator(item) for item in sources if _is_generator(item)),
         place=name.place,
         **_read(node, setup=steps, before_each=steps, verify=steps, about=_prose),
-        **_read(node, warmup=int, runs=int, sessions=int, timeout=float, slow=_slow_rules, agent=_agent),
+        **_read(
+            node,
+            warmup=int,
+            runs=int,
+            sessions=int,
+            timeout=float,
+            patience=float,
+            slow=_slow_rules,
+            agent=_agent,
+        ),
     )
 
 

@@ -69,6 +69,7 @@ class Scenario:
     runs: int = 5
     sessions: int = 1
     timeout: float = 600.0
+    patience: float = 0.0
     slow: tuple[SlowRule, ...] = ()
     agent: Agent | None = None
     about: str = ""

@@ -1,7 +1,7 @@
 """What a result folder holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from runner.spec.case import Case, Expect
@@ -172,7 +172,7 @@ class NamedLocation:
 
 @dataclass(frozen=True)
 class Check:
-    """An untimed `verify` step behind a sample's grade."""
+    """A `verify` step behind a sample's grade."""
 
     task: str
     command: str
@@ -184,6 +184,8 @@ class Check:
     repo_paths: tuple[str, ...] = ()
     question: Asked | None = None
     earlier_calls: tuple[Call, ...] = ()
+    wall_ms: float | None = None  # Of the attempt that is kept, which is the last.
+    waited_ms: float = 0.0  # What earlier attempts and the pauses between them took.
 
 
 @dataclass(frozen=True)
@@ -263,3 +265,12 @@ class Sample:
     # `command` and `raw_reply` are those of the last call. A chain that ended before that has no `command`.
     earlier_calls: tuple[Call, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)  # Further numbers, by the metric's name.
+
+
+def with_ready_time(build: Sample) -> Sample:
+    """Only the slowest check's answer is added, so that a tool which can be asked more checks pays no more."""
+    answers = [check.wall_ms for check in build.checks if check.wall_ms is not None]
+    if not (build.accepted and build.grade and answers and build.wall_ms is not None):
+        return build
+    ready_ms = build.wall_ms + sum(check.waited_ms for check in build.checks) + max(answers)
+    return replace(build, scores={**build.scores, "ready_ms": ready_ms})

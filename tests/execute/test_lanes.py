@@ -195,6 +195,7 @@ def test_a_new_rubric_is_judged_without_running_the_agent_again(project):
         write(project, server, agent=judge("Says why, kindly."), cases=cases)
         (second,) = project.run(max_spend=1)
     assert [(row["seq"], row["judgement"]["score"]) for row in (first, second)] == [(1, 0.5), (1, 1)]
+    assert [row["accepted"] for row in (first, second)] == [False, True]
     assert ["the secret" in request.text for request in server.requests] == [False, True, True]
     assert "plain" not in json.dumps(server.requests[1].body["messages"])
 

@@ -7,12 +7,13 @@ from runner.errors import BenchRunError
 from runner.execute.drive.artifacts import Footprint, footprint
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
+from runner.execute.drive.waiting import Awaited, await_answer
 from runner.grade.grading import Score, worst_of
 from runner.grade.reply import decoded
 from runner.plan.question import Question
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step, Task
-from runner.store.records import Asked, Call, Check, Sample
+from runner.store.records import Asked, Call, Check, Sample, with_ready_time
 
 BLOCK_SECONDS = 0.05
 
@@ -71,13 +72,7 @@ class Sampler:
         try:
             self._steps.perform("before_each", self._scenario.before_each, turn.case)
             (exchange,) = self._steps.ask(slot.step, [turn.case])
-            is_cold = any(step.name == "reset" for step in self._scenario.before_each)
-            sample = self._sample(slot, turn, exchange, footprint(self._workspace, with_digests=is_cold))
-            taken = (
-                self._verified(sample, turn.case)
-                if sample.status == "ok"
-                else Taken(sample, exchange.outcome.broke)
-            )
+            taken = self._checked(slot, turn, exchange)
         except StepError as error:
             taken = Taken(self.not_taken(slot, turn, error), broke=True)
         try:
@@ -86,6 +81,16 @@ class Sampler:
             stuck = StepError("before_each", Step("touch"), Exchange(failure(error)))
             return Taken(self.not_taken(slot, turn, stuck), broke=True)
         return taken
+
+    def _checked(self, slot: Slot, turn: Turn, exchange: Exchange) -> Taken:
+        is_cold = any(step.name == "reset" for step in self._scenario.before_each)
+        is_checked = exchange.status == "ok" and bool(self._scenario.verify)
+        # A check may write to the index. But a process that is still building must not get the time of sizing it.
+        may_be_building = is_checked and self._steps.tool.has_processes
+        size = None if may_be_building else footprint(self._workspace, with_digests=is_cold)
+        answers = self._ask_checks(turn.case) if is_checked else []
+        sample = self._sample(slot, turn, exchange, size or footprint(self._workspace, with_digests=is_cold))
+        return self._verified(sample, answers) if answers else Taken(sample, exchange.outcome.broke)
 
     def _sample(self, slot: Slot, turn: Turn, exchange: Exchange, size: Footprint) -> Sample:
         outcome, question, reading = exchange.outcome, exchange.question, exchange.reading
@@ -129,14 +134,21 @@ class Sampler:
             **(vars(answered.score) if answered else {}),
         )
 
-    def _verified(self, sample: Sample, case: Case | None) -> Taken:
+    def _ask_checks(self, case: Case | None) -> list[Awaited]:
         tool = self._steps.tool
         was_started = tool.started
-        steps = [step for step in self._scenario.verify if self._workspace.backend.action(step.name)]
-        exchanges = [(step, self._steps.ask(step, [case])[0]) for step in steps]
+        answers = [
+            await_answer(self._steps, step, self._tasks[step.name], case, self._scenario.patience)
+            for step in self._scenario.verify
+            if self._workspace.backend.action(step.name)
+        ]
         if tool.started and not was_started:
             tool.stop()  # Left running, it would answer the next check from this build.
-        checks = tuple(self._check(step, exchange) for step, exchange in exchanges)
+        return answers
+
+    def _verified(self, sample: Sample, answers: Sequence[Awaited]) -> Taken:
+        exchanges = [(answer.step, answer.exchange) for answer in answers]
+        checks = tuple(map(self._check, answers))
         for step, exchange in exchanges:
             if exchange.problem:
                 reason = str(StepError("verify", step, exchange))
@@ -147,9 +159,11 @@ class Sampler:
         worst, accepted = worst_of(
             [(own, sample.accepted), *zip(scores, (c.accepted for c in checks), strict=True)]
         )
-        return Taken(replace(sample, checks=checks, accepted=accepted, **vars(worst)), broke=False)
+        sample = replace(sample, checks=checks, accepted=accepted, **vars(worst))
+        return Taken(with_ready_time(sample) if own.grade is None else sample, broke=False)
 
-    def _check(self, step: Step, exchange: Exchange) -> Check:
+    def _check(self, answer: Awaited) -> Check:
+        step, exchange = answer.step, answer.exchange
         question, reading = exchange.question, exchange.reading if exchange.status == "ok" else None
         return Check(
             task=step.name,
@@ -160,6 +174,8 @@ class Sampler:
             status=exchange.status,
             grade=reading.score.grade if reading else None,
             accepted=bool(reading and reading.score.accepted_by(self._tasks[step.name])),
+            wall_ms=exchange.outcome.wall_ms,
+            waited_ms=answer.waited_ms,
             repo_paths=reading.paths if reading else (),
             question=self._as_asked(question),
         )

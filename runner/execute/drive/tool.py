@@ -56,6 +56,16 @@ class Tool:
         """Also true of a server that has died since."""
         return self._session is not None
 
+    @property
+    def has_processes(self) -> bool:
+        """A server that somebody else runs counts too."""
+        return self.started or self.tree.usage().processes > 0
+
+    def pause(self, waited_seconds: float) -> None:
+        """Between two polls. It adds at most a fiftieth to the wait, and leaves the tool room to work."""
+        with self.account.spent_on("tools"):
+            time.sleep(min(max(waited_seconds / 50, 0.002), 0.5))
+
     def start(self) -> None:
         """Starts the server, if there is one and it is not running, and waits until it is ready."""
         server = self.workspace.backend.server
@@ -173,8 +183,7 @@ class Tool:
                 raise SessionError(
                     f"the server was not ready within {self._timeout:g} s; {said}", timed_out=True
                 )
-            # Polling adds at most a fiftieth to an activation time, and leaves the server room to work.
-            time.sleep(min(max(elapsed / 50, 0.002), 0.5))
+            self.pause(elapsed)
 
 
 def command_outcome(finished: Finished, ok_exit: Sequence[int] = (0,)) -> Outcome:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import TextIO
 
 from runner.report.exports.spreadsheet import write_csv
+from runner.results.rightness import Rightness
 from runner.results.tokens import BYTES_PER_TOKEN
 from runner.spec.text import Json
 from runner.store.columns import BOOLEAN_COLUMNS, JSON_COLUMNS, TEXT_COLUMNS
@@ -50,16 +51,19 @@ def rows(results: Results, extra: Sequence[str] = ()) -> Iterator[Row]:
     }
     # Format 1 kept no question, and the commit only with the cell.
     inputs = cache(lambda cell: {case.id: dict(case.inputs) for case in results.cells[cell].cases})
+    rightness = Rightness(results)
     columns = (*_STORED, *extra)
     context: dict[tuple[str, ...], Row] = {}
     for values in results.rows(columns):
+        stored = dict(zip(columns, values, strict=True))
         row = {
             name: readers[name](value) if name in readers else value
-            for name, value in zip(columns, values, strict=True)
+            for name, value in stored.items()
             if value is not None
         }
         if (key := values[:4]) not in context:
             context[key] = _context(results, results.cells[key[:3]], row["task"])
+        row["accepted"] = rightness.accepts(stored)
         question = row.pop("question", None)
         row["inputs"] = question["inputs"] if question else inputs(key[:3]).get(row.get("case", ""))
         if "reply_bytes" in row:
