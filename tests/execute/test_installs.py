@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
 
 @pytest.mark.parametrize("is_there", [True, False])
 def test_a_program_on_the_path_stands_in_for_a_package_that_cannot_be_had(project, monkeypatch, is_there):
+    (project.folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(project.folder))  # Without npm.
     if is_there:
         (project.folder / "tool").write_text("#!/bin/sh\necho src/alpha.py\n")
