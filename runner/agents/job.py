@@ -93,6 +93,7 @@ class Verdict:
     cost_usd: float | None
     problem: str
     scripted: bool
+    malformed: bool = False  # The problem lies in this one reply, so another may be sound.
 
 
 class SessionEndedError(Exception):

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from runner.author import probes
 from runner.author.probes import Finding
 from runner.errors import BenchRunError, CellError
-from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.prepare.identity import Identity
 from runner.execute.prepare.installs import Installs
@@ -46,7 +45,7 @@ def check_backend(plan: Plan, cache: Cache, progress: Progress) -> Iterator[Even
     """`plan` comes from `plan_trials`."""
     with cache.work_slot() as folder:
         installs = Installs(plan, cache, progress)
-        installs.gather(SpendLimit(None, [], lambda _: None))
+        installs.gather()
         yield from _Check(
             plan, installs, Workspaces(folder, cache, installs, progress, TimeAccount()), progress
         ).events()

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import runner
+from runner.errors import NotAvailableError
 from runner.execute.drive.builds import Builds
 from runner.execute.drive.spend_limit import SpendLimit
-from runner.execute.drive.steps import StepRunner
 from runner.execute.drive.workspace import Workspace
 from runner.execute.machine import this_machine
 from runner.execute.prepare.admission import Admission, Admitter, blank_cell
@@ -22,6 +22,7 @@ from runner.execute.provenance import runner_commit
 from runner.execute.schedule.backend_session import BackendSession
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
+from runner.execute.ways import Way, way_for
 from runner.plan.case_book import CaseBook
 from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
@@ -29,6 +30,7 @@ from runner.processes.ledger import clear_leftovers
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
 from runner.provision.repos import Snapshot
+from runner.spec.backend import Backend
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import masked
 from runner.store.records import Cell, Floor, Run
@@ -127,7 +129,7 @@ class _Execution:
 
     def finish(self, on_worker: bool) -> Summary:
         with self._account.spent_on("fetches and installs"):
-            self._installs.gather(self._spend_limit)
+            self._installs.gather(self._may_run)
         cells: list[Cell] = []
         for number, group in enumerate(self._plan.groups, 1):
             self._progress.begin_group(str(group), number, len(self._plan.groups))
@@ -189,19 +191,19 @@ class _Execution:
         return resumed.admission
 
     def _enter(self, group: Group, cell: Cell, workspace: Workspace, stack: ExitStack) -> BackendSession:
-        spec, scenario = self._plan.spec, group.scenario
-        tool = stack.enter_context(self._workspaces.tool(workspace, scenario.timeout))
-        if not workspace.backend.lane:
-            return BackendSession(cell, StepRunner(tool, scenario, spec.seed), spec, self._store)
-        from runner.execute.drive.judging import judge_answers
-        from runner.execute.drive.lane import LaneRunner
+        tool = stack.enter_context(self._workspaces.tool(workspace, group.scenario.timeout))
+        steps = self._way(group, workspace.backend).step_runner(tool)
+        return BackendSession(cell, steps, self._plan.spec, self._store)
 
-        def judge() -> str | None:
-            with self._account.spent_on("tools"):
-                return judge_answers(cell, scenario, tool, self._store, self._spend_limit)
+    def _way(self, group: Group, backend: Backend) -> Way:
+        return way_for(self._plan.spec, group.scenario, backend, self._spend_limit)
 
-        steps = LaneRunner(tool, scenario, spec.seed, self._spend_limit, self._account)
-        return BackendSession(cell, steps, spec, self._store, judge)
+    def _may_run(self, group: Group, backend: Backend) -> bool:
+        try:
+            self._way(group, backend).check()
+        except NotAvailableError:
+            return False
+        return True
 
     def _measure_floors(self, group: Group, backends: Sequence[BackendSession]) -> None:
         """Once a run for each transport, while nothing else of ours is running."""

@@ -2,7 +2,7 @@
 
 import json
 
-from runner.agents.judge import MALFORMED, judge
+from runner.agents.judge import judge
 from runner.errors import CellError
 from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.tool import Tool
@@ -53,9 +53,21 @@ def judge_answers(
             spend_left_usd=left,
         )
         spend_limit.note_cost(model, verdict.cost_usd)
-        store.save_judgement(answer.seq, Judgement(judge=name, model=settings.model, **vars(verdict)))
+        store.save_judgement(
+            answer.seq,
+            Judgement(
+                name,
+                settings.model,
+                verdict.score,
+                verdict.points,
+                verdict.reasoning,
+                verdict.problem,
+                verdict.cost_usd,
+                verdict.scripted,
+            ),
+        )
         if verdict.problem:
             first_problem = first_problem or f'case "{answer.case}": {verdict.problem}'
-            if not verdict.problem.startswith(MALFORMED):  # The next request would fail in the same way.
+            if not verdict.malformed:  # The next request would fail in the same way.
                 break
     return first_problem

@@ -9,11 +9,11 @@ from runner.agents import job
 from runner.agents.session import run_agent
 from runner.errors import BenchRunError, CellError
 from runner.execute.drive.builds import Builds
+from runner.execute.drive.judging import judge_answers
 from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.execute.drive.workspace import Workspace
-from runner.execute.progress import TimeAccount
 from runner.grade.grading import no_answer
 from runner.plan.question import Question, make_question
 from runner.provision.copies import remove_tree
@@ -22,13 +22,14 @@ from runner.spec.agent import CAPS, Member
 from runner.spec.case import Case
 from runner.spec.placeholders import render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
-from runner.store.records import AgentFacts
+from runner.store.records import AgentFacts, Cell
+from runner.store.writer import Store
 
 
 class LaneRunner(StepRunner):
-    def __init__(
-        self, tool: Tool, scenario: Scenario, seed: int, spend_limit: SpendLimit, account: TimeAccount
-    ) -> None:
+    is_paid = True
+
+    def __init__(self, tool: Tool, scenario: Scenario, seed: int, spend_limit: SpendLimit) -> None:
         super().__init__(tool, scenario, seed)
         assert scenario.agent
         assert tool.workspace.backend.lane
@@ -37,7 +38,7 @@ class LaneRunner(StepRunner):
         self._members = list(zip(self._lane.members, tool.workspace.members, strict=True))
         self._model = spend_limit.allow(scenario.agent, scenario.agent.model)
         self._spend_limit = spend_limit
-        self._account = account
+        self._account = tool.account
 
     def set_up(self, builds: Builds) -> None:
         """Lanes take turns in one folder, since a driver tells the model its path. Between turns, none is there."""
@@ -77,6 +78,10 @@ class LaneRunner(StepRunner):
         except OSError as error:
             return [Exchange(failure(CellError(f"cannot copy the lane's workspace: {error}")))]
         return [self._exchange(question, run)]
+
+    def review(self, cell: Cell, store: Store) -> str | None:
+        with self._account.spent_on("tools"):
+            return judge_answers(cell, self._scenario, self.tool, store, self._spend_limit)
 
     def _job(self, question: Question) -> job.Job:
         workspace, agent = self._workspace, self._agent

@@ -16,7 +16,8 @@ from runner.plan.question import Question, make_question
 from runner.spec.case import Case
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import step_uses
-from runner.store.records import Status
+from runner.store.records import Cell, Status
+from runner.store.writer import Store
 
 _SYMBOL = "BenchRunTouch{}"
 
@@ -59,6 +60,8 @@ class StepError(Exception):
 
 
 class StepRunner:
+    is_paid = False  # Whether a sample costs money, so that none is a warm-up and each is saved at once.
+
     def __init__(self, tool: Tool, scenario: Scenario, seed: int) -> None:
         self.tool = tool
         self._workspace = tool.workspace
@@ -95,6 +98,10 @@ class StepRunner:
             self.set_up(builds)
         elif was_started:
             self.perform("setup", self._server_setup())
+
+    def review(self, cell: Cell, store: Store) -> str | None:
+        """Scores a finished session's stored answers, where grading could not. Gives the first problem."""
+        return None
 
     def _server_setup(self) -> list[Step]:
         """The steps of the setup whose effect ends with the server: its start, and the calls to it."""

@@ -7,10 +7,11 @@ from functools import cached_property
 from runner.errors import BenchRunError, NotAvailableError
 from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.workspace import Workspace
-from runner.execute.prepare.identity import Identity, program_digests
+from runner.execute.prepare.identity import program_digests
 from runner.execute.prepare.installs import InstallError, Installs
 from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import TimeAccount
+from runner.execute.ways import Way, way_for
 from runner.load.leaks import leaked_files
 from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
@@ -63,16 +64,16 @@ class Admitter:
 
     def admit(self, backend: Backend) -> Admission:
         cell = blank_cell(self.plan, self.group, backend, self.run)
+        way = way_for(self.plan.spec, self.group.scenario, backend, self.spend_limit)
         measured = [step.name for step in self.group.scenario.measure]
         try:
-            if backend.lane:
-                self.spend_limit.check(self.group.scenario.agent)
+            way.check()
             cell = replace(cell, na_tasks=self._na_tasks(backend))
             if len(cell.na_tasks) == len(measured):
                 return Admission(
                     self._with_repo(replace(cell, state="na", reason=cell_reason(dict(cell.na_tasks))))
                 )
-            return self._identify(self._with_repo(cell), backend)
+            return self._identify(self._with_repo(cell), backend, way)
         except NotAvailableError as error:
             reasons = {task: cell.na_tasks.get(task, str(error)) for task in measured}
             cell = replace(cell, state="na", reason=str(error), na_tasks=reasons)
@@ -110,14 +111,14 @@ class Admitter:
         corpus = self.installs.known(self.group.repo.name)
         return replace(cell, repo_facts=_repo_facts(corpus)) if corpus.fetched else cell
 
-    def _identify(self, cell: Cell, backend: Backend) -> Admission:
+    def _identify(self, cell: Cell, backend: Backend, way: Way) -> Admission:
         spec, scenario, corpus = (
             self.plan.spec,
             self.group.scenario,
             self.installs.corpus(self.group.repo.name),
         )
         workspace = self.workspaces.workspace(backend, corpus, spec.members(backend))
-        identity = self._lane_identity(workspace) if backend.lane else self.workspaces.identity(workspace)
+        identity = way.identity(workspace, self.workspaces)
         places = (workspace, *workspace.members)
         installs = [installed for place in places for installed in place.toolchain.installs]
         circumstances = (
@@ -139,23 +140,9 @@ class Admitter:
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
             remarks=tuple(_case_remarks(spec, scenario, corpus, self.cases())),
+            case_keys=way.case_keys(self.cases(), circumstances),
         )
-        if backend.lane:
-            keys = fingerprint.paid_run_keys(spec, scenario, backend, self.cases(), circumstances)
-            cell = replace(cell, case_keys=keys)
         return Admission(cell, workspace)
-
-    def _lane_identity(self, workspace: Workspace) -> Identity:
-        from runner.agents.session import driver_version
-
-        agent = self.group.scenario.agent
-        assert agent
-        # A member is asked for its version in a workspace of its own, not in the lane's.
-        members = (
-            self.workspaces.workspace(member.backend, workspace.corpus) for member in workspace.members
-        )
-        versions = {member.backend.name: self.workspaces.identity(member).version for member in members}
-        return Identity(f"{agent.model} through {agent.driver} {driver_version(agent.driver)}", versions)
 
 
 def local_inputs(spec: Spec, scenario: Scenario, backend: Backend) -> dict[str, str]:

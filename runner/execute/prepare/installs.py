@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from runner.errors import BenchRunError, CellError, NotAvailableError
-from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.progress import Progress
 from runner.plan.applicability import na_tasks, needed_parts
 from runner.plan.case_book import indexer_for
@@ -50,9 +49,12 @@ class Installs:
         self._installed: dict[Install, Installed] = {}
         self._failures: dict[str | Install, BenchRunError] = {}
 
-    def gather(self, spend_limit: SpendLimit) -> None:
+    def gather(self, may_run: Callable[[Group, Backend], bool] = lambda *_: True) -> None:
         """Rules may need a repo to say what to install, so installs that wait for one come second."""
-        groups = [_affordable(group, spend_limit) for group in self._plan.groups]
+        groups = [
+            replace(group, backends=tuple(each for each in group.backends if may_run(group, each)))
+            for group in self._plan.groups
+        ]
         repos = dict.fromkeys(name for group in groups for name in self._repos_of(group))
         self._side_by_side(
             [*((name, f"fetching {name}") for name in repos if not self._has(name)), *self._installs(groups)]
@@ -145,16 +147,6 @@ class Installs:
         except BaseException:
             stop_clients()
             raise
-
-
-def _affordable(group: Group, spend_limit: SpendLimit) -> Group:
-    """Nothing is fetched or installed for lanes that may not run."""
-    try:
-        if any(backend.lane for backend in group.backends):
-            spend_limit.check(group.scenario.agent)
-    except NotAvailableError:
-        return replace(group, backends=tuple(backend for backend in group.backends if not backend.lane))
-    return group
 
 
 def _run_in_threads(jobs: list[tuple[str, Callable[[], None]]], progress: Progress) -> None:

@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -36,22 +36,12 @@ RESTLESS_CORES = 0.1
 
 
 class BackendSession:
-    def __init__(
-        self,
-        cell: Cell,
-        steps: StepRunner,
-        spec: Spec,
-        store: Store,
-        judge: Callable[[], str | None] | None = None,
-    ) -> None:
-        """`judge` scores the answers of a finished session, and gives any problem."""
+    def __init__(self, cell: Cell, steps: StepRunner, spec: Spec, store: Store) -> None:
         self.cell = cell
         self.tool = steps.tool
         self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
         # Whether it has ever worked between its turns, once that is known.
         self.is_restless: bool | None = None
-        self._judge = judge
-        self._is_paid = steps.tool.workspace.backend.lane is not None
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
@@ -100,7 +90,7 @@ class BackendSession:
 
     def queue_warmups(self, step: Step, cases: Sequence[Case | None]) -> None:
         self._warmup_seconds = []
-        runs = range(1, 1 if self._is_paid else self._scenario.warmup + 1)
+        runs = range(1, 1 if self._steps.is_paid else self._scenario.warmup + 1)
         self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
@@ -137,7 +127,7 @@ class BackendSession:
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
         tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
-        if self._judge and (problem := self._judge()):
+        if problem := self._steps.review(self.cell, self._store):
             self._problem = self._problem or problem
         self._forget_outputs()
         self.sessions_done.add(session)
@@ -189,7 +179,7 @@ class BackendSession:
         self._store.add_sample(
             self.cell.name,
             sample,
-            save_now=self._is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
+            save_now=self._steps.is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
         )
         self._has_artifacts |= sample.artifact_bytes is not None
         if sample.grade and sample.accepted and not sample.checks:
