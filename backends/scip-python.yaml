@@ -5,6 +5,8 @@ include: [../tasks.yaml]
 backends:
   scip-python:
     about: Pyright's view of the repo, as a SCIP index. The repo's dependencies are not installed.
+    languages: [python]
+    engine: pyright
     install: {npm: ["@sourcegraph/scip-python@0.6.6"]}
     version: {run: [scip-python, --version]}
     # An empty list of packages keeps the machine's own out of the key.
@@ -15,7 +17,3 @@ backends:
         run: ["{{ python }}", "{{ here }}/adapters/python_key.py", "{{ programs['scip-python'] }}",
               index, --project-name, repo, --project-version, "0",
               --environment, "{{ home }}/packages.json", --output, "{{ home }}/index.scip"]
-
-not_applicable:
-  - when: backend.family == "scip-python" and repo.language != "python"
-    reason: It indexes Python only.

@@ -5,6 +5,8 @@ include: [../tasks.yaml]
 backends:
   scip-rust:
     about: rust-analyzer's view of the repo, as a SCIP index. The user supplies it; no crates are fetched.
+    languages: [rust]
+    engine: rust-analyzer
     version: {run: [rust-analyzer, --version], match: '^rust-analyzer (\S+)'}
     parts:
       cargo:
@@ -18,7 +20,3 @@ backends:
     tasks:
       scip-index:
         run: [rust-analyzer, scip, ., --output, "{{ home }}/index.scip"]
-
-not_applicable:
-  - when: backend.family == "scip-rust" and repo.language != "rust"
-    reason: It indexes Rust only.

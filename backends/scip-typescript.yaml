@@ -5,13 +5,11 @@ include: [../tasks.yaml]
 backends:
   scip-typescript:
     about: The TypeScript compiler's view of the repo, as a SCIP index. The repo's dependencies are not installed.
+    languages: [typescript, javascript]
+    engine: typescript
     install: {npm: ["@sourcegraph/scip-typescript@0.4.0"]}
     version: {run: [scip-typescript, --version]}
     artifacts: ["{{ home }}/index.scip"]
     tasks:
       scip-index:
         run: [scip-typescript, index, --no-progress-bar, --infer-tsconfig, --output, "{{ home }}/index.scip"]
-
-not_applicable:
-  - when: backend.family == "scip-typescript" and repo.language not in ["typescript", "javascript"]
-    reason: It indexes TypeScript and JavaScript only.

@@ -9,14 +9,17 @@ backends:
     # The npm packages are at the versions that Serena would fetch by itself.
     parts:
       pyright:
+        engine: pyright
         when: repo.language == "python"
         install: {npm: [pyright@1.1.403]}
         version: {run: [pyright, --version], match: 'pyright ([\d.]+)'}
       typescript-language-server:
+        engine: typescript
         when: repo.language in ["typescript", "javascript"]
         install: {npm: [typescript@5.9.3, typescript-language-server@5.1.3]}
         version: {run: [typescript-language-server, --version]}
       gopls:
+        engine: go/types
         when: repo.language == "go"
         install: {conda: [gopls=0.20.0, go-nocgo=1.26]}
         version: {run: [gopls, version], match: 'gopls (\S+)'}
@@ -30,6 +33,7 @@ backends:
         version: {run: [cargo, --version], match: 'cargo ([\d.]+)'}
         env: {CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0"}
       rust-analyzer:
+        engine: rust-analyzer
         about: Neither conda-forge, PyPI nor npm has its makers' build, so the user supplies it.
         when: repo.language == "rust"
         version: {run: [rust-analyzer, --version], match: '^rust-analyzer (\S+)'}

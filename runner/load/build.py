@@ -107,6 +107,7 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
         place=name.place,
         **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
+        **_read(node, engine=str),
         **_read(node, artifacts=_each(_artifact), server=_server, lane=_lane, about=_prose, caveat=_prose),
         **_read(node, blind=as_json),
     )
@@ -123,7 +124,7 @@ def _version(node: Map) -> VersionProbe:
 
 def _part(name: Text, node: Map) -> Part:
     fields = _read(node, when=_template, install=_install, version=_version, env=_settings, files=_settings)
-    return Part(str(name), **fields, **_read(node, about=_prose))
+    return Part(str(name), **fields, **_read(node, engine=str, about=_prose))
 
 
 def _artifact(node: Text | Map) -> Artifact:

@@ -93,6 +93,8 @@ class CaseBook:
                 cases = make(
                     generator, group.repo.name, snapshot.root, snapshot.files, corpus.language, seed, index
                 )
+                if indexer and index:
+                    cases = tuple(replace(case, engine=indexer.engine) for case in cases)
             self._generated[key] = cases
         return self._generated[key]
 

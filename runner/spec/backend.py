@@ -35,6 +35,7 @@ class Part:
     version: VersionProbe | None = None
     env: Mapping[str, Template] = field(default_factory=dict)
     files: Mapping[str, Template] = field(default_factory=dict)
+    engine: str = ""
     about: str = ""
 
 
@@ -145,6 +146,7 @@ class Backend:
     server: Server | None = None
     lane: Lane | None = None
     languages: tuple[str, ...] = ()  # Those that the tool can read; none means all.
+    engine: str = ""  # The analyser that it is built on, where others are too.
     blind: bool = False  # A control that looks nothing up, and is no competitor.
     about: str = ""
     caveat: str = ""

@@ -76,6 +76,7 @@ class Case:
     expect: Expect | None = None
     task_expects: Mapping[str, Expect] = field(default_factory=dict)
     key: str = ""  # Where the expectation comes from, in a few words; empty if the spec states it.
+    engine: str = ""  # That of the indexer which made the expectation.
     place: Place = Place()
 
     def expectation(self, task: str) -> Expect | None:
