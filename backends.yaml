@@ -3,6 +3,7 @@
 # In these files, {{ here }} is the folder that holds this one and adapters/.
 include:
   - backends/ast-grep.yaml
+  - backends/blind.yaml
   - backends/code-context.yaml
   - backends/code-index-mcp.yaml
   - backends/code-review-graph.yaml
