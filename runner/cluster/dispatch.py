@@ -108,8 +108,13 @@ class _Dispatcher:
     def finish(self, waiting: list[Group]) -> None:
         total, ended = len(waiting), 0
         running: dict[Any, tuple[Group, str]] = {}
+        had_workers = True
         while waiting or running:
             workers = self._workers()
+            if had_workers and not workers:  # Said aloud, since a log shows no line of progress.
+                advice = f'start one with "dask worker {self._client.scheduler.address}", or press Ctrl-C'
+                self._progress.say(f"the scheduler has no worker, so the run waits; {advice}")
+            had_workers = bool(workers)
             for machine in set(workers.values()) - {machine for _, machine in running.values()}:
                 if group := self._next_for(machine, waiting, set(workers.values())):
                     waiting.remove(group)

@@ -50,7 +50,8 @@ class Packer:
             wanted.setdefault(mention.here, set()).update(self._files_at(mention))
         # Whole paths, so that `{{ here }}/../x` still leads to x.
         folders = {
-            folder: _upload(folder, Path("/"), sorted(files), follow=True) for folder, files in wanted.items()
+            folder: _upload(folder, {str(file)[1:]: file for file in sorted(files)}, follow=True)
+            for folder, files in wanted.items()
         }
         return LocalFiles(
             uploads=(*(upload for upload, _ in repos.values()), *folders.values()),
@@ -60,9 +61,15 @@ class Packer:
 
     def _repo(self, name: str) -> tuple[Upload, Snapshot]:
         if name not in self._repos:
-            snapshot = fetch_repo(self._spec.repos[name], self._cache)
-            files = [snapshot.root / file for file in snapshot.files]
-            self._repos[name] = (_upload(name, snapshot.root, files, follow=False), snapshot)
+            sources = (source for each in self._spec.scenarios.values() for source in each.case_files)
+            case_files = {source.file for source in sources if source.in_repo == name}
+            with self._cache.work_slot() as folder:
+                snapshot = fetch_repo(self._spec.repos[name], self._cache, folder / "source")
+                # A case file may be one that the repo's copies leave out.
+                files = {file: snapshot.source / file for file in sorted(case_files)}
+                files = {file: path for file, path in files.items() if path.is_file()}
+                files |= {file: snapshot.root / file for file in snapshot.files}
+                self._repos[name] = (_upload(name, files, follow=False), snapshot)
         return self._repos[name]
 
     def _files_at(self, mention: Mention) -> Iterable[Path]:
@@ -83,7 +90,8 @@ def unpack(upload: Upload, cache: Cache) -> Path:
 
 def received_repos(local_files: LocalFiles, places: Mapping[str, Path]) -> dict[str, Snapshot]:
     return {
-        name: replace(snapshot, root=places[upload]) for name, (upload, snapshot) in local_files.repos.items()
+        name: replace(snapshot, root=places[upload], frozen_from=None)
+        for name, (upload, snapshot) in local_files.repos.items()
     }
 
 
@@ -118,15 +126,15 @@ def _is_template(value: Mapping[str, Json]) -> bool:
     return value.keys() in ({"source", "here"}, {"source", "here", "place"})
 
 
-def _upload(label: str, root: Path, files: list[Path], *, follow: bool) -> Upload:
-    if sum(file.lstat().st_size for file in files) > MAX_UPLOAD_BYTES:
+def _upload(label: str, files: Mapping[str, Path], *, follow: bool) -> Upload:
+    if sum(file.lstat().st_size for file in files.values()) > MAX_UPLOAD_BYTES:
         advice = "give it a git, registry or url source, so that workers fetch it themselves"
         raise CellError(
             f"{label} is over the {MAX_UPLOAD_BYTES >> 30} GiB that can be sent to a worker; {advice}"
         )
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", dereference=follow) as archive:
-        for file in files:
-            archive.add(file, file.relative_to(root).as_posix(), recursive=False)
+        for name, file in files.items():
+            archive.add(file, name, recursive=False)
     data = buffer.getvalue()
     return Upload(f"{Path(label).name}\n{hashlib.sha256(data).hexdigest()}", data)

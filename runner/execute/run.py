@@ -97,7 +97,7 @@ def execute(
     if ended := clear_leftovers(cache.ledger):
         progress.say(f"ended {ended} process(es) that a killed run had left")
     with cache.work_slot() as folder:
-        installs = Installs(plan, cache, progress, given)
+        installs = Installs(plan, cache, progress, given, freeze_in=folder)
         return _Execution(plan, run, store, cache, progress, folder, installs).finish(on_worker)
 
 

@@ -3,11 +3,12 @@
 import os
 import shutil
 import stat
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from runner.errors import CellError
-from runner.provision.snapshots import Snapshot
+from runner.provision.snapshots import Snapshot, is_utf8
 
 _CHUNK_BYTES = 1 << 20
 
@@ -15,18 +16,36 @@ _CHUNK_BYTES = 1 << 20
 def copy_repo(snapshot: Snapshot, destination: Path) -> None:
     """Make real, writable copies, so that nothing a tool does can reach the source."""
     try:
-        for folder in sorted({name.rpartition("/")[0] for name in snapshot.files} | {""}):
-            os.makedirs(f"{destination}/{folder}", exist_ok=True)
+        _make_folders(destination, snapshot.files)
         for name in snapshot.files:
             _copy_file(f"{snapshot.root}/{name}", f"{destination}/{name}")
     except OSError as error:
         raise CellError(f"cannot copy {snapshot.root} to {destination}: {error}") from error
 
 
+def freeze(root: Path, names: Sequence[str], destination: Path) -> None:
+    """Copy a folder that its user may be editing. What has gone, or is no file or link, is left out."""
+    present = [name for name in names if is_utf8(name) and os.path.lexists(f"{root}/{name}")]
+    _make_folders(destination, present)
+    for name in present:
+        try:
+            _copy_file(f"{root}/{name}", f"{destination}/{name}")
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except PermissionError as error:
+            raise CellError(f"cannot read {root}/{name}: {error.strerror}; add it to `exclude`") from error
+
+
+def _make_folders(destination: Path, names: Iterable[str]) -> None:
+    for folder in sorted({name.rpartition("/")[0] for name in names} | {""}):
+        os.makedirs(f"{destination}/{folder}", exist_ok=True)
+
+
 def _copy_file(source: str, target: str) -> None:
     status = os.lstat(source)
     if stat.S_ISLNK(status.st_mode):
         os.symlink(os.readlink(source), target)
+    if not stat.S_ISREG(status.st_mode):
         return
     mode = 0o755 if status.st_mode & stat.S_IXUSR else 0o644
     # Bare descriptors: for small files, shutil's checks cost more than the copy.

@@ -1,10 +1,12 @@
-"""A repo that is a local folder, read in place and never written to."""
+"""A repo that is a local folder, which is never written to."""
 
 import functools
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+from runner.provision.copies import freeze
 from runner.provision.git import Listing, list_folder
 from runner.provision.snapshots import Snapshot, read_facts, select_files, take_snapshot
 from runner.spec.repo import Repo
@@ -13,13 +15,18 @@ _RESULT_STORE = "results.sqlite"
 _RESULT_FILES = (_RESULT_STORE, "report.md", "report.html")
 
 
-def snapshot_folder(repo: Repo, cache_root: Path) -> Snapshot:
+def snapshot_folder(repo: Repo, cache_root: Path, frozen: Path | None = None) -> Snapshot:
+    """With `frozen`, it is a copy in that new folder, which later edits cannot reach. The digest is the copy's."""
     root = Path(os.path.realpath(repo.source.location))
     listing = _list_with_nested(root, Path(os.path.realpath(cache_root)))
-    facts = read_facts(root, select_files(repo, listing.tracked + listing.untracked))
+    names = select_files(repo, listing.tracked + listing.untracked)
+    if frozen:
+        freeze(root, names, frozen)
+    facts = read_facts(frozen or root, names)
     added = any(name in facts for name in listing.untracked)
     dirty = listing.commit is not None and (listing.changed or added)
-    return take_snapshot(root, facts, listing.commit, dirty)
+    snapshot = take_snapshot(root, facts, listing.commit, dirty)
+    return replace(snapshot, root=frozen, frozen_from=root) if frozen else snapshot
 
 
 def _list_with_nested(root: Path, cache_root: Path) -> Listing:

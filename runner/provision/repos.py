@@ -21,14 +21,15 @@ __all__ = ["Snapshot", "cached_repo", "fetch_repo"]
 _LAYOUT = 1  # Part of the key: raise it when what an entry holds changes.
 
 
-def fetch_repo(repo: Repo, cache: Cache) -> Snapshot:
+def fetch_repo(repo: Repo, cache: Cache, frozen: Path | None = None) -> Snapshot:
+    """A local folder is copied to `frozen`, if that is given."""
     source = repo.source
     with _explained(repo):
         if source.kind != "path":
             return _load(repo, cache.entry("repo", _key(source), lambda entry: _fetch(source, entry, cache)))
         if not os.path.isdir(source.location):
             raise CellError("there is no such folder")
-        return snapshot_folder(repo, cache.root)
+        return snapshot_folder(repo, cache.root, frozen)
 
 
 def cached_repo(repo: Repo, cache: Cache) -> Snapshot | None:

@@ -24,6 +24,12 @@ class Snapshot:
     bytes: int
     commit: str | None
     dirty: bool
+    frozen_from: Path | None = None  # The user's folder, if `root` is a copy of it.
+
+    @property
+    def source(self) -> Path:
+        """Holds also what `files` leaves out."""
+        return self.frozen_from or self.root
 
 
 class FileFacts(NamedTuple):
@@ -50,10 +56,17 @@ def select_files(repo: Repo, names: Iterable[str]) -> list[str]:
     return kept
 
 
+def is_selected(repo: Repo, name: str) -> bool:
+    try:
+        return bool(select_files(repo, [name]))
+    except CellError:
+        return False
+
+
 def read_facts(root: Path, names: Iterable[str]) -> dict[str, FileFacts]:
     """Leaves out what has been deleted, pipes and devices, and names that are not UTF-8."""
     facts = {}
-    for name in filter(_is_utf8, names):
+    for name in filter(is_utf8, names):
         path = f"{root}/{name}"
         try:
             status = os.lstat(path)
@@ -89,7 +102,7 @@ def take_snapshot(root: Path, facts: Mapping[str, FileFacts], commit: str | None
     return Snapshot(root, tuple(files), digest, sum(facts[name].size for name in files), commit, dirty)
 
 
-def _is_utf8(name: str) -> bool:
+def is_utf8(name: str) -> bool:
     try:
         name.encode()
     except UnicodeEncodeError:

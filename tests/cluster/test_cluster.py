@@ -16,7 +16,7 @@ DASK = [sys.executable, "-m", "dask"]
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, workers=("worker-one", "worker-two")):
         self.folder = folder
         self.processes = []
         file = folder / "scheduler.json"
@@ -26,7 +26,7 @@ class Cluster:
         self.address = json.loads(file.read_text())["address"]
         self.workers = {
             name: self.start("worker", self.address, "--no-nanny", "--nthreads", "2", *quiet, cache=name)
-            for name in ("worker-one", "worker-two")
+            for name in workers
         }
 
     def start(self, *arguments, cache="none"):
@@ -39,8 +39,8 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(tmp_path_factory):
-    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+def cluster(tmp_path_factory, request):
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"), **getattr(request, "param", {}))
     yield cluster
     for process in cluster.processes:
         process.kill()
@@ -121,3 +121,13 @@ def test_a_malformed_address_is_refused(project, address):
     project.write({"a": project.command_backend()})
     ran = project.cli("spec.yaml", "--scheduler", address)
     assert (ran.returncode, "write it like tcp://HOST:8786" in ran.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("cluster", [{"workers": ()}], indirect=True)
+def test_a_scheduler_without_a_worker_is_named(project, cluster):
+    write(project, 0)
+    process = project.start(project.path, "--out", project.out, "--scheduler", cluster.address)
+    said = process.stderr.readline()
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    assert f'has no worker, so the run waits; start one with "dask worker {cluster.address}"' in said

@@ -272,3 +272,12 @@ def test_the_files_that_a_cell_reads_rerun_it_and_those_that_it_writes_do_not(pr
     before = project.run()
     (project.folder / edited).write_text("# edited")
     assert (project.run() != before) == reruns
+
+
+def test_a_repo_that_is_edited_during_a_run_is_the_same_for_every_backend(project):
+    vandal = ["sh", "-c", f"cat notes.md; echo edited >> {project.repo}/notes.md"]
+    backends = {name: project.command_backend(tasks={"find": {"run": vandal}}) for name in "ab"}
+    project.write(backends, {"before_each": ["reset"], "runs": 2})
+    assert [row["reply"].strip() for row in project.run()] == ["Some notes."] * 4
+    assert {row["reply"].count("edited") for row in project.run()} == {4}
+    assert list(project.cache.root.glob("work/*")) == []

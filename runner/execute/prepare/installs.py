@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from runner.errors import BenchRunError, CellError, NotAvailableError
 from runner.execute.progress import Progress
 from runner.plan.applicability import na_tasks, needed_parts
 from runner.plan.case_book import indexer_for
 from runner.plan.corpus import Corpus, PendingError
+from runner.plan.fingerprint import digest
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.provision.clients import stop_clients
@@ -38,8 +40,16 @@ class Toolchain:
 
 class Installs:
     def __init__(
-        self, plan: Plan, cache: Cache, progress: Progress, given: Mapping[str, Snapshot] | None = None
+        self,
+        plan: Plan,
+        cache: Cache,
+        progress: Progress,
+        given: Mapping[str, Snapshot] | None = None,
+        *,
+        freeze_in: Path | None = None,
     ) -> None:
+        """Local repos are copied into `freeze_in`, so that every backend gets the same content."""
+        self._freeze_in = freeze_in
         self._plan = plan
         self._cache = cache
         self._progress = progress
@@ -98,7 +108,8 @@ class Installs:
         try:
             if isinstance(item, str):
                 repo = self._plan.spec.repos[item]
-                self._corpora[item] = Corpus(repo, fetch_repo(repo, self._cache))
+                frozen = self._freeze_in and self._freeze_in / f"source-{digest(item)[:16]}"
+                self._corpora[item] = Corpus(repo, fetch_repo(repo, self._cache, frozen))
             else:
                 self._installed[item] = install(item, self._cache)
         except BenchRunError as error:
