@@ -28,10 +28,17 @@ def validate(spec: str) -> None:
     from runner.load.leaks import leaks
     from runner.load.loader import load_spec
     from runner.load.shadowing import notes
+    from runner.plan.withheld import without_case_files
 
     loaded = load_spec(spec)
     for warning in (*notes(loaded), *leaks(loaded)):
         say(str(warning))
+    scenarios = without_case_files(loaded).scenarios
+    asked = (scenarios[name] for entry in loaded.matrix for name in entry.scenarios)
+    for note in dict.fromkeys(note for scenario in asked for note in scenario.case_notes):
+        from runner.report.remarks import case_note
+
+        say(f"{note.place}: warning: {case_note(vars(note))}")
     print(printable(f"{spec}: valid, {count(len(list(loaded.cells())), 'cell')}"))
     gc.freeze()
 

@@ -204,6 +204,9 @@ def scenario(name: Text, node: Map) -> Scenario:
         name=str(name),
         measure=steps(node.get("measure", ())),
         cases=tuple(_case(item) for item in items if is_case(node, item)),
+        case_paths=tuple(
+            {str(key.origin.path): None for item in items if is_case(node, item) for key in item}
+        ),
         case_files=tuple(_case_file(item) for item in sources if not _is_generator(item)),
         generators=tuple(_generator(item) for item in sources if _is_generator(item)),
         place=name.place,

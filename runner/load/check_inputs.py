@@ -52,6 +52,12 @@ def needed_inputs(spec: Spec, scenario: Scenario, backends: Iterable[str]) -> Ne
     return needs
 
 
+def used_inputs(spec: Spec, scenario: Scenario, backends: Sequence[str]) -> set[str]:
+    """With those that a case may leave out."""
+    used = {str(use.field) for use, _ in _uses(spec, scenario.steps, backends) if use.root == "case"}
+    return used | needed_inputs(spec, scenario, backends).keys()
+
+
 def check_cases(cases: Iterable[Case], needs: Needs) -> Iterator[Fault]:
     for case in cases:
         yield from _lacking(case.place, f'case "{case.id}"', tuple(case.inputs), needs)

@@ -5,16 +5,15 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from runner.cases.files.reading import read_cases
 from runner.documents.nodes import Map, Text, descend
 from runner.documents.shape import check_shape
 from runner.load import build, check_inputs, check_placeholders, check_references, lanes
+from runner.load.case_sources import with_local_cases
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.load.shadowing import make_way
 from runner.load.variants import Holders, definitions, resolve_variants
 from runner.spec.benchmark import Spec
-from runner.spec.scenario import Scenario
 from runner.spec.text import Fault, SpecError
 from runner.spec.uses import action_uses
 
@@ -39,6 +38,7 @@ def load_spec(name: str | Path) -> Spec:
     )
     spec = _build(Path(str(name).rpartition(":")[2]).stem, files, named, families)
     spec = lanes.with_lanes_completed(spec)
+    spec = with_local_cases(spec, faults)
     faults += lanes.check_lanes(spec, named["backends"], defined.backends)
     faults += _check_nodes(files, named, defined)
     faults += _misspelt_expectations(spec, named["scenarios"])
@@ -78,28 +78,10 @@ def _build(default_name: str, files: Files, named: Definitions, families: dict[s
         backends={
             str(name): build.backend(name, node, families[name]) for name, node in named["backends"].items()
         },
-        scenarios={
-            str(name): _with_local_cases(build.scenario(name, node), files.faults)
-            for name, node in named["scenarios"].items()
-        },
+        scenarios={str(name): build.scenario(name, node) for name, node in named["scenarios"].items()},
         not_applicable=tuple(map(build.rule, _listed(files, "not_applicable"))),
         matrix=tuple(map(build.matrix_entry, _listed(files, "matrix"))),
     )
-
-
-def _with_local_cases(scenario: Scenario, faults: list[Fault]) -> Scenario:
-    """Reads the case files that need no repo. One that cannot be read stays listed, so no more is said of it."""
-    cases, unread = list(scenario.cases), []
-    for source in scenario.case_files:
-        if source.in_repo or not source.file:
-            unread.append(source)
-            continue
-        try:
-            cases += read_cases(source, Path(source.file))
-        except SpecError as error:
-            faults += error.faults
-            unread.append(source)
-    return replace(scenario, cases=tuple(cases), case_files=tuple(unread))
 
 
 def _check_nodes(files: Files, named: Definitions, defined: check_references.Defined) -> Iterator[Fault]:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from runner.cases.files.reading import read_cases
 from runner.errors import CellError
+from runner.load.case_sources import load_cases
 from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
 from runner.plan.applicability import rule_reason
 from runner.plan.corpus import Corpus
 from runner.plan.matrix import Group, Plan
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
-from runner.spec.case import Case, Generator
+from runner.spec.case import Case, CaseNote, Generator
 from runner.spec.text import SpecError
 
 SCANNED = "a plain scan of the repo"
@@ -29,18 +29,24 @@ class CaseBook:
         self._corpus = corpus
         self._index = index
         self._generated: dict[tuple[str, str], tuple[Case, ...]] = {}
+        self._notes: dict[str, list[CaseNote]] = {}
+
+    def notes(self, group: Group) -> tuple[CaseNote, ...]:
+        """Those of a file inside a repo are known once its cases have been asked for."""
+        notes = (*group.scenario.case_notes, *self._notes.get(str(group), ()))
+        return tuple(note for note in notes if note.repo in (None, group.repo.name))
 
     def cases(self, group: Group) -> tuple[Case, ...]:
         repo = group.repo.name
         scenario = group.scenario.on(repo)
         cases = list(scenario.cases)
         written = len(cases)
+        notes = self._notes[str(group)] = []
         try:
             for source in scenario.case_files:
-                root = self._corpus(source.in_repo or repo).snapshot.root
-                cases += (
-                    case for case in read_cases(source, root / source.file) if case.repo in (None, repo)
-                )
+                path = self._corpus(source.in_repo or repo).snapshot.source / source.file
+                read = load_cases(self._spec, scenario, source, path, notes)
+                cases += (case for case in read if case.repo in (None, repo))
             if scenario.case_files:
                 needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
                 if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:

@@ -13,7 +13,9 @@ from runner.spec.scenario import Scenario, Step
 from runner.spec.text import Json
 from runner.spec.uses import step_uses
 
-_NOT_METHOD = frozenset({"about", "caveat", "traits", "place", "here", "key", "engine", "languages"})
+_NOT_METHOD = frozenset(
+    {"case_paths", "case_notes", "about", "caveat", "traits", "place", "here", "key", "engine", "languages"}
+)
 
 
 def digest(*parts: object) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runner.errors import UsageError
+from runner.plan.withheld import without_case_files
 from runner.spec.agent import FREE, Agent
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
@@ -81,7 +82,7 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
     scenarios = [written.scenarios[name] for name in {cell[0] for cell in cells}]
     if not any(scenario.case_files or scenario.generators for scenario in scenarios):
         _require("case", flags.cases, (), {case.id for scenario in scenarios for case in scenario.cases})
-    spec = _with_flags(written, flags)
+    spec = without_case_files(_with_flags(written, flags))
     members: dict[tuple[str, str], list[Backend]] = {}
     for cell in cells:
         selected = all(not names or name in names for name, names in zip(cell, wanted, strict=True))

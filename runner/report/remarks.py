@@ -1,5 +1,8 @@
 """A cell's remarks, in words."""
 
+from collections.abc import Mapping
+
+from runner.spec.text import Json
 from runner.store.records import Remark
 
 _MOST_NAMED = 5
@@ -10,6 +13,13 @@ def in_words(remark: Remark) -> str:
     match remark.kind:
         case "absent-files":
             return f"the repo lacks the expected {_some(remark)}, so no backend can be right; check the cases"
+        case "case-note":
+            return f"{facts['place']['file']}: {case_note(facts)}"
+        case "kept":
+            return (
+                f"kept from the run of {facts['started'][:16].replace('T', ' ')} UTC, as no change to your own tool"
+                " was noticed; --fresh measures it again"
+            )
         case "leaked-files":
             return f"a prompt names the expected {_some(remark)}, so an agent need not search; reword it"
         case "no-artifacts":
@@ -29,6 +39,29 @@ def in_words(remark: Remark) -> str:
             )
         case "sentence":
             return str(facts["text"])
+
+
+def case_note(facts: Mapping[str, Json]) -> str:
+    count, names, meant = facts["count"], facts["names"], facts["meant"]
+    listed = ", ".join(names[:_MOST_NAMED]) + (", ..." if len(names) > _MOST_NAMED else "")
+    rows, lines = ("1 row is", "line") if count == 1 else (f"{count:,} rows are", "lines")
+    match facts["kind"]:
+        case "total-rows":
+            return f"{rows} left out as a spreadsheet's total ({lines} {listed}); remove what is no case"
+        case "blank-rows":
+            return f"{rows} left out for lack of anything to ask ({lines} {listed}); remove what is no case"
+        case "other-repos":
+            advice = f'did you mean "{meant}"?' if meant else 'add the repo, or choose rows with "where"'
+            return f"{rows} left out, as the matrix does not give the scenario the repo {listed}; {advice}"
+        case "unread-answers":
+            return (
+                f'"{listed}" is not read as an expectation, in {count:,} case(s) that state none;'
+                f' if it holds the right answers, name it "{meant}" or "expect.contains", or map it with "fields"'
+            )
+    return (
+        f"{count:,} file(s) of cases left out of the copies of {facts['repo']} ({listed}), where a search would"
+        ' find the questions; move them out of the repo, or list them under its "exclude"'
+    )
 
 
 def _some(remark: Remark) -> str:

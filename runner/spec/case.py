@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -95,6 +95,22 @@ class CaseFile:
     repo: str | None = None  # Where the cases are asked, unless a row says.
     where: Mapping[str, str] = field(default_factory=dict)  # Our key to a pattern that keeps a row.
     place: Place = Place()
+
+
+@dataclass(frozen=True)
+class CaseNote:
+    """Rows, a column or files that are passed over, which is no fault but must not go unsaid."""
+
+    kind: Literal["total-rows", "blank-rows", "other-repos", "unread-answers", "withheld-files"]
+    place: Place  # Of the first.
+    count: int
+    names: tuple[str, ...]  # Lines, repos, the column or the files.
+    meant: str = ""  # The likely right name.
+    repo: str | None = None  # The one repo that it concerns.
+
+    @classmethod
+    def of_rows(cls, kind: Literal["total-rows", "blank-rows"], places: Sequence[Place]) -> "CaseNote":
+        return cls(kind, places[0], len(places), tuple(str(place.line) for place in places[:20]))
 
 
 AnswerKind = Literal["declaration", "references", "outline"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from runner.spec.agent import Agent
-from runner.spec.case import Case, CaseFile, Generator
+from runner.spec.case import Case, CaseFile, CaseNote, Generator
 from runner.spec.text import Place, Template
 
 Grade = Literal["exact", "extra", "partial", "wrong", "empty"]
@@ -65,6 +65,8 @@ class Scenario:
     # Cases that can be known only once a repo is on disk.
     case_files: tuple[CaseFile, ...] = ()
     generators: tuple[Generator, ...] = ()
+    case_paths: tuple[str, ...] = ()  # The files that `cases` were read from.
+    case_notes: tuple[CaseNote, ...] = ()
     warmup: int = 1
     runs: int = 5
     sessions: int = 1

@@ -64,6 +64,8 @@ class RepoFacts:
 
 RemarkKind = Literal[
     "absent-files",
+    "case-note",  # Its facts are those of a `spec.case.CaseNote`.
+    "kept",
     "leaked-files",
     "no-artifacts",
     "retried",
@@ -93,6 +95,7 @@ class Cell:
     machine: str = ""  # With `key`, it decides whether the cell is measured again.
     # Digests of the user's files that it names with `here`, less those that changed as it ran, which are its output.
     inputs: Mapping[str, str] = field(default_factory=dict)
+    code: Mapping[str, str] = field(default_factory=dict)  # Digests of the user's own code that it runs.
     reason: str | None = None  # Why it failed or is n/a.
     na_tasks: Mapping[str, str] = field(default_factory=dict)  # Measured tasks that are n/a, and why.
     version: str | None = None
@@ -116,8 +119,8 @@ class Cell:
     def label(self) -> str:
         return f"{self.backend} on {self.repo}, {self.scenario}"
 
-    def remarks_but(self, kind: RemarkKind) -> tuple[Remark, ...]:
-        return tuple(remark for remark in self.remarks if remark.kind != kind)
+    def remarks_but(self, *kinds: RemarkKind) -> tuple[Remark, ...]:
+        return tuple(remark for remark in self.remarks if remark.kind not in kinds)
 
     @property
     def versions(self) -> list[str]:

@@ -22,7 +22,7 @@ def read(tmp_path):
     def read(name, content, **source):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_cases(CaseFile(name, place=SPEC_PLACE, **source), path)
+        return read_cases(CaseFile(name, place=SPEC_PLACE, **source), path, frozenset(), [])
 
     return read
 
@@ -122,7 +122,7 @@ def test_values_keep_their_text(read):
     assert [c.inputs["q"] for c in read("a.yaml", "".join(f"- q: {v}\n" for v in typed))] == typed
     assert [c.inputs["q"] for c in read("a.csv", "q\n" + "\n".join(typed))] == typed
     (case,) = read("a.json", '[{"q": [1.10, null, true, 1E3, {"t": "{{ x }}\u2028"}]}]')
-    assert case.inputs == {"q": ["1.10", "null", "true", "1E3", {"t": "{{ x }}\u2028"}]}
+    assert case.inputs == {"q": ["1.10", "true", "1E3", {"t": "{{ x }}\u2028"}]}
 
 
 def test_a_query_named_like_a_column_is_not_taken_for_the_header(read):
@@ -245,6 +245,7 @@ def test_every_fault_is_reported_at_its_line(faults):
         ("a.csv", "q,expect.locations\nx,/a.py:3\n", 2, "from the root of the repo"),
         ("a.yaml", "- expect: {locations: [{file: a.py, line: 3}]}", 1, "a map such as {at:"),
         ("a.yaml", "- expect: {locations: {at: a.py, relevance: high}}", 1, "whole number"),
+        ("a.json", '[{"expect": {"files": [null]}}]', 1, "list of text"),
         ("a.yaml", "- expect: {contains: ['']}", 1, "empty text"),
         ("a.yaml", "- expect: {files: [[a]]}", 1, "list of text"),
         ("a.yaml", "- expect: {tasks: {t: {contain: a}}}", 1, 'did you mean "contains"'),
@@ -284,7 +285,7 @@ def test_an_unreadable_file_is_a_fault_in_the_spec(tmp_path):
     (tmp_path / "folder.csv").mkdir()
     for name in ("missing.csv", "folder.csv"):
         with pytest.raises(SpecError, match=r"^spec.yaml:9:5: cannot read"):
-            read_cases(CaseFile(name, place=SPEC_PLACE), tmp_path / name)
+            read_cases(CaseFile(name, place=SPEC_PLACE), tmp_path / name, frozenset(), [])
 
 
 def test_limits(faults):

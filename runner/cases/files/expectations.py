@@ -8,7 +8,7 @@ from typing import Any
 
 from cerberus import Validator
 
-from runner.cases.files.fields import LISTS, TableText, is_null
+from runner.cases.files.fields import LISTS, JsonNull, TableText, is_null
 from runner.spec.case import Expect, Location
 
 TASKS = "expect.tasks."
@@ -78,7 +78,9 @@ def _as_list(value: Any) -> Any:
     if is_null(value):
         return None
     items = value if isinstance(value, list) else [value]
-    return [str(item) if isinstance(item, str) else item for item in items]
+    return [
+        None if isinstance(item, JsonNull) else str(item) if isinstance(item, str) else item for item in items
+    ]
 
 
 def _as_paths(value: Any) -> Any:

@@ -1,7 +1,9 @@
 """A case file's rows, and the mapping from its columns to the keys of a case."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from runner.documents.nodes import Text
@@ -10,6 +12,7 @@ from runner.spec.text import Fault, Place, SpecError, unknown
 
 MAX_ROWS = 100_000
 LISTS = ("files", "locations", "contains", "optional")  # What an expectation holds.
+_EXPECT = re.compile(r"expect(?:ed|s|ations?)?[ _.-]*(file|path|location|contain|optional)?s?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ def column_name(typed: str) -> str:
     return ".".join(" ".join(part.split()) for part in typed.lower().strip("\ufeff\u200b").split("."))
 
 
+class JsonNull(Text):
+    """No value. In YAML, `null` may be a word to search for."""
+
+
 def is_null(value: object) -> bool:
     return value is None or (isinstance(value, Text) and value.is_null)
 
@@ -55,7 +62,7 @@ def follow(node: Any, path: str) -> list[Any]:
     return [found for child in children for found in follow(child, rest)] if rest else children
 
 
-def mapped(row: Row, source: CaseFile) -> dict[str, Any]:
+def mapped(row: Row, source: CaseFile, used: Set[str]) -> dict[str, Any]:
     """The row under our keys. What lies under `expect` has flat, dotted keys such as `expect.files`."""
     paths = {key: _path(row, path) for key, path in source.fields.items()}
     values: dict[str, Any] = {}
@@ -65,7 +72,28 @@ def mapped(row: Row, source: CaseFile) -> dict[str, Any]:
     for key, path in paths.items():
         if found := follow(row.values, path):
             values.update(_flat(key, _joined(found) if "*" in path.split(".") else found[0]))
+    for key in [key for key in values if expectation_key(key) and key not in used]:
+        if not any(path.startswith(f"{key}.") for path in paths.values()):
+            values = {**dict(_respelt(key, values[key])), **values}
     return values
+
+
+@lru_cache(1024)
+def expectation_key(name: str) -> str | None:
+    """The key that a name such as `expect_files` or `Expected Paths` stands for."""
+    if not (found := _EXPECT.fullmatch(name)):
+        return None
+    stem = (found[1] or "").lower().replace("path", "file")
+    return "expect" + next((f".{each}" for each in LISTS if stem and each.startswith(stem)), "")
+
+
+def _respelt(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """A bare `expected` may hold files or text, so it counts only as a map of our own keys."""
+    meant = expectation_key(key)
+    if meant == "expect" and not (isinstance(value, Mapping) and value.keys() <= {*LISTS, "tasks"}):
+        return
+    if meant and not key.startswith("expect."):
+        yield from _flat(meant, value)
 
 
 def unused_fields(rows: Sequence[Row], source: CaseFile) -> Iterator[Fault]:

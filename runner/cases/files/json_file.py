@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
-from runner.cases.files.fields import check_row_count
+from runner.cases.files.fields import JsonNull, check_row_count
 from runner.documents.nodes import Map, Node, Origin, Seq, Text
 from runner.documents.yaml_file import MAX_DEPTH, TOO_DEEP, unreadable
 from runner.spec.text import Fault, Place, SpecError
@@ -84,7 +84,7 @@ def _openings(text: str, start: Place) -> Iterator[Place]:
 
 def _scalar(value: str | bool | None, place: Place, origin: Origin, faults: list[Fault]) -> Text:
     if not isinstance(value, str):
-        return Text.at(json.dumps(value), place, origin, plain=True)
+        return (JsonNull if value is None else Text).at(json.dumps(value), place, origin, plain=True)
     if _SURROGATE.search(value):
         faults.append(Fault(place, "the text holds half of a \\u surrogate pair; complete it"))
     return Text.at(value, place, origin, plain=isinstance(value, _Number))

@@ -1,13 +1,14 @@
 """Reads a file of cases: YAML, JSON, JSON Lines, CSV or TSV."""
 
 from codecs import BOM_UTF8
+from collections.abc import Set
 from pathlib import Path
 
 from runner.cases.files import table, tree
 from runner.cases.files.rows import to_cases
 from runner.documents.nodes import Origin
 from runner.documents.yaml_file import origin_of, read_bytes
-from runner.spec.case import Case, CaseFile
+from runner.spec.case import Case, CaseFile, CaseNote
 from runner.spec.text import Fault, Place, SpecError
 
 MAX_CASE_FILE_BYTES = 16 * 1024 * 1024
@@ -23,8 +24,11 @@ _READERS = {
 }
 
 
-def read_cases(source: CaseFile, path: Path) -> tuple[Case, ...]:
-    """The cases of the file at `path`, in its order. Raises SpecError with every fault."""
+def read_cases(source: CaseFile, path: Path, used: Set[str], notes: list[CaseNote]) -> tuple[Case, ...]:
+    """The cases of the file at `path`, in its order. Raises SpecError with every fault.
+
+    The inputs that tasks use, `used`, stay inputs whatever their names. What is left out is added to `notes`.
+    """
     read_rows = _READERS.get(path.suffix.lower())
     if read_rows is None:
         message = f'cannot tell the format of "{source.file}"; save it as one of {", ".join(_READERS)}'
@@ -38,7 +42,7 @@ def read_cases(source: CaseFile, path: Path) -> tuple[Case, ...]:
         rows = read_rows(data, origin, source, faults)
     except SpecError as error:
         raise SpecError([*faults, *error.faults]) from None
-    cases = to_cases(rows, source, faults)
+    cases = to_cases(rows, source, used, faults, notes)
     if not faults and not rows:
         faults.append(Fault(Place(origin.shown), "the file holds no cases; add one, or leave the file out"))
     elif not faults and not cases:

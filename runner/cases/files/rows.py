@@ -1,31 +1,38 @@
 """Checks a case file's rows and turns them into cases."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from cerberus import errors
 
 from runner.cases.files import expectations
-from runner.cases.files.fields import LISTS, Row, is_null, mapped, unused_fields
+from runner.cases.files.fields import LISTS, JsonNull, Row, is_null, mapped, unused_fields
+from runner.cases.files.totals import total_rows
 from runner.documents.names import validator_of
-from runner.spec.case import Case, CaseFile
+from runner.spec.case import Case, CaseFile, CaseNote
 from runner.spec.text import Fault, Json, unknown
 
 
-def to_cases(rows: Sequence[Row], source: CaseFile, faults: list[Fault]) -> tuple[Case, ...]:
+def to_cases(
+    rows: Sequence[Row], source: CaseFile, used: Set[str], faults: list[Fault], notes: list[CaseNote]
+) -> tuple[Case, ...]:
     """The cases that `where` keeps. Ids are counted before it, so that a filter renames no case."""
     faults.extend(unused_fields(rows, source))
     defaults = [{"id": str(number), "repo": source.repo} for number in range(1, len(rows) + 1)]
-    drafts = [_with(default, mapped(row, source)) for default, row in zip(defaults, rows, strict=True)]
+    drafts = [_with(default, mapped(row, source, used)) for default, row in zip(defaults, rows, strict=True)]
     expectations.normalise(drafts)
     patterns = _patterns(source, drafts, faults)
     checker = _Checker(faults)
+    if totals := total_rows(rows):
+        notes.append(CaseNote.of_rows("total-rows", [row.place for row in rows if row.number in totals]))
     cases = []
     seen: dict[tuple[str, str | None], Row] = {}
     first_by_id: dict[str, Row] = {}
     for row, draft in zip(rows, drafts, strict=True):
-        if not all(_matches(pattern, draft.get(key)) for key, pattern in patterns.items()):
+        if row.number in totals or not all(
+            _matches(pattern, draft.get(key)) for key, pattern in patterns.items()
+        ):
             continue
         if (case := checker.case(row, draft)) is None:
             continue
@@ -44,7 +51,7 @@ def _with(defaults: Mapping[str, str | None], draft: dict[str, Any]) -> dict[str
     if is_null(draft.get("repo")):
         draft["repo"] = ""
     for key, default in defaults.items():
-        value = draft.get(key, "")
+        value = "" if isinstance(draft.get(key), JsonNull) else draft.get(key, "")
         draft[key] = (value.strip() or default) if isinstance(value, str) else value
     return draft
 
@@ -67,13 +74,17 @@ def _patterns(
 def _matches(pattern: re.Pattern[str], value: object) -> bool:
     if isinstance(value, list):
         return any(_matches(pattern, item) for item in value)
+    if isinstance(value, JsonNull) and "null" not in pattern.pattern:
+        return False
     return isinstance(value, str) and pattern.search(value) is not None
 
 
 def _plain(value: Any) -> Json:
     if isinstance(value, Mapping):
-        return {str(key): _plain(child) for key, child in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else str(value)
+        return {str(key): _plain(child) for key, child in value.items() if not isinstance(child, JsonNull)}
+    if isinstance(value, list):
+        return [_plain(item) for item in value if not isinstance(item, JsonNull)]
+    return str(value)
 
 
 def _check_name(field: str, value: object, report: expectations.Report) -> None:
@@ -103,7 +114,7 @@ class _Checker:
             return None
         return Case(
             id=own["id"],
-            inputs={key: _plain(value) for key, value in draft.items() if key not in own},
+            inputs=_plain({key: value for key, value in draft.items() if key not in own}),
             repo=own["repo"],
             expect=expectations.expectation(own, "expect"),
             task_expects=dict(expectations.task_expectations(own)),

@@ -1,7 +1,7 @@
 """Decides for each cell of a group whether it is n/a, has failed, is already done, or is to be measured."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from runner.errors import BenchRunError, NotAvailableError
@@ -63,6 +63,11 @@ class Admitter:
     spend_limit: SpendLimit
 
     def admit(self, backend: Backend) -> Admission:
+        admission = self._decide(backend)
+        notes = (Remark("case-note", asdict(note)) for note in self.book.notes(self.group))
+        return replace(admission, cell=replace(admission.cell, remarks=(*admission.cell.remarks, *notes)))
+
+    def _decide(self, backend: Backend) -> Admission:
         cell = blank_cell(self.plan, self.group, backend, self.run)
         way = way_for(self.plan.spec, self.group.scenario, backend, self.spend_limit)
         measured = [step.name for step in self.group.scenario.measure]

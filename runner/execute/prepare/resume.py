@@ -34,7 +34,10 @@ def resume(
             definition=new.definition,
             na_tasks=new.na_tasks,
             cases=new.cases,
-            remarks=old.remarks_but("unchecked"),
+            remarks=(
+                *old.remarks_but("unchecked", "case-note"),
+                *(each for each in new.remarks if each.kind == "case-note"),
+            ),
         )
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True)

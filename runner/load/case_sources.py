@@ -1,0 +1,105 @@
+"""Reads a scenario's case files, and notes each row or column that the scenario would pass over."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from runner.cases.files.fields import expectation_key
+from runner.cases.files.reading import read_cases
+from runner.load.check_inputs import needed_inputs, used_inputs
+from runner.spec.benchmark import Spec
+from runner.spec.case import Case, CaseFile, CaseNote
+from runner.spec.scenario import Scenario
+from runner.spec.text import Fault, SpecError
+
+_ANSWERS = re.compile(
+    r"expect.*|((right|correct|gold|golden|relevant|target)[ _-]?)?(answers?|files|paths|locations)"
+    r"|gold|(ground[ _-]?)?truth",
+    re.IGNORECASE,
+)
+
+
+def with_local_cases(spec: Spec, faults: list[Fault]) -> Spec:
+    """Reads the case files that need no repo. One that cannot be read stays listed, so no more is said of it."""
+    return replace(spec, scenarios={name: _read(spec, each, faults) for name, each in spec.scenarios.items()})
+
+
+def _read(spec: Spec, scenario: Scenario, faults: list[Fault]) -> Scenario:
+    cases, unread, paths = list(scenario.cases), [], list(scenario.case_paths)
+    notes = list(_unread_answers(spec, scenario, scenario.cases))
+    for source in scenario.case_files:
+        if source.in_repo or not source.file:
+            unread.append(source)
+            continue
+        try:
+            cases += load_cases(spec, scenario, source, Path(source.file), notes)
+            paths.append(os.path.realpath(source.file))
+        except SpecError as error:
+            faults += error.faults
+            unread.append(source)
+    return replace(
+        scenario,
+        cases=tuple(cases),
+        case_files=tuple(unread),
+        case_notes=tuple(notes),
+        case_paths=tuple(dict.fromkeys(paths)),
+    )
+
+
+def load_cases(
+    spec: Spec, scenario: Scenario, source: CaseFile, path: Path, notes: list[CaseNote]
+) -> list[Case]:
+    backends = _backends(spec, scenario)
+    used = used_inputs(spec, scenario, backends)
+    needs = () if "id" in used else tuple(needed_inputs(spec, scenario, backends))
+    read = read_cases(source, path, used, notes)
+    if blank := [case.place for case in read if _is_blank(case, needs)]:
+        notes.append(CaseNote.of_rows("blank-rows", blank))
+    cases = [case for case in read if not _is_blank(case, needs)]
+    if not cases:
+        raise SpecError(
+            [Fault(source.place, f'"{needs[0]}" is empty in every row of {blank[0].file}; fill it in')]
+        )
+    notes += _other_repos(spec, scenario, [case for case in cases if case.repo not in (None, source.repo)])
+    notes += _unread_answers(spec, scenario, cases)
+    return cases
+
+
+def _backends(spec: Spec, scenario: Scenario) -> list[str]:
+    entries = (entry for entry in spec.matrix if scenario.name in entry.scenarios)
+    return list(dict.fromkeys(name for entry in entries for name in entry.backends))
+
+
+def _is_graded(case: Case) -> bool:
+    return bool(case.expect or case.task_expects)
+
+
+def _is_blank(case: Case, needs: Sequence[str]) -> bool:
+    """A note, or a line of units, under a table's header."""
+    return bool(needs) and not _is_graded(case) and all(case.inputs.get(name) == "" for name in needs)
+
+
+def _other_repos(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> Iterator[CaseNote]:
+    asked = {repo for entry in spec.matrix if scenario.name in entry.scenarios for repo in entry.repos}
+    if lost := [case for case in cases if case.repo not in asked]:
+        names = tuple(dict.fromkeys(str(case.repo) for case in lost))
+        nearest = get_close_matches(names[0].lower(), asked, n=1)
+        yield CaseNote("other-repos", lost[0].place, len(lost), names, meant="".join(nearest))
+
+
+def _unread_answers(spec: Spec, scenario: Scenario, cases: Iterable[Case]) -> Iterator[CaseNote]:
+    """Any key of a case can be an input, so answers under another name would leave it ungraded in silence."""
+    ungraded = [case for case in cases if not _is_graded(case)]
+    names = {name for case in ungraded for name in case.inputs}
+    likely = {
+        name
+        for name in names
+        if _ANSWERS.fullmatch(name) or get_close_matches(name, ["expect.files"], cutoff=0.8)
+    }
+    for name in sorted(likely and likely - used_inputs(spec, scenario, _backends(spec, scenario))):
+        if holders := [case for case in ungraded if case.inputs.get(name)]:
+            meant = (expectation_key(name) or "").partition(".")[2] or "files"
+            yield CaseNote("unread-answers", holders[0].place, len(holders), (name,), meant=f"expect.{meant}")
