@@ -209,7 +209,7 @@ class _Execution:
         """Once a run for each transport, while nothing else of ours is running."""
         defined = [backend.tool.workspace.backend for backend in backends]
         used = {each.transport(step.name) for each in defined for step in group.scenario.measure}
-        for transport in ("command", "stdio", "http"):
+        for transport in ("command", "stdio", "http", "lsp"):
             if transport in used and transport not in self._run.floors:
                 with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:
                     floor = Floor(*measure_floor(tree, transport, self._folder))

@@ -134,17 +134,21 @@ def _artifact(node: Text | Map) -> Artifact:
 
 
 def _server(node: Map) -> Server:
-    return Server(**_read(node, run=_templates, url=_template, protocol=str, ready=_ready))
+    return Server(
+        **_read(node, run=_templates, url=_template, protocol=str, ready=_ready, speaks=str),
+        **_read(node, initialize=_json_template, settings=_json_template, projects=_texts),
+    )
 
 
 def _ready(node: Map) -> Ready:
-    return Ready(str(node.get("call", "")), **_read(node, args=_json_template, match=_template))
+    fields = _read(node, args=_json_template, at=_json_template, match=_template, notification=str)
+    return Ready(str(node.get("call", "")), **fields)
 
 
 def _action(place: Place, node: Map) -> Action:
     return Action(
         place=place,
-        **_read(node, first=_each(lambda call: _action(call.place, call)), pick=_pick),
+        **_read(node, first=_each(lambda call: _action(call.place, call)), pick=_pick, at=_json_template),
         **_read(node, run=_templates, ok_exit=_each(int), call=str, args=_json_template, na=_prose),
         **_read(node, error_if=str, empty_if=str, capped_if=str, reply=_reply_rules),
         **_read(node, metrics=as_text, traits=as_text, caveat=_prose, run_again=_templates, languages=_texts),

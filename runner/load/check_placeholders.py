@@ -36,7 +36,8 @@ _IN_BACKENDS: Mapping[str, Scope] = {
     **dict.fromkeys(("parts.*.version.run", "parts.*.env", "parts.*.files"), _WORKSPACE),
     "lane.backends.*.command": _WORKSPACE,
     "programs": {name: fields for name, fields in _WORKSPACE.items() if name != "programs"},
-    **dict.fromkeys(("server.run", "server.url", "server.ready.args", "server.ready.match"), _SERVER),
+    **dict.fromkeys(("server.run", "server.url", "server.initialize", "server.settings"), _SERVER),
+    **dict.fromkeys(("server.ready.args", "server.ready.at", "server.ready.match"), _SERVER),
     **dict.fromkeys(_PATTERNS_OF_TASKS, _CALL),
 }
 _PATTERNS_WITH_PLACEHOLDERS = ("server.ready.match", *_PATTERNS_OF_TASKS)

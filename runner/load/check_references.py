@@ -28,14 +28,35 @@ def check_task(name: Text) -> Iterator[Fault]:
 def check_backend(backend: Map, defined: Defined) -> Iterator[Fault]:
     yield from check_names("task", backend.get("tasks", ()), defined.tasks)
     yield from check_names("task", _all([backend], "each_task", "except", "*"), defined.tasks)
+    actions = [*descend(backend, "tasks", "*"), *descend(backend, "tasks", "*", "first", "*")]
+    if not backend.faulty:
+        yield from _check_protocol(list(descend(backend, "server")), actions)
     if "server" not in backend and not backend.faulty:
-        actions = [*descend(backend, "tasks", "*"), *descend(backend, "tasks", "*", "first", "*")]
         for call in _all(actions, "call"):
             yield Fault(call.place, '"call" needs an MCP server; give the backend a "server", or use "run"')
     for pattern in descend(backend, "tasks", "*", "metrics", "*"):
         if not re.compile(pattern).groups:
             yield Fault(
                 pattern.place, "a metric's pattern needs a group around the number, as in 'took ([\\d.]+)'"
+            )
+
+
+def _check_protocol(server: list[Map], actions: list[Map]) -> Iterator[Fault]:
+    if _all(server, "speaks") == ["lsp"]:
+        calls = [action for action in actions if "call" in action]
+        for key in _keys(server):
+            if key in ("url", "protocol"):
+                yield Fault(key.place, f'"{key}" is for MCP servers; a language server is started with "run"')
+        for key in _keys(_all(calls, "reply")):
+            if key == "locations":
+                yield Fault(
+                    key.place, "bench-run itself reads a language server's locations; remove this key"
+                )
+        return
+    for key in _keys([*server, *_all(server, "ready"), *actions]):
+        if key in ("at", "initialize", "settings", "projects", "notification"):
+            yield Fault(
+                key.place, f'"{key}" is for language servers; give the server "speaks: lsp", or remove it'
             )
 
 

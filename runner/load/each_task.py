@@ -7,7 +7,7 @@ from runner.documents.nodes import Map, Node, scalars
 # An action is of one of these kinds, each with the keys that go with it.
 ACTION_KINDS: dict[str, tuple[str, ...]] = {
     "run": ("ok_exit", "run_again", "first"),
-    "call": ("args", "first"),
+    "call": ("args", "at", "first"),
     "na": (),
 }
 

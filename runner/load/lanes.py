@@ -62,8 +62,10 @@ def _member_problem(backend: Backend, member: Text | Map) -> str | None:
         return f'"{backend.name}" is a lane itself; list its tools and backends instead'
     if "command" in keys:
         return None
-    if not backend.server or backend.server.url:
-        return f'"{backend.name}" has no stdio server; offer its command line with "command" and "usage"'
+    if not backend.server or backend.server.transport != "stdio":
+        return (
+            f'"{backend.name}" has no stdio server for MCP; offer its command line with "command" and "usage"'
+        )
     if "allow" not in keys and not any(action.needs_server for action in backend.tasks.values()):
         return f'no task of "{backend.name}" calls its server; list the tools to offer in "allow"'
     return None

@@ -1,6 +1,6 @@
 """One step for one case, with its placeholders filled in."""
 
-import json
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,8 +12,9 @@ from runner.spec.backend import Action
 from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, render, render_json
 from runner.spec.scenario import Step
-from runner.spec.text import Json, Template
+from runner.spec.text import Json, JsonTemplate, Template
 from runner.spec.uses import Use, step_uses
+from runner.transport.calls import At, Call
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Question:
     arguments: Mapping[str, Json]
     rubric: Rubric
     prompt: str | None = None
+    at: At | None = None
     inputs: Mapping[str, Json] = field(default_factory=dict)  # The case's, and those that the step put in.
     # For a chain, what its calls are filled from, once each has its pick. No expectation is among them.
     values: Values = field(default_factory=dict)
@@ -37,8 +39,11 @@ class Question:
         """As an auditor would repeat it."""
         if self.prompt is not None:
             return self.prompt
-        tool = self.rubric.action.call
-        return f"{tool} {json.dumps(self.arguments, ensure_ascii=False)}" if tool else shlex.join(self.argv)
+        return str(self.call) if self.rubric.action.call else shlex.join(self.argv)
+
+    @property
+    def call(self) -> Call:
+        return Call(str(self.rubric.action.call), self.arguments, self.at)
 
 
 def make_question(
@@ -71,7 +76,21 @@ def fill_call(action: Action, values: Values) -> Question:
         arguments=render_json(action.args, values) if action.call else {},
         rubric=Rubric(action, None),
         prompt=render(action.prompt, values).strip() if action.prompt else None,
+        at=fill_at(action.at, values),
     )
+
+
+def fill_at(template: JsonTemplate | None, values: Values) -> At | None:
+    if template is None:
+        return None
+    place = {name: str(value).strip() for name, value in render_json(template, values).items()}
+    file = place.pop("file")
+    for name, value in place.items():
+        if not re.fullmatch(r"0*[1-9][0-9]{0,8}", value):
+            raise CellError(
+                f'the {name} of "at" is "{value[:40]}"; it must be a whole number, counted from 1'
+            )
+    return At(file, **{name: int(value) for name, value in place.items()})
 
 
 def pattern(template: Template, values: Values) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from runner.spec.agent import Lane
 from runner.spec.text import JsonTemplate, Place, Template
 
-Transport = Literal["command", "stdio", "http", "agent"]
+Transport = Literal["command", "stdio", "http", "lsp", "agent"]
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,13 @@ class Artifact:
 
 @dataclass(frozen=True)
 class Ready:
+    """Exactly one of `call` and `notification`."""
+
     call: str
     args: JsonTemplate = JsonTemplate()
     match: Template | None = None
+    at: JsonTemplate | None = None
+    notification: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,14 @@ class Server:
     url: Template | None = None
     protocol: str | None = None
     ready: Ready | None = None
+    speaks: Literal["mcp", "lsp"] = "mcp"
+    initialize: JsonTemplate = JsonTemplate()
+    settings: JsonTemplate = JsonTemplate()
+    projects: tuple[str, ...] = ()
 
     @property
     def transport(self) -> Transport:
-        return "http" if self.url else "stdio"
+        return "lsp" if self.speaks == "lsp" else "http" if self.url else "stdio"
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,7 @@ class Action:
     run: tuple[Template, ...] = ()
     call: str | None = None
     args: JsonTemplate = JsonTemplate()
+    at: JsonTemplate | None = None
     na: str | None = None
     prompt: Template | None = None
     ok_exit: tuple[int, ...] = (0,)
@@ -151,6 +160,10 @@ class Backend:
     about: str = ""
     caveat: str = ""
     place: Place = Place()
+
+    @property
+    def speaks_lsp(self) -> bool:
+        return self.server is not None and self.server.speaks == "lsp"
 
     def action(self, task: str) -> Action | None:
         """How the backend does `task`; None if it leaves the task out or declares it n/a."""

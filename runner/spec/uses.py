@@ -44,7 +44,7 @@ def action_uses(action: Action) -> list[Use]:
     templates = action.run + action.run_again + action.reply.drop + action.reply.ignore
     sources = [template.source for template in templates]
     sources += [action.prompt.source] if action.prompt else []
-    sources += json_strings(json.loads(action.args.source))
+    sources += json_strings([json.loads(each.source) for each in (action.args, action.at) if each])
     if pick := action.pick:
         sources += [pick.pattern.source] if pick.pattern else []
         sources += [as_placeholder(pick.when.source)] if pick.when else []

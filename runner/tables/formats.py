@@ -11,6 +11,7 @@ TRANSPORTS = {
     "command": "command",
     "stdio": "MCP over stdio",
     "http": "MCP over HTTP",
+    "lsp": "LSP",
     "agent": "agent session",
 }
 _BYTE_UNITS = ("B", "KiB", "MiB", "GiB", "TiB")

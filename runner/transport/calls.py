@@ -1,5 +1,6 @@
 """What goes into a session and what comes out of it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -9,9 +10,23 @@ from runner.spec.text import Json
 
 
 @dataclass(frozen=True)
+class At:
+    """A file of the repo copy, or a place in it. Lines and columns count from 1, and columns are characters."""
+
+    file: str
+    line: int | None = None
+    column: int = 1
+
+
+@dataclass(frozen=True)
 class Call:
-    tool: str
+    tool: str  # For a language server, the method.
     arguments: Mapping[str, Json]
+    at: At | None = None
+
+    def __str__(self) -> str:
+        at = {"at": vars(self.at) if self.at.line else {"file": self.at.file}} if self.at else {}
+        return f"{self.tool} {json.dumps({**at, **self.arguments}, ensure_ascii=False)}"
 
 
 @dataclass(frozen=True)

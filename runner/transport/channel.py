@@ -1,4 +1,4 @@
-"""What the MCP client needs from a way of reaching a server."""
+"""What a client needs from a way of reaching a server."""
 
 from collections.abc import Mapping
 from typing import Literal, Protocol, TypeVar
@@ -33,12 +33,6 @@ class Channel(Protocol[Request]):
     def round_trip(self, request: Request, timeout: float) -> Trip:
         """Answers the server's own requests meanwhile. Raises NoReplyError."""
 
-    def notify(self, method: str) -> None: ...
-
-    def use_revision(self, revision: str) -> None: ...
-
-    def use_tools(self, tools: tuple[Mapping[str, Json], ...]) -> None: ...
-
     def catch_up(self) -> None:
         """Deals with what the server sent while nobody was asking."""
 
@@ -49,3 +43,11 @@ class Channel(Protocol[Request]):
     def last_words(self) -> str: ...
 
     def close(self) -> None: ...
+
+
+class McpChannel(Channel[Request], Protocol):
+    def notify(self, method: str) -> None: ...
+
+    def use_revision(self, revision: str) -> None: ...
+
+    def use_tools(self, tools: tuple[Mapping[str, Json], ...]) -> None: ...

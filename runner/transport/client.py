@@ -1,17 +1,14 @@
-"""The MCP client: negotiation, blocks of timed calls, the wake-up and the tool list, over any channel."""
+"""The MCP client: negotiation, calls and the tool list, over any channel."""
 
-import gc
-import itertools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from pathlib import Path
-from time import monotonic, perf_counter_ns
-from typing import Generic, Literal
+from time import monotonic
 
 from runner import __version__
-from runner.errors import CellError
 from runner.spec.text import Json
-from runner.transport.calls import Answer, Call, SessionError, ToolList
-from runner.transport.channel import Channel, NoReplyError, Request, Trip
+from runner.transport.base_client import BaseClient, Content
+from runner.transport.calls import Call, ToolList
+from runner.transport.channel import McpChannel, NoReplyError, Request, Trip
 from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, storable, text_blocks
 from runner.transport.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 
@@ -19,38 +16,16 @@ _CLIENT_INFO = {"name": "bench-run", "version": __version__}
 _META = "io.modelcontextprotocol/"
 _LIST_SECONDS = 3.0
 _MOST_PAGES = 1000
-_WAKE_TRIPS = 20
-_WAKE_BUDGET_SECONDS = 0.002
-_WAKE_PATIENCE_SECONDS = 0.1
-_IGNORED_WAKES = 3
-
-# Servers that died on a wake-up. Their later sessions go without one.
-_fragile: set[Hashable] = set()
 
 
-class Client(Generic[Request]):
-    def __init__(self, channel: Channel[Request], *, root: Path, identity: Hashable) -> None:
-        self.started_ns = channel.started_ns
-        self.protocol = ""
+class Client(BaseClient[Request]):
+    _channel: McpChannel[Request]
+
+    def __init__(self, channel: McpChannel[Request], *, root: Path, identity: Hashable) -> None:
+        super().__init__(channel, identity)
         self.instructions = ""
-        self._channel = channel
         self._root = root
-        self._identity = identity
-        self._numbers = itertools.count(1)
         self._envelope: dict[str, Json] = {}  # What the stateless revision adds to every request.
-        self._failure = ""
-        self._ignored_wakes = 0
-
-    @property
-    def alive(self) -> bool:
-        return not self._failure and self._channel.is_open()
-
-    def stderr_tail(self) -> str:
-        return self._channel.stderr_tail()
-
-    def close(self) -> None:
-        self._failure = self._failure or "The session is closed."
-        self._channel.close()
 
     def negotiate(self, forced: str | None, timeout: float) -> None:
         deadline = monotonic() + timeout
@@ -62,10 +37,9 @@ class Client(Generic[Request]):
                 if refusal and not forced:
                     refusal = self._fall_back(refusal, deadline - monotonic())
         except NoReplyError as error:
-            message = self._with_last_words(f"No session could be opened. {error}")
-            raise SessionError(message, timed_out=error.outcome == "timeout") from None
+            raise self._not_opened(error) from None
         if refusal:
-            raise SessionError(self._with_last_words(f"The server refused the session. {refusal}"))
+            raise self._refused(refusal)
 
     def _initialize(self, forced: str | None, timeout: float) -> str:
         offer = forced or HANDSHAKE_REVISIONS[-1]
@@ -105,50 +79,22 @@ class Client(Generic[Request]):
         self.protocol, self.instructions = revision, _instructions(reply)
         return ""
 
-    def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
-        if self._failure:
-            return [Answer("broken", self._failure, (), b"", 0.0, perf_counter_ns())]
-        trips: list[Trip] = []
-        failure = None
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            requests = [self._prepare_call(call) for call in calls]
-            self._channel.catch_up()
-            round_trip, stateless = self._channel.round_trip, bool(self._envelope)
-            stop_ns = perf_counter_ns() + budget * 1e9
-            for call, request in zip(calls, requests, strict=True):
-                trip = round_trip(request, timeout)
-                if stateless and b"input_required" in trip[2]:
-                    trip = self._supply_input(call, trip, timeout)
-                trips.append(trip)
-                if trip[1] >= stop_ns:
-                    break
-        except NoReplyError as error:
-            failure = error
-        finally:
-            if collecting:
-                gc.enable()
-        answers = _read_answers(trips)
-        if failure:
-            self._failure = self._with_last_words(str(failure))
-            wall_ms = (failure.ended_ns - failure.started_ns) / 1e6
-            answers.append(Answer(failure.outcome, self._failure, (), b"", wall_ms, failure.ended_ns))
-        return answers
+    def _request(self, call: Call, **extra: Json) -> Request:
+        return self._prepare("tools/call", {"name": call.tool, "arguments": call.arguments, **extra})
 
-    def _prepare_call(self, call: Call, **extra: Json) -> Request:
-        try:
-            return self._prepare("tools/call", {"name": call.tool, "arguments": call.arguments, **extra})
-        except (TypeError, ValueError):
-            raise CellError(
-                f"The arguments of {call.tool} cannot be written as JSON: {excerpt(ascii(call.arguments))}; "
-                "use only text, finite numbers, true, false, null, lists and maps."
-            ) from None
+    def _ping(self) -> Request:
+        return self._prepare(
+            "server/discover" if self._envelope else "ping", {}
+        )  # The stateless revision has no ping.
 
-    def _supply_input(self, call: Call, trip: Trip, timeout: float) -> Trip:
+    def _read(self, call: Call, message: bytes) -> Content:
+        return _read_content(message)
+
+    def _complete(self, call: Call, trip: Trip, timeout: float) -> Trip:
         """A stateless server puts its requests in a result and is called again. All of that is one call."""
-        started, ended, line = trip
-        while (result := read_reply(line).result).get("resultType") == "input_required":
+        if not (self._envelope and b"input_required" in trip[2]):
+            return trip
+        while (result := read_reply(trip[2]).result).get("resultType") == "input_required":
             wanted = result.get("inputRequests") or {}
             if not isinstance(wanted, dict) or not all(isinstance(item, dict) for item in wanted.values()):
                 break
@@ -158,37 +104,9 @@ class Client(Generic[Request]):
             if None in given.values():
                 break
             extra = {"inputResponses": given or None, "requestState": result.get("requestState")}
-            again = self._prepare_call(
-                call, **{key: value for key, value in extra.items() if value is not None}
-            )
-            left = timeout - (perf_counter_ns() - started) / 1e9
-            try:
-                if left <= 0:
-                    raise NoReplyError("timeout", "", started, perf_counter_ns())
-                _, ended, line = self._channel.round_trip(again, left)
-            except NoReplyError as error:
-                late = f"The server did not finish the call within {timeout:g} s."
-                problem = late if error.outcome == "timeout" else str(error)
-                raise NoReplyError(error.outcome, problem, started, error.ended_ns) from None
-        return started, ended, line
-
-    def wake(self) -> None:
-        if not self.alive or self._ignored_wakes >= _IGNORED_WAKES or self._identity in _fragile:
-            return
-        method = "server/discover" if self._envelope else "ping"  # The stateless revision has no ping.
-        self._channel.catch_up()
-        deadline = monotonic() + _WAKE_BUDGET_SECONDS
-        try:
-            for done in range(_WAKE_TRIPS):
-                self._channel.round_trip(self._prepare(method, {}), _WAKE_PATIENCE_SECONDS)
-                self._ignored_wakes = 0
-                if done and monotonic() > deadline:
-                    break
-        except NoReplyError as error:
-            self._ignored_wakes += 1
-            if error.outcome == "broken":
-                _fragile.add(self._identity)
-                self._failure = self._with_last_words(f"The session ended on a {method} request. {error}")
+            again = self._request(call, **{key: value for key, value in extra.items() if value is not None})
+            trip = self._again(again, trip[0], timeout)
+        return trip
 
     def list_tools(self, timeout: float) -> ToolList:
         tools: dict[str, Mapping[str, Json]] = {}
@@ -229,22 +147,13 @@ class Client(Generic[Request]):
     def _ask(self, method: str, params: Mapping[str, Json], timeout: float) -> Reply:
         return read_reply(self._channel.round_trip(self._prepare(method, params), timeout)[2])
 
-    def _with_last_words(self, problem: str) -> str:
-        words = self._channel.last_words()
-        return encodable(f"{problem} Its last words: {words}" if words else problem)
-
 
 def _instructions(reply: Reply) -> str:
     text = reply.result.get("instructions")
     return encodable(text.strip()) if isinstance(text, str) else ""
 
 
-def _read_answers(trips: Sequence[Trip]) -> list[Answer]:
-    contents = {line: _read_content(line) for line in {trip[2] for trip in trips}}
-    return [Answer(*contents[line], (ended - started) / 1e6, ended) for started, ended, line in trips]
-
-
-def _read_content(line: bytes) -> tuple[Literal["ok", "error"], str, tuple[str, ...], bytes]:
+def _read_content(line: bytes) -> Content:
     reply = read_reply(line)
     blocks, problem = text_blocks(reply.result), reply.problem
     if reply.result.get("isError"):

@@ -1,6 +1,7 @@
-"""An MCP server that does as little as it can: the tool `echo` replies with `size` bytes of text.
+"""A server that does as little as it can: the tool `echo` replies with `size` bytes of text.
 
 `python -S -I echo.py` serves stdio. `python -S -I echo.py PORT` serves Streamable HTTP on loopback.
+`python -S -I echo.py lsp` is a language server, with `echo` as a method.
 """
 
 import json
@@ -40,6 +41,8 @@ def outcome(method: str, params: "dict[str, object]") -> "dict[str, object]":
                 "serverInfo": {"name": "echo", "version": "1"},
             }
         }
+    if method == "echo":
+        return {"result": "x" * int(str(params.get("size", 0)))}
     if method == "ping":
         return {"result": {}}
     if method == "tools/list":
@@ -54,6 +57,15 @@ def outcome(method: str, params: "dict[str, object]") -> "dict[str, object]":
 def serve_stdio() -> None:
     for line in sys.stdin.buffer:
         reply = answer(line)
+        while reply:
+            reply = reply[os.write(1, reply) :]
+
+
+def serve_lsp() -> None:
+    stdin = sys.stdin.buffer
+    while header := stdin.readline():
+        body = answer(stdin.read(int(header[len(b"Content-Length:") :]) + 2)[2:])
+        reply = body and b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
         while reply:
             reply = reply[os.write(1, reply) :]
 
@@ -82,7 +94,9 @@ def serve_http(port: int) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if sys.argv[1:] == ["lsp"]:
+        serve_lsp()
+    elif len(sys.argv) > 1:
         serve_http(int(sys.argv[1]))
     else:
         serve_stdio()

@@ -13,7 +13,7 @@ from runner.errors import CellError
 from runner.processes.link import interpreter_env
 from runner.processes.tree import ProcessTree
 from runner.transport.loopback import free_port
-from runner.transport.session import Call, open_session
+from runner.transport.session import Call, Session, open_session
 
 ECHO_SERVER = (sys.executable, "-S", "-I", str(Path(__file__).with_name("echo.py")))
 _BLOCKS = 8
@@ -23,7 +23,7 @@ _TIMEOUT = 30
 
 
 def measure_floor(
-    tree: ProcessTree, transport: Literal["command", "stdio", "http"], cwd: Path
+    tree: ProcessTree, transport: Literal["command", "stdio", "http", "lsp"], cwd: Path
 ) -> tuple[float, float]:
     """The median ms of a tool that does nothing, and the noise.
 
@@ -33,7 +33,7 @@ def measure_floor(
     try:
         if transport == "command":
             return _summarise(lambda: _command_block(tree, cwd))
-        return _measure_calls(tree, free_port() if transport == "http" else None, cwd)
+        return _measure_calls(_open(tree, transport, cwd))
     finally:
         tree.end_all()
 
@@ -60,8 +60,15 @@ def _command_block(tree: ProcessTree, cwd: Path) -> list[float]:
     return times
 
 
-def _measure_calls(tree: ProcessTree, port: int | None, cwd: Path) -> tuple[float, float]:
-    session = open_session(
+def _open(tree: ProcessTree, transport: str, cwd: Path) -> Session:
+    if transport == "lsp":
+        from runner.transport.lsp.client import LanguageClient
+
+        return LanguageClient(
+            tree, argv=(*ECHO_SERVER, "lsp"), cwd=cwd, env=interpreter_env(), timeout=_TIMEOUT
+        )
+    port = free_port() if transport == "http" else None
+    return open_session(
         tree,
         argv=(*ECHO_SERVER, str(port)) if port else ECHO_SERVER,
         url=f"http://127.0.0.1:{port}/mcp" if port else None,
@@ -71,11 +78,13 @@ def _measure_calls(tree: ProcessTree, port: int | None, cwd: Path) -> tuple[floa
         timeout=_TIMEOUT,
     )
 
+
+def _measure_calls(session: Session) -> tuple[float, float]:
     def block() -> list[float]:
         session.wake()
         answers = session.call_block(_CALLS, timeout=_TIMEOUT, budget=_BLOCK_SECONDS)
         if problem := next((answer.problem for answer in answers if answer.outcome != "ok"), None):
-            raise CellError(f"Cannot measure the floor of MCP calls. {problem}")
+            raise CellError(f"Cannot measure the floor of calls. {problem}")
         return [answer.wall_ms for answer in answers]
 
     try:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -91,13 +92,26 @@ def _parse_object(text: str, start: int) -> tuple[Message, int]:
     return Message(fields, text[start : end.end()], payload), end.end()
 
 
-class LineBuffer:
-    """Cuts a stream into lines, and passes on only those that can be a reply or a request."""
+class MessageBuffer(ABC):
+    """Cuts a stream into messages."""
 
     def __init__(self) -> None:
         self.unfinished: list[bytes] = []
         self.noise = b""  # The end of what was passed over.
 
+    @abstractmethod
+    def feed(self, chunk: bytes) -> list[bytes]:
+        """Of the messages that the chunk completes, those that can be a reply or a request."""
+
+    def last_noise(self) -> str:
+        unfinished = b"".join(chunk[-_NOISE_BYTES:] for chunk in self.unfinished[-8:])
+        return (self.noise + unfinished)[-_NOISE_BYTES:].decode(errors="replace")
+
+    def keep_noise(self, data: bytes, start: int, end: int) -> None:
+        self.noise = (self.noise + data[max(start, end - _NOISE_BYTES) : end])[-_NOISE_BYTES:]
+
+
+class LineBuffer(MessageBuffer):
     def feed(self, chunk: bytes) -> list[bytes]:
         cut = chunk.rfind(b"\n") + 1
         if not cut:
@@ -117,10 +131,3 @@ class LineBuffer:
         if position < len(data):
             self.keep_noise(data, position, len(data))
         return lines
-
-    def last_noise(self) -> str:
-        unfinished = b"".join(chunk[-_NOISE_BYTES:] for chunk in self.unfinished[-8:])
-        return (self.noise + unfinished)[-_NOISE_BYTES:].decode(errors="replace")
-
-    def keep_noise(self, data: bytes, start: int, end: int) -> None:
-        self.noise = (self.noise + data[max(start, end - _NOISE_BYTES) : end])[-_NOISE_BYTES:]

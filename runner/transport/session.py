@@ -7,18 +7,19 @@ from typing import Any, Protocol
 from runner.errors import CellError
 from runner.processes.tree import ProcessTree
 from runner.transport.calls import Answer, Call, SessionError, ToolList
-from runner.transport.channel import Channel
+from runner.transport.channel import McpChannel
 from runner.transport.client import Client
 from runner.transport.revisions import REVISIONS, STATELESS_REVISIONS
 from runner.transport.stdio import StdioChannel
 
-__all__ = ["REVISIONS", "Answer", "Call", "Session", "SessionError", "ToolList", "open_session"]
+__all__ = ["REVISIONS", "Answer", "Call", "McpSession", "Session", "SessionError", "ToolList", "open_session"]
 
 
 class Session(Protocol):
+    """With an MCP server or a language server."""
+
     started_ns: int  # time.perf_counter_ns() just before the server was spawned, or first contacted.
-    protocol: str
-    instructions: str  # What the server wants a model to be told.
+    protocol: str  # MCP's revision, or LSP's position encoding.
 
     @property
     def alive(self) -> bool:
@@ -33,13 +34,17 @@ class Session(Protocol):
         If the server dies of it, `alive` turns false, and its later sessions are not woken.
         """
 
-    def list_tools(self, timeout: float) -> ToolList:
-        """Never raises, and waits a few seconds at most. A server that dies of it is no longer `alive`."""
-
     def stderr_tail(self) -> str: ...
 
     def close(self) -> None:
         """Gives the server a moment to exit. Ending its processes is the tree's job."""
+
+
+class McpSession(Session, Protocol):
+    instructions: str  # What the server wants a model to be told.
+
+    def list_tools(self, timeout: float) -> ToolList:
+        """Never raises, and waits a few seconds at most. A server that dies of it is no longer `alive`."""
 
 
 def open_session(
@@ -51,11 +56,11 @@ def open_session(
     env: Mapping[str, str],
     protocol: str | None,
     timeout: float,
-) -> Session:
+) -> McpSession:
     """Speaks Streamable HTTP if there is a `url`, and stdio otherwise. A `protocol` forces that revision."""
     if protocol is not None and protocol not in REVISIONS:
         raise SessionError(f'Unknown MCP revision "{protocol}"; use one of {", ".join(REVISIONS)}.')
-    channel: Channel[Any]
+    channel: McpChannel[Any]
     try:
         if url is None:
             channel = StdioChannel(tree, argv, cwd, env)

@@ -6,7 +6,7 @@ from mcp import Client, StdioServerParameters
 from runner.transport.floor import ECHO_SERVER, measure_floor
 
 
-@pytest.mark.parametrize("transport", ["command", "stdio", "http"])
+@pytest.mark.parametrize("transport", ["command", "stdio", "http", "lsp"])
 def test_a_floor_is_measured_and_leaves_no_process(tree, tmp_path, transport):
     median, noise = measure_floor(tree, transport, tmp_path)
     assert median > 0

@@ -73,6 +73,7 @@ def follow(tool: Tool, question: Question) -> Trail:
     calls: list[Made] = []
     picks: list[Json] = [None]
     problem = None
+    speaks_lsp = tool.workspace.backend.speaks_lsp
     for link, call in enumerate(action.chain):
         try:
             questions = [fill_call(call, {**values, "picked": each}) for each in picks]
@@ -81,7 +82,7 @@ def follow(tool: Tool, question: Question) -> Trail:
                 calls.append(Made(link, asked, outcome))
                 if outcome.problem:
                     raise CellError(outcome.problem)
-                found += _pick(call, action, outcome, values)
+                found += _pick(call, action, outcome, values, is_lsp=speaks_lsp and bool(call.call))
         except CellError as error:
             problem = f"call {link + 1} of {len(action.chain)}: {error}"
             break
@@ -100,7 +101,7 @@ def _ask_all(tool: Tool, questions: Sequence[Question]) -> Iterator[tuple[Questi
         questions = questions[len(outcomes) :]
 
 
-def _pick(call: Action, last: Action, outcome: Outcome, values: Values) -> list[Json]:
+def _pick(call: Action, last: Action, outcome: Outcome, values: Values, *, is_lsp: bool) -> list[Json]:
     if (pick := call.pick) is None:
         return []
     text = without_colour("\n".join(outcome.blocks))
@@ -111,7 +112,9 @@ def _pick(call: Action, last: Action, outcome: Outcome, values: Values) -> list[
     if pick.pattern:
         found = matched(pattern(pick.pattern, values), outcome.blocks)
     else:
-        found = selected(str(pick.select), outcome.blocks)
+        # A language server's text is only a view of its JSON, which is what it wants back.
+        documents = [(outcome.raw or b"").decode(errors="replace")] if is_lsp else outcome.blocks
+        found = selected(str(pick.select), documents)
     return [each for each in found if pick.when is None or holds(pick.when, {**values, "picked": each})]
 
 

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError, CellError
+from runner.execute.drive.servers import start_server
 from runner.execute.drive.workspace import Workspace
 from runner.execute.progress import TimeAccount
 from runner.grade.paths import without_colour
 from runner.grade.reply import decoded
-from runner.plan.question import Question, pattern
+from runner.plan.question import Question, fill_at, pattern
 from runner.processes.tree import Finished, ProcessTree, describe_exit
 from runner.spec.backend import Ready
-from runner.spec.placeholders import render, render_json
+from runner.spec.placeholders import render_json
 from runner.store.records import AgentFacts, Status
-from runner.transport.session import Answer, Call, Session, SessionError, ToolList, open_session
+from runner.transport.client import Client
+from runner.transport.session import Answer, Call, Session, SessionError, ToolList
 
 _LAST_WORDS = 300
 
@@ -73,21 +75,11 @@ class Tool:
             return
         if self._session:
             self.stop()
-        values = self.workspace.values()
-        argv = [render(part, values) for part in server.run]
         with self.account.spent_on("tools"):
             try:
-                self._session = open_session(
-                    self.tree,
-                    argv=self._resolved(argv) if argv else (),
-                    url=render(server.url, values) if server.url else None,
-                    cwd=self.workspace.repo_dir,
-                    env=self.workspace.env,
-                    protocol=server.protocol,
-                    timeout=self._timeout,
-                )
+                self._session = start_server(server, self.workspace, self.tree, self._timeout)
                 self.protocol = self._session.protocol
-                if server.ready:
+                if server.ready and server.ready.call:
                     self._await(self._session, server.ready)
             except BenchRunError:
                 self.stop()
@@ -103,7 +95,7 @@ class Tool:
             self.tree.end_all()
 
     def tools(self) -> ToolList | None:
-        if not (self._session and self._session.alive):
+        if not (isinstance(self._session, Client) and self._session.alive):
             return None
         with self.account.spent_on("tools"):
             self.stderr = self._session.stderr_tail()
@@ -119,12 +111,9 @@ class Tool:
             return [failure(error)]
 
     def run(self, argv: Sequence[str]) -> Finished:
-        command, workspace = self._resolved(argv), self.workspace
+        command, workspace = [self.workspace.program(argv[0]), *argv[1:]], self.workspace
         with self.account.spent_on("tools"):
             return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._timeout)
-
-    def _resolved(self, argv: Sequence[str]) -> list[str]:
-        return [self.workspace.program(argv[0]), *argv[1:]]
 
     def _run(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
         deadline = time.perf_counter() + budget
@@ -138,7 +127,7 @@ class Tool:
         return [command_outcome(each, question.rubric.action.ok_exit) for each, question in pairs]
 
     def _call(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
-        calls = [Call(str(question.rubric.action.call), question.arguments) for question in questions]
+        calls = [question.call for question in questions]
         activating = self._session is None
         if self._session:
             self._session.wake()
@@ -169,7 +158,7 @@ class Tool:
         while True:
             values = self.workspace.values()
             left = max(self._timeout - (time.perf_counter() - began), 0.05)
-            call = Call(ready.call, render_json(ready.args, values))
+            call = Call(ready.call, render_json(ready.args, values), fill_at(ready.at, values))
             (answer,) = session.call_block([call], timeout=left, budget=0)
             text = without_colour("\n".join(answer.blocks))
             wanted = pattern(ready.match, values) if ready.match else ""

@@ -35,7 +35,8 @@ def _call(action: Action) -> str:
     if action.prompt:
         return action.prompt.source.strip()
     if action.call:
-        return f"{action.call} {json.dumps(json.loads(action.args.source), ensure_ascii=False)}"
+        at = {"at": json.loads(action.at.source)} if action.at else {}
+        return f"{action.call} {json.dumps(at | json.loads(action.args.source), ensure_ascii=False)}"
     later = f"; when done again, {_command(action.run_again)}" if action.run_again else ""
     return _command(action.run) + later
 
@@ -79,10 +80,12 @@ def server_start(backend: Backend) -> str:
     if (server := backend.server) is None:
         return ""
     parts = [_command(server.run), server.url.source if server.url else ""]
+    given = {"initialized with": server.initialize, "settings": server.settings}
+    parts += [f"({name} {value.source})" for name, value in given.items() if json.loads(value.source)]
+    parts += [f"(a file is opened for each {' or '.join(server.projects)})"] if server.projects else []
     if ready := server.ready:
-        parts += [
-            f"(ready once {ready.call} answers" + (f' with "{ready.match.source}")' if ready.match else ")")
-        ]
+        sign = f"it sends {ready.notification}" if ready.notification else f"{ready.call} answers"
+        parts += [f"(ready once {sign}" + (f' with "{ready.match.source}")' if ready.match else ")")]
     return " ".join(filter(None, parts))
 
 
