@@ -73,7 +73,7 @@ _settings = _by_name(_template)
 
 def repo(name: Text, node: Map) -> Repo:
     source = _source(node.get("source", {}))
-    fields = _read(node, language=str, only=_texts, exclude=_texts, about=_prose)
+    fields = _read(node, language=str, family=str, only=_texts, exclude=_texts, about=_prose)
     return Repo(str(name), source, place=name.place, **fields)
 
 

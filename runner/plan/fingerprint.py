@@ -25,7 +25,7 @@ def digest(*parts: object) -> str:
 def definition(spec: Spec, scenario_name: str, repo_name: str, backend_name: str) -> str:
     """What the spec says about a cell, which can be known without running anything."""
     scenario, backend = spec.scenarios[scenario_name].on(repo_name), spec.backends[backend_name]
-    repo = spec.repos[repo_name]
+    repo = replace(spec.repos[repo_name], family="")
     if repo.source.kind == "path":
         repo = replace(repo, source=replace(repo.source, location=""))
     return digest(

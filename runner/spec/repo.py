@@ -32,3 +32,4 @@ class Repo:
     exclude: tuple[str, ...] = ()
     about: str = ""
     place: Place = Place()
+    family: str = ""  # Repos that share one, or that have it as their name, count as one.
