@@ -1,30 +1,32 @@
-"""Checks a result folder against itself: texts against digests, grades against replies, reports against samples."""
+"""Checks a result folder's samples: texts against digests, questions against cases, grades against replies."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
 
-import runner
-from runner.audit.rules_1.digest import report_digest as digest_1
-from runner.audit.rules_1.paths import PathFinder
-from runner.audit.rules_1.regrading import Regrader
+from runner.audit.cell_samples import CellSamples, cell_samples, without_measurements
+from runner.audit.differences import compared
+from runner.audit.stored_replies import UnreadableError
 from runner.errors import CellError
-from runner.results.digest import FIRST_RELEASE, read_stamp, samples_digest
+from runner.grade.grading import RULES
+from runner.plan.question import expectation
+from runner.results.digest import FIRST_RELEASE
+from runner.spec.case import Case
+from runner.spec.placeholders import Fields, render
+from runner.spec.scenario import Step
+from runner.spec.text import Template
+from runner.spec.uses import uses
 from runner.store.reader import Results
-from runner.store.records import Sample
+from runner.store.records import Asked, Check, Sample
 from runner.tables import formats
-
-_CONTEXT = 60
-_REPORTS = ("report.md", "report.html")
 
 
 @dataclass
-class Regrading:
+class SampleCheck:
     samples: int = 0
     differences: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # By the reason that they cannot be regraded.
+    by_rules_1: int = 0
 
 
 def altered_texts(results: Results) -> list[str]:
@@ -33,80 +35,95 @@ def altered_texts(results: Results) -> list[str]:
     return [f"stored commands or replies do not match their digests (texts {ids})"] if altered else []
 
 
-def regrade(results: Results) -> Regrading:
-    finder = cache(lambda digest: PathFinder(results.repo_files(digest)))
-    outcome = Regrading()
-    for name, cell in results.cells.items():
-        if not any(True for _ in results.rows(["seq"], name)):
-            continue
-        regrader = Regrader(
-            results.spec, cell, finder(cell.repo_facts.digest) if cell.repo_facts else PathFinder(())
-        )
-        confirmed: dict[tuple[str, str | None], Sample] = {}  # Repeats mostly have the reply just regraded.
-        for sample in results.samples(name):
+def check_samples(results: Results) -> SampleCheck:
+    """Each is graded again by the rules that graded it."""
+    outcome = SampleCheck()
+    for samples in cell_samples(results):
+        label, cases = samples.cell.label, {case.id: case for case in samples.cell.cases}
+        confirmed: dict[tuple[str, str | None], Sample] = {}
+        for sample in samples:
             outcome.samples += 1
-            question, graded = (sample.task, sample.case), _without_measurements(sample)
+            outcome.by_rules_1 += sample.rules == 1
+            question, graded = (sample.task, sample.case), without_measurements(sample)
             if confirmed.get(question) == graded:
                 continue
             try:
-                found = list(regrader.differences(sample))
+                version = results.runs[sample.run_id].runner_version
+                found = list(_differences(samples, sample, cases.get(sample.case or ""), version))
             except CellError as error:
-                outcome.skipped[f"{cell.label}: {error}"] += 1
+                outcome.skipped[f"{label}: {error}"] += 1
                 continue
+            except UnreadableError as error:
+                found = [str(error)]
             if found:
-                asked = ", ".join(filter(None, (cell.label, *question)))
+                asked = ", ".join(filter(None, (label, *question)))
                 outcome.differences.append(f"sample {sample.seq} ({asked}): {'; '.join(found)}")
             else:
                 confirmed[question] = graded
     return outcome
 
 
-def _without_measurements(sample: Sample) -> Sample:
-    return replace(sample, seq=0, run=0, round=0, first=False, wall_ms=None, cpu_ms=None, peak_rss_bytes=None)
+def _differences(samples: CellSamples, sample: Sample, case: Case | None, version: str) -> Iterator[str]:
+    if sample.rules == 1 and version == FIRST_RELEASE:
+        yield from samples.by_rules_1.differences(sample)
+    elif sample.rules != RULES:
+        yield f"it claims grading rules {sample.rules} of bench-run {version}; verify it with that version"
+    elif sample.status != "ok":
+        yield from compared("", {"accepted": sample.accepted}, {"accepted": False})
+    elif faults := list(_question_faults(samples, sample, case)):
+        yield from faults
+    elif (again := samples.by_todays_rules.regraded(sample)).status != "ok":
+        yield f"it counts as a reply, but {again.reason}"
+    else:
+        for check, regraded in zip(sample.checks, again.checks, strict=True):
+            yield from compared(f"check {check.task}: ", vars(check), vars(regraded))
+        names = [each.name for each in fields(Sample) if each.name != "checks"]
+        yield from compared("", *({name: getattr(each, name) for name in names} for each in (sample, again)))
 
 
-@dataclass
-class ReportCheck:
-    differences: list[str] = field(default_factory=list)
-    recomputed: list[str] = field(default_factory=list)
-    by_digest: dict[str, str] = field(default_factory=dict)  # By file, the other version that drew it.
-
-
-def check_reports(results: Results, draw: Callable[[Results], Mapping[str, str]]) -> ReportCheck:
-    """This version's reports are drawn again. Another's cannot be, and only their digests are compared."""
-    outcome = ReportCheck()
-    drawn, digest = cache(draw), cache(_digest)
-    for name in _REPORTS:
-        try:
-            text = (results.folder / name).read_text(encoding="utf-8-sig", errors="replace")
-        except OSError as error:
-            outcome.differences.append(f"{name} cannot be read ({error.strerror})")
-            continue
-        stamp = read_stamp(text)
-        if stamp is None or stamp.version == runner.__version__:
-            outcome.recomputed.append(name)
-            outcome.differences += _first_difference(name, text, drawn(results)[name])
-            continue
-        outcome.by_digest[name] = stamp.version
-        if stamp.digest != (wanted := digest(results, stamp.version)):
-            outcome.differences.append(f"{name} has the digest {stamp.digest}, and the samples give {wanted}")
-    return outcome
-
-
-def _digest(results: Results, version: str) -> str:
-    return digest_1(results) if version == FIRST_RELEASE else samples_digest(results)
-
-
-def _first_difference(name: str, on_disk: str, recomputed: str) -> Iterator[str]:
-    """Line ends are not compared, since a checkout or a transfer may change them."""
-    lines = zip_longest(on_disk.splitlines(), recomputed.encode(errors="replace").decode().splitlines())
-    for number, (found, wanted) in enumerate(lines, 1):
-        if found != wanted:
-            pairs = enumerate(zip_longest(found or "", wanted or ""))
-            start = max(next((at for at, (a, b) in pairs if a != b), 0) - _CONTEXT, 0)
-            has, gives = (
-                "nothing" if line is None else repr(line[start : start + 2 * _CONTEXT])
-                for line in (found, wanted)
+def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) -> Iterator[str]:
+    """Where what it says that it was asked is not what the spec and its case ask."""
+    scenario, backend = (
+        samples.spec.scenarios[samples.cell.scenario],
+        samples.spec.backends[samples.cell.backend],
+    )
+    step = next((step for step in scenario.measure if step.name == sample.task), None)
+    checks = [each for each in scenario.verify if backend.action(each.name)]
+    if step is None or backend.action(step.name) is None or (sample.case and not case):
+        yield "the stored spec does not ask this question"
+        return
+    if [each.name for each in checks] != [check.task for check in sample.checks]:
+        yield "its checks are not the scenario's verify steps"
+        return
+    asked: list[tuple[Step, Sample | Check]] = [(step, sample), *zip(checks, sample.checks, strict=True)]
+    for each, stored in asked:
+        action, prefix = backend.tasks[each.name], "" if stored is sample else f"check {each.name}: "
+        # Which file was touched is known only from the expectation itself.
+        touched = next(iter(stored.expect.files or ()), "") if stored.expect else ""
+        expect = expectation(
+            each, action, case, touched or "the touched file", is_verified=scenario.verifies(each)
+        )
+        yield from compared(prefix, {"expect": stored.expect}, {"expect": expect})
+        question = stored.question or Asked()
+        own = {name: value for name, value in question.inputs.items() if name not in each.inputs}
+        if own != {
+            name: value for name, value in (case.inputs if case else {}).items() if name not in each.inputs
+        }:
+            yield f"{prefix}its inputs are not its case's"
+        elif not all(
+            _are_filled(templates, filled, question)
+            for templates, filled in (
+                (action.reply.drop, question.drop),
+                (action.reply.ignore, question.ignore),
             )
-            yield f"{name}:{number}: the file has {has}, and the samples give {gives}"
-            return
+        ):
+            yield f"{prefix}its reply rules are not its action's"
+
+
+def _are_filled(templates: Sequence[Template], filled: Sequence[str], question: Asked) -> bool:
+    """A rule that uses more than the question's inputs is taken as it was stored."""
+    return len(templates) == len(filled) and all(
+        render(template, {"case": Fields.of(question.inputs)}) == text
+        for template, text in zip(templates, filled, strict=True)
+        if all(use.root == "case" and use.field in question.inputs for use in uses(template.source))
+    )

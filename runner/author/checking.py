@@ -8,10 +8,12 @@ from runner.author import probes
 from runner.author.probes import Finding
 from runner.errors import BenchRunError, CellError
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
+from runner.execute.drive.workspace import Workspace
 from runner.execute.prepare.identity import Identity
 from runner.execute.prepare.installs import Installs
 from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
+from runner.grade.reply import Reading
 from runner.plan.applicability import na_tasks
 from runner.plan.case_book import CaseBook
 from runner.plan.matrix import Group, Plan
@@ -29,6 +31,7 @@ class Attempt:
     occasion: str
     exchange: Exchange
     accepted: bool
+    general: Reading | None = None  # How the reply reads without the action's `reply.locations`.
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ class _Check:
         asked = [(step, _best(cases, step)) for step in scenario.measure]
         workspace = self._workspaces.workspace(self._backend, self._corpus)
         with self._workspaces.tool(workspace, scenario.timeout) as tool:
-            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
+            step_runner = StepRunner(tool, scenario, self._plan.spec)
             workspace.reset()
             before = probes.files_in(workspace)
             try:
@@ -162,7 +165,7 @@ class _Check:
         accepted = score is not None and score.accepted_by(self._plan.spec.tasks[step.name])
         if not (accepted and score and score.recall):
             self._note(step.name, probes.hidden_failure(step, exchange, "In its trial"))
-        return Attempt(step.name, occasion, exchange, accepted)
+        return Attempt(step.name, occasion, exchange, accepted, _general_reading(exchange, tool.workspace))
 
     def _without_setup(self, scenario: Scenario, questions: Sequence[tuple[Step, Case]]) -> None:
         if not any(self._backend.action(step.name) for step in scenario.setup):
@@ -170,7 +173,7 @@ class _Check:
         workspace = self._workspaces.workspace(self._backend, self._corpus)
         with self._workspaces.tool(workspace, min(scenario.timeout, _UNINDEXED_SECONDS)) as tool:
             workspace.reset()
-            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
+            step_runner = StepRunner(tool, scenario, self._plan.spec)
             for step, case in questions:
                 (exchange,) = step_runner.ask(step, [case])
                 if exchange.outcome.broke:
@@ -183,7 +186,7 @@ class _Check:
             f"Zq{secrets.token_hex(6)}",
         )
         listing = [
-            (step, case) for step, case in questions if (e := case.expectation(step.name)) is None or e.files
+            (step, case) for step, case in questions if (e := case.expectation(step.name)) is None or e.paths
         ]
         asked = [
             (step, made) for step, case in listing if (made := probes.nonsense(step, case, workspace, symbol))
@@ -191,7 +194,7 @@ class _Check:
         if not asked:
             return
         with self._workspaces.tool(workspace, scenario.timeout) as tool:
-            step_runner = StepRunner(tool, scenario, self._plan.spec.seed)
+            step_runner = StepRunner(tool, scenario, self._plan.spec)
             try:
                 workspace.reset()
                 planted = probes.plant(workspace, symbol)
@@ -206,12 +209,22 @@ class _Check:
                 self._note(step.name, probes.result_cap(step_runner, step, case, planted))
 
 
+def _general_reading(exchange: Exchange, workspace: Workspace) -> Reading | None:
+    if exchange.problem or not exchange.question:
+        return None
+    rubric = exchange.question.rubric
+    if rubric.action.reply.locations is None:
+        return None
+    action = replace(rubric.action, reply=replace(rubric.action.reply, locations=None))
+    return workspace.read_all(exchange.answers, replace(rubric, action=action))
+
+
 def _best(cases: Sequence[Case], step: Step) -> Case | None:
     """The first whose answer is a few files or strings: silence cannot pass it, and a cap does not fail it."""
 
     def awkwardness(case: Case) -> tuple[bool, bool]:
         expect = case.expectation(step.name)
-        size = len(expect.files or expect.contains or ()) if expect else 0
-        return size == 0, bool(expect and expect.files and size > 3)
+        size = len(expect.paths or expect.contains or ()) if expect else 0
+        return size == 0, bool(expect and expect.paths and size > 3)
 
     return min(cases, key=awkwardness, default=None)

@@ -18,7 +18,8 @@ from runner.execute.drive.artifacts import files_of
 from runner.execute.drive.steps import Exchange, StepRunner
 from runner.execute.drive.tool import Tool
 from runner.execute.drive.workspace import Workspace
-from runner.grade.paths import PathFinder, without_colour
+from runner.grade.escapes import without_colour
+from runner.grade.paths import PathFinder
 from runner.grade.reply import read_replies
 from runner.report.chapters.warnings import CACHE_FACTOR, LEAST_GAP_MS
 from runner.spec.case import Case
@@ -163,9 +164,8 @@ def result_cap(step_runner: StepRunner, step: Step, asked: Case, planted: PathFi
     if exchange.status != "ok" or not exchange.question:
         return
     rubric = replace(exchange.question.rubric, expect=None)
-    replies = [each.outcome for each in exchange.trail.answers] if exchange.trail else [exchange.outcome]
     root = str(step_runner.tool.workspace.repo_dir)
-    reading = read_replies([each.blocks for each in replies], rubric, planted, root)
+    reading = read_replies(exchange.answers, rubric, planted, root)
     is_cut = 0 < len(reading.paths) < PLANTED_FILES or reading.capped
     if is_cut and rubric.action.traits.get("cap", "none") == "none":
         mark = "" if reading.capped else ' Add "capped_if" too, if the reply says when it is cut.'

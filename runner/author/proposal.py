@@ -18,7 +18,7 @@ from runner.execute.drive.tool import Tool, command_outcome, last_words
 from runner.execute.drive.workspace import Workspace
 from runner.execute.prepare.installs import Toolchain
 from runner.execute.progress import TimeAccount
-from runner.grade.paths import without_colour
+from runner.grade.escapes import without_colour
 from runner.plan.corpus import Corpus
 from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache

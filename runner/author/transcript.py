@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from runner.author.checking import Attempt, Event, Untried
 from runner.author.probes import Finding
 from runner.execute.prepare.identity import Identity
-from runner.spec.case import Expect
+from runner.grade.grading import expected_locations
+from runner.grade.reply import Reading
+from runner.spec.case import Expect, Location
 from runner.tables import formats
 
 _MOST_LINES = 15
@@ -50,7 +52,13 @@ def _fields(attempt: Attempt, full: bool) -> Iterator[tuple[str, str]]:
         yield "FAILED", exchange.problem or exchange.status
         return
     most = 10**9 if full else _MOST_FILES
-    yield "found", formats.listing(reading.paths, most) or "no file of the repo"
+    yield "found", _found(reading, most)
+    if attempt.general:
+        is_same = attempt.general.locations == reading.locations
+        yield (
+            "general",
+            "the same, so reply.locations is not needed" if is_same else _found(attempt.general, most),
+        )
     if reading.metrics:
         yield "metrics", ", ".join(f"{name} = {number:g}" for name, number in reading.metrics.items())
     score = reading.score
@@ -61,16 +69,33 @@ def _fields(attempt: Attempt, full: bool) -> Iterator[tuple[str, str]]:
     shares = {"precision": score.precision, "recall": score.recall}
     details = [f"{name} {share:.0%}" for name, share in shares.items() if share is not None]
     verdict = "accepted" if attempt.accepted else "NOT ACCEPTED, so its time would not count"
-    yield "grade", f"{', '.join([score.grade, *details, *['capped'] * reading.capped])}: {verdict}"
-    if not attempt.accepted and not reading.paths and question.rubric.expect and question.rubric.expect.files:
+    details += ["capped"] * reading.capped + ["by file"] * ("by_file" in reading.scores)
+    yield "grade", f"{', '.join([score.grade, *details])}: {verdict}"
+    if not attempt.accepted and not reading.paths and question.rubric.expect and question.rubric.expect.paths:
         yield (
             "advice",
             "The grader counts whole paths only. Check the arguments, and that the index was built.",
         )
+    elif not attempt.accepted and reading.marks and not any(each.first for each in reading.locations):
+        yield (
+            "advice",
+            'No line was read. Declare "reply.locations", or "reply.lines: false" if the tool gives none.',
+        )
+
+
+def _found(reading: Reading, most: int) -> str:
+    marks = reading.marks or ("",) * len(reading.locations)
+    places = [
+        f"{Location(*place)}"
+        + (" (not in the copy)" if place.path in reading.dead else f" ({mark})" if mark else "")
+        for place, mark in zip(reading.locations, marks, strict=True)
+    ]
+    return formats.listing(places, most) or "no file of the repo"
 
 
 def _expected(expect: Expect, most: int) -> str:
-    files = [] if expect.files is None else [formats.listing(expect.files, most) or "no file"]
+    places = map(str, expected_locations(expect))
+    files = [] if expect.paths is None else [formats.listing(places, most) or "no file"]
     strings = [f"the text {formats.listing(expect.contains, most)}"] if expect.contains else []
     return ", and ".join(files + strings)
 

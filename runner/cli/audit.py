@@ -72,15 +72,15 @@ def _percentage(text: str) -> float:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def verify(folder: Path) -> int:
     """Regrade the stored replies, and check the report against them."""
-    from runner.audit.verification import altered_texts, check_reports, regrade
-    from runner.report.files import report_files
+    from runner.audit.report_check import check_reports
+    from runner.audit.verification import altered_texts, check_samples
     from runner.store.reader import open_results
 
     with open_results(folder) as results:
         if differences := altered_texts(results):
             return _mismatch(folder, differences)
         try:
-            regrading, reports = regrade(results), check_reports(results, report_files)
+            regrading, reports = check_samples(results), check_reports(results)
         except (ValueError, TypeError, LookupError) as error:
             raise BenchRunError(
                 f"{folder}: does not match; it holds a value that no run stores ({error})"
@@ -92,12 +92,42 @@ def verify(folder: Path) -> int:
     regraded = count(regrading.samples - regrading.skipped.total(), "sample")
     recomputed = f", and recomputed {' and '.join(reports.recomputed)}" if reports.recomputed else ""
     print(printable(f"{folder}: matches. Regraded {regraded}{recomputed}."))
-    for name, version in reports.by_digest.items():
+    if regrading.by_rules_1:
         print(
-            f"Not recomputed: the text and figures of {name}, which bench-run {version} drew. Its digest is that of"
-            ' these samples. Verify it with that version, or draw it again with "bench-run report".'
+            f"Graded, and so checked, by the rules of bench-run 0.1.0: {count(regrading.by_rules_1, 'sample')}."
+            ' "bench-run regrade" applies today\'s rules to a copy.'
+        )
+    for version in dict.fromkeys(reports.by_digest.values()):
+        names = " and ".join(name for name, each in reports.by_digest.items() if each == version)
+        print(
+            f"Not recomputed: the text and figures of {names}, which bench-run {version} drew. Only the digest of the"
+            ' samples was compared. Verify with that version, or draw the report again with "bench-run report".'
         )
     return 0
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--out", required=True, metavar="NEW", type=click.Path(path_type=Path), help="A folder for the copy."
+)
+def regrade(folder: Path, out: Path) -> None:
+    """Grade a copy of the stored replies by today's rules."""
+    from runner.audit.regrading import regrade as regrade_copy
+    from runner.report.files import write_report
+
+    outcome = regrade_copy(folder, out)
+    changed = outcome.changes.total()
+    print(
+        printable(
+            f"{out}: regraded {count(outcome.samples, 'sample')}, and {changed:,} changed. {folder} is as it was."
+        )
+    )
+    for (cell, task, change), number in outcome.changes.items():
+        print(printable(f"  {cell}, {task}: {change}, {count(number, 'sample')}"))
+    for reason, number in outcome.kept.items():
+        print(printable(f"Not regraded, {count(number, 'sample')}: {reason}"))
+    say(f"Report: {', '.join(map(str, write_report(out).paths))}")
 
 
 def _mismatch(folder: Path, differences: list[str]) -> int:

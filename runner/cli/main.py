@@ -47,6 +47,7 @@ class _Commands(click.Group):
         cache.cache,
         audit.explain,
         audit.verify,
+        audit.regrade,
         audit.compare,
         authoring.init,
         authoring.add,

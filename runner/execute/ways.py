@@ -48,7 +48,7 @@ class _Direct:
         return {}
 
     def step_runner(self, tool: Tool) -> StepRunner:
-        return StepRunner(tool, self.scenario, self.spec.seed)
+        return StepRunner(tool, self.scenario, self.spec)
 
 
 @dataclass(frozen=True)
@@ -79,4 +79,4 @@ class _ThroughAgent:
     def step_runner(self, tool: Tool) -> StepRunner:
         from runner.execute.drive.lane import LaneRunner
 
-        return LaneRunner(tool, self.scenario, self.spec.seed, self.spend_limit)
+        return LaneRunner(tool, self.scenario, self.spec, self.spend_limit)

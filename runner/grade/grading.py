@@ -1,14 +1,17 @@
 """Compares what a reply names with what was expected."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from runner.grade.paths import undressed
-from runner.spec.backend import Action
-from runner.spec.case import Case, Expect
-from runner.spec.scenario import Grade, Scenario, Step, Task
-from runner.spec.uses import step_uses
+from runner.grade.escapes import undressed
+from runner.grade.matching import Mark
+from runner.spec.case import Expect, Location
+from runner.spec.scenario import Grade, Task
 
+# The version of all the rules in this package. Samples store it, so that `verify` can tell which graded them.
+RULES = 2
 BEST_TO_WORST: tuple[Grade, ...] = ("exact", "extra", "partial", "empty", "wrong")
 
 
@@ -22,6 +25,7 @@ class Score:
     hit_rank: int | None = None
 
     def accepted_by(self, task: Task) -> bool:
+        """Whether nothing speaks against it. That an ungraded reply is not thereby right, `was_right` says."""
         if self.grade is None:
             return True
         precise = self.precision is None or self.precision >= task.min_precision
@@ -29,61 +33,55 @@ class Score:
         return self.grade in task.accept and precise and complete
 
 
-def expectation(scenario: Scenario, step: Step, action: Action, case: Case | None) -> Expect | None:
-    """A verified build is asked nothing itself, so its case's answer is for the steps that verify it."""
-    if case is None:
-        return None
-    is_build = all(use.root != "case" for use in step_uses(step, action)) and step in scenario.measure
-    return case.task_expects.get(step.name) if is_build and scenario.verify else case.expectation(step.name)
+def expected_locations(expect: Expect) -> list[Location]:
+    """A file under `files` is expected anywhere, unless `locations` says where in it."""
+    located = dict.fromkeys(replace(each, relevance=1) for each in expect.locations or () if each.relevance)
+    paths = {each.path for each in located}
+    return [*located, *(Location(path) for path in dict.fromkeys(expect.files or ()) if path not in paths)]
 
 
-def worst_of(scores: Sequence[tuple[Score, bool]]) -> tuple[Score, bool]:
-    """Of a sample and its checks, each with whether it was accepted: the worst grade, and whether all were."""
-    graded = [
-        ((not accepted, BEST_TO_WORST.index(each.grade)), each) for each, accepted in scores if each.grade
-    ]
-    worst = max(graded, key=lambda pair: pair[0])[1] if graded else Score()
-    return worst, all(accepted for _, accepted in scores)
+@lru_cache(1 << 16)
+def optional_location(text: str) -> Location:
+    with suppress(ValueError):
+        return Location.parse(text)
+    return Location(text)  # A file's name may hold a colon.
 
 
-def score(expect: Expect | None, text: str, named: Sequence[str]) -> Score:
-    """`named` is the repo's files that `text` names, in its order."""
-    by_files = _score_files(expect, named) if expect and expect.files is not None else None
-    by_text = _score_text(expect.contains, text) if expect and expect.contains else None
-    if by_files and by_text and by_text.grade != "exact":
-        has_some = by_files.recall or (by_text.recall and by_files.grade != "wrong")
-        grade: Grade = "partial" if has_some else "wrong" if by_files.grade == "wrong" else "empty"
-        return Score(
-            grade, by_files.precision, min(by_files.recall or 0, by_text.recall or 0), by_files.hit_rank
-        )
-    return by_files or by_text or Score()
+def score_files(expect: Expect, named: Sequence[str], dead: Container[str] = ()) -> Score:
+    """`named` is in the reply's order, with the `dead` among them."""
+    expected = set(expect.paths or ())
+    free = {*expect.optional, *(optional_location(each).path for each in expect.optional)}
+
+    def mark(path: str) -> Mark:
+        return "miss" if path in dead else "hit" if path in expected else "free" if path in free else "miss"
+
+    return score_marks([(path, mark(path)) for path in named], len(expected), dead)
 
 
-def no_answer(expect: Expect | None) -> Score:
-    """Of an agent that a cap stopped."""
-    return Score("empty", recall=0.0 if expect else None)
-
-
-def _score_files(expect: Expect, named: Sequence[str]) -> Score:
-    expected = set(expect.files or ())
-    free = set(expect.optional) - expected
-    counted = [path for path in named if path not in free]
-    hits = sum(path in expected for path in counted)
+def score_marks(marked: Sequence[tuple[str, Mark]], expected: int, dead: Container[str]) -> Score:
+    """Of each named file or location, with its path, against this many expected ones."""
+    counted = [mark for _, mark in marked if mark != "free"]
+    hits = counted.count("hit")
     precision = hits / len(counted) if counted else None
     if not expected:
         return Score("wrong" if counted else "exact", precision)
-    grade: Grade
-    if hits == len(expected):
-        grade = "exact" if hits == len(counted) else "extra"
-    else:
-        grade = "partial" if hits else "wrong" if counted else "empty"
-    rank = next((place for place, path in enumerate(counted, 1) if path in expected), None)
-    return Score(grade, precision, hits / len(expected), rank)
+    if not hits:
+        names_others = any(mark == "miss" and path not in dead for path, mark in marked)
+        return Score("wrong" if names_others else "empty", precision, 0.0)
+    grade: Grade = "partial" if hits < expected else "exact" if hits == len(counted) else "extra"
+    return Score(grade, precision, hits / expected, counted.index("hit") + 1)
 
 
-def _score_text(wanted: Sequence[str], text: str) -> Score:
+def with_strings(by_place: Score | None, wanted: Sequence[str] | None, text: str) -> Score:
+    """Takes `expect.contains` into account."""
+    if not wanted:
+        return by_place or Score()
     plain = undressed(text)
-    hits = sum(string in text or string in plain for string in wanted)
-    return Score(
-        "exact" if hits == len(wanted) else "partial" if hits else "empty", recall=hits / len(wanted)
-    )
+    share = sum(string in text or string in plain for string in wanted) / len(wanted)
+    if by_place is None:
+        return Score("exact" if share == 1 else "partial" if share else "empty", recall=share)
+    if share == 1:
+        return by_place
+    has_some = by_place.recall or (share and by_place.grade != "wrong")
+    grade: Grade = "partial" if has_some else "wrong" if by_place.grade == "wrong" else "empty"
+    return replace(by_place, grade=grade, recall=min(by_place.recall or 0, share))

@@ -13,7 +13,7 @@ from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, render, render_json
 from runner.spec.scenario import Step
 from runner.spec.text import Json, JsonTemplate, Template
-from runner.spec.uses import Use, step_uses
+from runner.spec.uses import Use, action_uses, step_uses
 from runner.transport.calls import At, Call
 
 
@@ -47,15 +47,20 @@ class Question:
 
 
 def make_question(
-    step: Step, action: Action, case: Case | None, touch: Touch | None, values: Values
+    step: Step,
+    action: Action,
+    case: Case | None,
+    touch: Touch | None,
+    values: Values,
+    *,
+    is_verified: bool = False,
+    overlap: bool = False,
 ) -> Question:
     inputs = {**case.inputs, "id": case.id} if case else {}
     values = {**values, "case": Fields.of(inputs)}
     stand_ins = {name: render(template, values) for name, template in step.inputs.items()}
     values = {**values, "case": Fields.of({**inputs, **stand_ins})}
-    expect = case.expectation(step.name) if case else None
-    if touch and Use("touch", "symbol", optional=False) in step_uses(step, action):
-        expect = Expect(files=(touch.file,))
+    expect = expectation(step, action, case, touch.file if touch else None, is_verified=is_verified)
     rules = action.reply
     drop, ignore = (
         tuple(pattern(template, values) for template in kind) for kind in (rules.drop, rules.ignore)
@@ -63,11 +68,29 @@ def make_question(
     call = (
         Question((), {}, Rubric(action, None), values=values) if action.first else fill_call(action, values)
     )
-    return replace(
-        call,
-        rubric=Rubric(action, expect, drop, ignore),
-        inputs={**(case.inputs if case else {}), **stand_ins},
-    )
+    asked = {**(case.inputs if case else {}), **stand_ins}
+    rubric = Rubric(action, expect, drop, ignore, asked_texts(action, asked), overlap)
+    return replace(call, rubric=rubric, inputs=asked)
+
+
+def expectation(
+    step: Step, action: Action, case: Case | None, touched: str | None, *, is_verified: bool
+) -> Expect | None:
+    """The right answer to a step. `is_verified` says that checks follow it."""
+    uses = step_uses(step, action)
+    if touched and Use("touch", "symbol", optional=False) in uses:
+        return Expect(files=(touched,))
+    if case is None:
+        return None
+    # A build is asked nothing itself, so its case's answer is for the steps that verify it.
+    is_build = is_verified and all(use.root not in ("case", "touch") for use in uses)
+    return case.task_expects.get(step.name) if is_build else case.expectation(step.name)
+
+
+def asked_texts(action: Action, inputs: Mapping[str, Json]) -> tuple[str, ...]:
+    """The inputs that the action passes on. A reply cannot echo the others."""
+    used = {use.field for use in action_uses(action) if use.root == "case"}
+    return tuple(value for name, value in inputs.items() if name in used and isinstance(value, str))
 
 
 def fill_call(action: Action, values: Values) -> Question:

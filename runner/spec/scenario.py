@@ -85,6 +85,9 @@ class Scenario:
     def has_cases(self) -> bool:
         return bool(self.cases or self.case_files or self.generators)
 
+    def verifies(self, step: Step) -> bool:
+        return bool(self.verify) and step in self.measure
+
     def asks_on(self, repo: str) -> bool:
         """Whether any case may be asked on this repo, if it has cases at all."""
         sources: tuple[Case | CaseFile | Generator, ...] = self.generators + self.case_files + self.cases

@@ -151,6 +151,9 @@ class Asked:
     drop: tuple[str, ...] = ()  # The action's patterns, filled in.
     ignore: tuple[str, ...] = ()
     root: str = ""  # Where the backend's copy of the repo lay.
+    # Of the files that the reply names: those that the copy then lacked, and those that had been added to it.
+    dead: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -171,6 +174,7 @@ class NamedLocation:
     first: int | None = None
     last: int | None = None
     hit: bool = False
+    free: bool = False  # Neither a hit nor a miss: it is optional, or lies in what another has hit.
 
 
 @dataclass(frozen=True)
@@ -187,6 +191,7 @@ class Check:
     repo_paths: tuple[str, ...] = ()
     question: Asked | None = None
     earlier_calls: tuple[Call, ...] = ()
+    raw_reply: str | None = None  # Of a call. A command's is its `reply`.
     wall_ms: float | None = None  # Of the attempt that is kept, which is the last.
     waited_ms: float = 0.0  # What earlier attempts and the pauses between them took.
 

@@ -173,11 +173,24 @@ class Store:
         return set(self._db.execute(f'SELECT task, "case", run FROM samples WHERE {where}', (*cell, session)))
 
     def add_sample(self, cell: CellName, sample: Sample, *, save_now: bool) -> None:
-        values = [getattr(sample, name) for name in VALUE_COLUMNS]
-        values += (to_json(value) if (value := getattr(sample, name)) else None for name in JSON_COLUMNS)
-        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *values, *self._text_ids(cell, sample)))
+        self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *self._row(cell, sample)))
         if save_now or time.monotonic() - self._committed > _COMMIT_EVERY_SECONDS:
             self._commit()
+
+    def save_grading(self, cell: CellName, samples: Iterable[Sample]) -> None:
+        """Replaces stored samples, by their `seq`, with the same ones graded again."""
+        settings = ", ".join(f'"{name}" = ?' for name in _COLUMNS[1:])
+        for sample in samples:
+            self._db.execute(
+                f"UPDATE samples SET {settings} WHERE seq = ?", (*self._row(cell, sample), sample.seq)
+            )
+        self._dropped_samples = True
+        self._commit()
+
+    def _row(self, cell: CellName, sample: Sample) -> list[object]:
+        values = [getattr(sample, name) for name in VALUE_COLUMNS]
+        values += (to_json(value) if (value := getattr(sample, name)) else None for name in JSON_COLUMNS)
+        return [*values, *self._text_ids(cell, sample)]
 
     def finish_session(self, sessions: Mapping[CellName, Session], cells: Iterable[Cell]) -> None:
         """Makes one session of a group count, for all its cells or for none."""

@@ -9,7 +9,8 @@ from runner.spec.text import Json
 from runner.transport.base_client import BaseClient, Content
 from runner.transport.calls import Call, ToolList
 from runner.transport.channel import McpChannel, NoReplyError, Request, Trip
-from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, storable, text_blocks
+from runner.transport.content import text_blocks
+from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, storable
 from runner.transport.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 
 _CLIENT_INFO = {"name": "bench-run", "version": __version__}

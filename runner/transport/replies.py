@@ -1,6 +1,7 @@
 """Reads a server's replies, and answers its requests."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from runner.spec.text import Json
 from runner.transport import framing
 
 _QUOTED_CHARACTERS = 1000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -34,29 +36,13 @@ def read_reply(line: bytes) -> Reply:
     return Reply(result, "", raw)
 
 
-def text_blocks(result: Mapping[str, Json]) -> tuple[str, ...]:
-    content = result.get("content")
-    texts = [_text_of(block) for block in (content if isinstance(content, list) else [content])]
-    blocks = [text for text in texts if isinstance(text, str)]
-    if not any(blocks) and result.get("structuredContent") is not None:
-        blocks = [_as_json(result["structuredContent"])]
-    return tuple(map(encodable, blocks))
-
-
-def _text_of(block: Json) -> Json:
-    if not isinstance(block, dict):
-        return block
-    holder = block.get("resource") if block.get("type") == "resource" else block
-    return holder.get("text") if isinstance(holder, dict) else None
-
-
 def _as_json(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
 def encodable(text: str) -> str:
     """Puts U+FFFD for bytes that were not UTF-8, and for halves of surrogate pairs."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def storable(value: Mapping[str, Json]) -> dict[str, Json]:

@@ -152,13 +152,13 @@ def test_other_line_ends_still_match(folder):
     assert verified(folder)[0] == 0
 
 
-def test_a_rule_that_needs_an_unstored_value_is_named(project):
+def test_a_rule_is_taken_as_it_was_filled_in(project):
     find = {"run": [*FINDER, "find", "{{ case.query }}"], "reply": {"drop": ["{{ python | regex_escape }}"]}}
     project.write({"x": project.command_backend(tasks={"find": find})})
     project.run()
     write_report(project.out)
-    output = verified(project.out)[1]
-    assert ("Not regraded, 1 sample" in output, "Regraded 0 samples" in output) == (True, True)
+    code, output = verified(project.out)
+    assert (code, "Regraded 1 sample," in output) == (0, True)
 
 
 def test_an_agents_answer_must_be_in_its_transcript(project, monkeypatch):

@@ -1,6 +1,6 @@
 import pytest
 
-from runner.grade.grading import Score, score
+from runner.grade.grading import Score
 from runner.grade.paths import PathFinder
 from runner.grade.reply import Rubric, read_reply
 from runner.spec.backend import Action, ReplyRules
@@ -8,6 +8,11 @@ from runner.spec.case import Expect
 from runner.spec.scenario import Task
 
 BOTH = Expect(files=("a.py", "b.py"))
+FINDER = PathFinder(["a.py", "b.py", "c.py", "d.py"])
+
+
+def score(expect, text):
+    return read_reply([text], Rubric(Action(), expect), FINDER, "/repo").score
 
 
 @pytest.mark.parametrize(
@@ -27,7 +32,7 @@ BOTH = Expect(files=("a.py", "b.py"))
     ],
 )
 def test_grades_by_files(expect, named, wanted):
-    assert score(expect, "", named) == wanted
+    assert score(expect, "\n".join(named)) == wanted
 
 
 @pytest.mark.parametrize(
@@ -35,14 +40,14 @@ def test_grades_by_files(expect, named, wanted):
     [("One Two", "exact"), (r'"One", "Tw\u006f"', "exact"), ("One", "partial"), ("one", "empty")],
 )
 def test_grades_by_strings(text, grade):
-    assert score(Expect(contains=("One", "Two")), text, []).grade == grade
+    assert score(Expect(contains=("One", "Two")), text).grade == grade
 
 
 def test_the_right_file_without_the_string_is_partial():
     expect = Expect(files=("a.py",), contains=("main",))
-    assert score(expect, "a.py main", ["a.py"]).grade == "exact"
-    assert score(expect, "a.py", ["a.py"]).grade == "partial"
-    assert score(expect, "b.py main", ["b.py"]).grade == "wrong"
+    assert score(expect, "a.py main").grade == "exact"
+    assert score(expect, "a.py").grade == "partial"
+    assert score(expect, "b.py main").grade == "wrong"
 
 
 def test_a_task_sets_what_counts_as_answered():

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runner.transport import framing
-from runner.transport.replies import encodable, read_reply, text_blocks
+from runner.transport.content import text_blocks
+from runner.transport.replies import encodable, read_reply
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 TRAPS = ['"id":7}', '{"jsonrpc":"2.0","id":7,"result":{}}\n', "\u2028", "\\", "\r\n"]

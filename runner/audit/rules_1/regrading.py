@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from runner.audit.differences import compared
 from runner.audit.rules_1.paths import PathFinder
 from runner.audit.rules_1.reply import Reading, Rubric, decoded, read_reply, text_blocks
 from runner.audit.rules_1.scoring import Score, expectation, no_answer, score, worst_of
@@ -15,12 +16,11 @@ from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, backend_values, render
 from runner.spec.scenario import Step
 from runner.spec.uses import step_uses
-from runner.store.records import Cell, Check, Sample
+from runner.store.records import Asked, Cell, Check, Sample
 
 # What changed from call to call was stored only as part of the command.
 _NONCE = re.compile(r"n[0-9a-f]{16}")
 _TOUCHED = re.compile(r"BenchRunTouch[0-9a-f]{12}")
-_LONGEST_VALUE = 80
 
 
 class Regrader:
@@ -35,7 +35,7 @@ class Regrader:
     def differences(self, sample: Sample) -> Iterator[str]:
         """Raises CellError if a reply rule needs a value that was not stored, such as where a tool was installed."""
         if sample.status != "ok":
-            yield from _compared("", {"accepted": sample.accepted}, {"accepted": False})
+            yield from compared("", {"accepted": sample.accepted}, {"accepted": False})
             return
         step = next((step for step in self._scenario.measure if step.name == sample.task), None)
         action, case = self._backend.action(sample.task), self._cases.get(sample.case or "")
@@ -72,10 +72,37 @@ class Regrader:
         for each, check in zip(steps, sample.checks, strict=True):
             result, fields = self._check(each, case, check)
             checked.append((result, bool(fields["accepted"])))
-            yield from _compared(f"check {check.task}: ", {n: getattr(check, n) for n in fields}, fields)
+            yield from compared(f"check {check.task}: ", {n: getattr(check, n) for n in fields}, fields)
         worst, accepted = worst_of([(own, own.accepted_by(self._tasks[step.name])), *checked])
         again |= {**vars(worst), "accepted": accepted}
-        yield from _compared("", {name: getattr(sample, name) for name in again}, again)
+        yield from compared("", {name: getattr(sample, name) for name in again}, again)
+
+    def with_questions(self, sample: Sample) -> Sample:
+        """With the questions that format 1 did not store, so that later rules can grade it. Raises CellError."""
+        case = self._cases.get(sample.case or "")
+
+        def asked(
+            steps: Sequence[Step], task: str, command: str, stored: Expect | None, reply: str
+        ) -> Asked | None:
+            step, action = (
+                next((each for each in steps if each.name == task), None),
+                self._backend.action(task),
+            )
+            if step is None or action is None:
+                return None
+            rubric = self._rubric(step, action, case, command, stored)
+            return Asked(case.inputs if case else {}, rubric.drop, rubric.ignore, self._root(reply))
+
+        checks = tuple(
+            replace(
+                each, question=asked(self._scenario.verify, each.task, each.command, each.expect, each.reply)
+            )
+            for each in sample.checks
+        )
+        own = asked(
+            self._scenario.measure, sample.task, sample.command or "", sample.expect, sample.reply or ""
+        )
+        return replace(sample, question=own, checks=checks)
 
     def _check(self, step: Step, case: Case | None, check: Check) -> tuple[Score, dict[str, object]]:
         action = self._backend.tasks[step.name]
@@ -125,11 +152,13 @@ class Regrader:
         }
 
     def _read(self, blocks: Sequence[str], rubric: Rubric) -> Reading:
+        return read_reply(blocks, rubric, self._finder, self._root("\n".join(blocks)))
+
+    def _root(self, reply: str) -> str:
         """A resumed run may have had another work folder, which differs only in its number."""
         root = self._cell.repo_dir or ""
-        pattern = re.sub(r"/\d+(?=/[^/]+/[^/]+$)", r"/\\d+", re.escape(root))
-        found = re.search(pattern, "\n".join(blocks))
-        return read_reply(blocks, rubric, self._finder, found.group() if found else root)
+        found = re.search(re.sub(r"/\d+(?=/[^/]+/[^/]+$)", r"/\\d+", re.escape(root)), reply)
+        return found.group() if found else root
 
 
 def _blocks(sample: Sample, action: Action) -> tuple[str, ...] | None:
@@ -148,14 +177,3 @@ def _blocks(sample: Sample, action: Action) -> tuple[str, ...] | None:
         return (answer,) if "".join(answer.split()) in "".join("".join(said).split()) else None
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
-
-
-def _compared(prefix: str, stored: Mapping[str, object], again: Mapping[str, object]) -> Iterator[str]:
-    for name, value in again.items():
-        if stored[name] != value:
-            yield f"{prefix}{name} is stored as {_short(stored[name])}, and regrades as {_short(value)}"
-
-
-def _short(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"

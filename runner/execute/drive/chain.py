@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from runner.errors import CellError
 from runner.execute.drive.tool import Outcome, Tool
-from runner.grade.paths import without_colour
+from runner.grade.escapes import without_colour
 from runner.grade.picking import matched, selected
 from runner.grade.reply import reported_error
 from runner.plan.question import Question, fill_call, pattern

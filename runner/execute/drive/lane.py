@@ -3,7 +3,6 @@
 import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 
 from runner.agents import job
 from runner.agents.session import run_agent
@@ -14,11 +13,11 @@ from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.execute.drive.workspace import Workspace
-from runner.grade.grading import no_answer
-from runner.plan.question import Question, make_question
+from runner.plan.question import Question
 from runner.provision.copies import remove_tree
 from runner.provision.git import commit_all
 from runner.spec.agent import CAPS, Member
+from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.placeholders import render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
@@ -29,8 +28,8 @@ from runner.store.writer import Store
 class LaneRunner(StepRunner):
     is_paid = True
 
-    def __init__(self, tool: Tool, scenario: Scenario, seed: int, spend_limit: SpendLimit) -> None:
-        super().__init__(tool, scenario, seed)
+    def __init__(self, tool: Tool, scenario: Scenario, spec: Spec, spend_limit: SpendLimit) -> None:
+        super().__init__(tool, scenario, spec)
         assert scenario.agent
         assert tool.workspace.backend.lane
         self._agent = scenario.agent
@@ -52,7 +51,7 @@ class LaneRunner(StepRunner):
                 member.make_home()
                 tool = Tool(member, self.tool.tree, self._scenario.timeout, self._account)
                 try:
-                    StepRunner(tool, self._scenario, self._seed).perform(
+                    StepRunner(tool, self._scenario, self._spec).perform(
                         f"{member.backend.name}'s setup", tasks
                     )
                 finally:
@@ -65,19 +64,19 @@ class LaneRunner(StepRunner):
     def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
         workspace = self._workspace
         try:
-            action = workspace.backend.tasks[step.name]
-            question = make_question(step, action, cases[0], None, workspace.values())
+            question = self._question(step, cases[0])
             workspace.remove()
             shutil.copytree(workspace.parked, workspace.folder, symlinks=True)
             with self._account.spent_on("tools"):
                 run = run_agent(self._job(question), self.tool.tree, self._spend_limit.spend)
             self._spend_limit.note_cost(self._model, run.cost_usd)
+            exchange = self._exchange(question, run)
             workspace.remove()
         except BenchRunError as error:
             return [Exchange(failure(error))]
         except OSError as error:
             return [Exchange(failure(CellError(f"cannot copy the lane's workspace: {error}")))]
-        return [self._exchange(question, run)]
+        return [exchange]
 
     def review(self, cell: Cell, store: Store) -> str | None:
         with self._account.spent_on("tools"):
@@ -115,10 +114,7 @@ class LaneRunner(StepRunner):
         )
         if not is_result:
             return Exchange(outcome, question)
-        reading = self._workspace.read(outcome.blocks, question.rubric)
-        if run.ending in CAPS:
-            reading = replace(reading, score=no_answer(question.rubric.expect))
-        return Exchange(outcome, question, reading)
+        return Exchange(outcome, question, self._workspace.read(outcome.blocks, question.rubric))
 
 
 def _server(member: Member, workspace: Workspace) -> job.LaneServer:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError
 from runner.execute.drive.artifacts import Footprint, footprint
+from runner.execute.drive.graded import check_fields, graded_fields, with_checks
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.drive.waiting import Awaited, await_answer
-from runner.grade.grading import Score, worst_of
 from runner.grade.reply import decoded
-from runner.plan.question import Question
 from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step, Task
-from runner.store.records import Asked, Call, Check, Sample, with_ready_time
+from runner.store.records import Call, Check, Sample
 
 BLOCK_SECONDS = 0.05
 
@@ -93,45 +92,32 @@ class Sampler:
         return self._verified(sample, answers) if answers else Taken(sample, exchange.outcome.broke)
 
     def _sample(self, slot: Slot, turn: Turn, exchange: Exchange, size: Footprint) -> Sample:
-        outcome, question, reading = exchange.outcome, exchange.question, exchange.reading
+        outcome = exchange.outcome
         case = turn.case.id if turn.case else None
         first = (slot.session, slot.step.name, case) not in self._asked
         self._asked.add((slot.session, slot.step.name, case))
-        reply = reading.text if reading else "\n".join(outcome.blocks)
-        answered = reading if exchange.status == "ok" else None
         return Sample(
             task=slot.step.name,
             case=case,
             session=slot.session,
             run=turn.run,
             warmup=turn.warmup,
-            status=exchange.status,
             run_id=self._run_id,
             commit=self._workspace.corpus.snapshot.commit,
-            question=self._as_asked(question),
             round=slot.round,
             batch=slot.batch,
             first=first,
-            reason=exchange.problem,
             wall_ms=outcome.wall_ms,
             cpu_ms=outcome.cpu_ms,
             peak_rss_bytes=outcome.peak_rss_bytes,
-            reply_bytes=_reply_bytes(exchange, reply),
             artifact_bytes=size.bytes,
             digests=size.digests,
             command=exchange.command,
             earlier_calls=_earlier_calls(exchange),
             raw_reply=outcome.raw,
-            reply=reply if outcome.raw is not None else None,
             stderr=outcome.stderr,
             agent=outcome.agent,
-            expect=question.rubric.expect if question else None,
-            accepted=bool(answered and answered.score.accepted_by(self._tasks[slot.step.name])),
-            capped=bool(answered and answered.capped),
-            found=len(answered.paths) if answered else None,
-            paths=answered.paths if answered else None,
-            metrics=answered.metrics if answered else {},
-            **(vars(answered.score) if answered else {}),
+            **graded_fields(exchange, self._tasks[slot.step.name], self._root),
         )
 
     def _ask_checks(self, case: Case | None) -> list[Awaited]:
@@ -147,43 +133,21 @@ class Sampler:
         return answers
 
     def _verified(self, sample: Sample, answers: Sequence[Awaited]) -> Taken:
-        exchanges = [(answer.step, answer.exchange) for answer in answers]
-        checks = tuple(map(self._check, answers))
-        for step, exchange in exchanges:
-            if exchange.problem:
-                reason = str(StepError("verify", step, exchange))
-                failed = replace(sample, status=exchange.status, reason=reason, grade=None, accepted=False)
-                return Taken(replace(failed, checks=checks), exchange.outcome.broke)
-        own = Score(sample.grade, sample.precision, sample.recall, sample.hit_rank)
-        scores = (exchange.reading.score for _, exchange in exchanges if exchange.reading)
-        worst, accepted = worst_of(
-            [(own, sample.accepted), *zip(scores, (c.accepted for c in checks), strict=True)]
-        )
-        sample = replace(sample, checks=checks, accepted=accepted, **vars(worst))
-        return Taken(with_ready_time(sample) if own.grade is None else sample, broke=False)
+        checked = [(self._check(answer), answer.exchange) for answer in answers]
+        return Taken(with_checks(sample, checked), any(exchange.outcome.broke for _, exchange in checked))
 
     def _check(self, answer: Awaited) -> Check:
-        step, exchange = answer.step, answer.exchange
-        question, reading = exchange.question, exchange.reading if exchange.status == "ok" else None
+        task, exchange = self._tasks[answer.step.name], answer.exchange
+        is_call = self._workspace.backend.tasks[task.name].call is not None
         return Check(
-            task=step.name,
+            task=task.name,
             command=exchange.command or "",
             earlier_calls=_earlier_calls(exchange),
-            reply="\n".join(exchange.outcome.blocks),
-            expect=question.rubric.expect if question else None,
-            status=exchange.status,
-            grade=reading.score.grade if reading else None,
-            accepted=bool(reading and reading.score.accepted_by(self._tasks[step.name])),
+            raw_reply=decoded(exchange.outcome.raw or b"") if is_call else None,
             wall_ms=exchange.outcome.wall_ms,
             waited_ms=answer.waited_ms,
-            repo_paths=reading.paths if reading else (),
-            question=self._as_asked(question),
+            **check_fields(exchange, task, self._root),
         )
-
-    def _as_asked(self, question: Question | None) -> Asked | None:
-        if question is None:
-            return None
-        return Asked(question.inputs, question.rubric.drop, question.rubric.ignore, self._root)
 
 
 def _earlier_calls(exchange: Exchange) -> tuple[Call, ...]:
@@ -193,11 +157,3 @@ def _earlier_calls(exchange: Exchange) -> tuple[Call, ...]:
         Call(each.question.shown, decoded(each.outcome.raw or b""), each.link == trail.last_link, each.capped)
         for each in trail.earlier
     )
-
-
-def _reply_bytes(exchange: Exchange, reply: str) -> int | None:
-    outcome, question = exchange.outcome, exchange.question
-    if outcome.raw is None or question is None or outcome.status == "timeout":
-        return None
-    is_untouched_stdout = bool(question.argv) and (reply,) == outcome.blocks
-    return len(outcome.raw) if is_untouched_stdout else len(reply.encode())

@@ -9,10 +9,10 @@ from runner.errors import BenchRunError, CellError
 from runner.execute.drive.builds import Builds, build_steps
 from runner.execute.drive.chain import Trail, follow
 from runner.execute.drive.tool import Outcome, Tool, failure
-from runner.grade.grading import expectation
 from runner.grade.reply import Reading, Rubric
 from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
+from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import step_uses
@@ -36,6 +36,11 @@ class Exchange:
         if self.trail:
             return [(each.question, each.outcome) for each in self.trail.calls]
         return [(self.question, self.outcome)] if self.question else []
+
+    @property
+    def answers(self) -> list[tuple[str, ...]]:
+        """The blocks of each reply that is graded."""
+        return [each.outcome.blocks for each in self.trail.answers] if self.trail else [self.outcome.blocks]
 
     @property
     def command(self) -> str | None:
@@ -62,11 +67,11 @@ class StepError(Exception):
 class StepRunner:
     is_paid = False  # Whether a sample costs money, so that none is a warm-up and each is saved at once.
 
-    def __init__(self, tool: Tool, scenario: Scenario, seed: int) -> None:
+    def __init__(self, tool: Tool, scenario: Scenario, spec: Spec) -> None:
         self.tool = tool
         self._workspace = tool.workspace
         self._scenario = scenario
-        self._seed = seed
+        self._spec = spec
         self._fresh = False
         self._done: set[str] = set()  # The tasks that were done in this repo copy.
         self._setup_leaves_daemon = False
@@ -196,7 +201,7 @@ class StepRunner:
 
     def _lasting_symbol(self) -> str:
         """The same for every backend and after a resume, so that their builds can be compared."""
-        return _SYMBOL.format(digest(self._seed, self._workspace.corpus.snapshot.digest)[:12])
+        return _SYMBOL.format(digest(self._spec.seed, self._workspace.corpus.snapshot.digest)[:12])
 
     def _question(self, step: Step, case: Case | None) -> Question:
         key = (id(step), case.id if case else None)
@@ -205,11 +210,16 @@ class StepRunner:
         action = self._workspace.backend.tasks[step.name]
         if step.name in self._done:
             action = action.again()
-        question = make_question(step, action, case, self._workspace.touched, self._workspace.values())
+        question = make_question(
+            step,
+            action,
+            case,
+            self._workspace.touched,
+            self._workspace.values(),
+            is_verified=self._scenario.verifies(step),
+            overlap=self._spec.tasks[step.name].overlap,
+        )
         roots = {use.root for use in step_uses(step, action)}
-        if "touch" not in roots:
-            expect = expectation(self._scenario, step, action, case)
-            question = replace(question, rubric=replace(question.rubric, expect=expect))
         if not roots & {"nonce", "touch"} and not action.run_again:
             self._questions[key] = question
         return question
@@ -219,7 +229,7 @@ class StepRunner:
             return None
         key = (id(step), case.id if case else None)
         last = self._last_read.get(key)
-        if last and last[:2] == (outcome.blocks, question.rubric):
+        if last and last[:2] == (outcome.blocks, question.rubric) and self._workspace.still_fits(last[2]):
             return last[2]
         reading = self._workspace.read(outcome.blocks, question.rubric)
         self._last_read[key] = (outcome.blocks, question.rubric, reading)

@@ -9,7 +9,7 @@ from runner.errors import BenchRunError, CellError
 from runner.execute.drive.servers import start_server
 from runner.execute.drive.workspace import Workspace
 from runner.execute.progress import TimeAccount
-from runner.grade.paths import without_colour
+from runner.grade.escapes import without_colour
 from runner.grade.reply import decoded
 from runner.plan.question import Question, fill_at, pattern
 from runner.processes.tree import Finished, ProcessTree, describe_exit

@@ -122,7 +122,14 @@ class Workspace:
     def read_all(
         self, replies: Sequence[Sequence[str]], rubric: Rubric, lookups: Sequence[Sequence[str]] = ()
     ) -> Reading:
-        return read_replies(replies, rubric, self.corpus.finder, str(self.repo_dir), lookups)
+        return read_replies(replies, rubric, self.corpus.finder, str(self.repo_dir), lookups, self._holds)
+
+    def still_fits(self, reading: Reading) -> bool:
+        """Whether none of the files that a reply named has come or gone since it was read."""
+        return all(map(self._holds, reading.paths)) and not any(map(self._holds, reading.dead))
+
+    def _holds(self, path: str) -> bool:
+        return os.path.lexists(f"{self.repo_dir}/{path}")
 
     def reset(self, *, with_repo: bool = True) -> None:
         self.remove()

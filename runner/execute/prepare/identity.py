@@ -10,7 +10,7 @@ from pathlib import Path
 from runner.errors import CellError, NotAvailableError
 from runner.execute.drive.tool import Tool, command_outcome, last_words
 from runner.execute.drive.workspace import Workspace
-from runner.grade.paths import without_colour
+from runner.grade.escapes import without_colour
 from runner.plan.local_files import file_digest
 from runner.spec.backend import Part, VersionProbe
 from runner.spec.placeholders import render
