@@ -108,6 +108,7 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         place=name.place,
         **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
         **_read(node, engine=str),
+        **_read(node, depends_on=_each(_template)),
         **_read(node, artifacts=_each(_artifact), server=_server, lane=_lane, about=_prose, caveat=_prose),
         **_read(node, blind=as_json),
     )

@@ -32,7 +32,7 @@ _ASKING = ("run", "run_again", "args", "at")
 _PATTERNS_OF_TASKS = ("tasks.*.reply.drop", "tasks.*.reply.ignore", "tasks.*.first.*.pick.pattern")
 
 _IN_BACKENDS: Mapping[str, Scope] = {
-    **dict.fromkeys(("version.run", "env", "files", "artifacts"), _WORKSPACE),
+    **dict.fromkeys(("version.run", "env", "files", "artifacts", "depends_on"), _WORKSPACE),
     **dict.fromkeys(("parts.*.version.run", "parts.*.env", "parts.*.files"), _WORKSPACE),
     "lane.backends.*.command": _WORKSPACE,
     "programs": {name: fields for name, fields in _WORKSPACE.items() if name != "programs"},

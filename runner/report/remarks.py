@@ -16,10 +16,7 @@ def in_words(remark: Remark) -> str:
         case "case-note":
             return f"{facts['place']['file']}: {case_note(facts)}"
         case "kept":
-            return (
-                f"kept from the run of {facts['started'][:16].replace('T', ' ')} UTC, as no change to your own tool"
-                " was noticed; --fresh measures it again"
-            )
+            return "kept, as no change to your own tool was noticed; --fresh measures it again"
         case "leaked-files":
             return f"a prompt names the expected {_some(remark)}, so an agent need not search; reword it"
         case "no-artifacts":

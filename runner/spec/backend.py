@@ -151,6 +151,7 @@ class Backend:
     vars: Mapping[str, str] = field(default_factory=dict)
     env: Mapping[str, Template] = field(default_factory=dict)
     files: Mapping[str, Template] = field(default_factory=dict)
+    depends_on: tuple[Template, ...] = ()
     artifacts: tuple[Artifact, ...] = ()
     server: Server | None = None
     lane: Lane | None = None

@@ -11,6 +11,8 @@ from runner.store.reader import Results
 from runner.store.records import CellName
 from runner.tables import formats, states
 
+_WARNED = ("case-note", "kept")
+
 
 def failures(samples: Samples) -> tuple[str, ...]:
     cells = samples.results.cells
@@ -29,8 +31,27 @@ def not_measured(samples: Samples) -> tuple[str, ...]:
 
 def remarks(samples: Samples) -> tuple[str, ...]:
     cells = samples.results.cells
-    own = ((name, in_words(each)) for name, cell in cells.items() for each in cell.remarks)
+    own = (
+        (name, in_words(each))
+        for name, cell in cells.items()
+        for each in cell.remarks
+        if each.kind not in _WARNED
+    )
     return tuple(cell_lists.grouped((*own, *_not_interleaved(samples))))
+
+
+def warned_remarks(results: Results) -> Iterator[str]:
+    """A note on the cases is the same for every backend, so it names none."""
+    own = [(name, each) for name, cell in results.cells.items() for each in cell.remarks]
+    yield from dict.fromkeys(formats.sentence(in_words(each)) for _, each in own if each.kind == "case-note")
+    kept = ((results.cells[name], each) for name, each in own if each.kind == "kept")
+    yield from cell_lists.grouped(
+        (
+            cell.name,
+            f"measured on {results.runs[cell.run].started[:16].replace('T', ' at ')} UTC and {in_words(each)}",
+        )
+        for cell, each in kept
+    )
 
 
 def never_run(results: Results) -> list[CellName]:
