@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
 from pathlib import Path
 
-from runner.provision.snapshots import file_sha256
+from runner.provision.digests import digest_of, file_digest, first_files_under, is_code
 from runner.spec.backend import Backend
 from runner.spec.text import JsonTemplate, Template
 
@@ -36,7 +35,7 @@ class Mention:
 def mentions(value: object) -> Iterator[Mention]:
     """In any part of a spec."""
     if isinstance(value, Backend):
-        for program in value.programs.values():
+        for program in (*value.programs.values(), *value.depends_on):
             if not program.source.startswith(("/", "~", "{")):
                 yield Mention(program.here, Path(os.path.normpath(Path(program.here, program.source))))
     if isinstance(value, Template | JsonTemplate):
@@ -59,17 +58,8 @@ def digests(mentioned: Iterable[Mention]) -> dict[str, str]:
         for path in mention.files() if os.access(mention.path, os.R_OK) else ():
             if digest := file_digest(str(path)):
                 found[os.path.relpath(path, mention.here)] = digest
+        # Code has digests of its own, and the spec's whole folder holds prose too.
+        if os.path.isdir(folder := mention.path) and not Path(mention.here).is_relative_to(folder):
+            data = [file for file in first_files_under(folder) if not is_code(file)]
+            found[os.path.relpath(folder, mention.here) + "/"] = digest_of(data, folder)
     return found
-
-
-def file_digest(path: str) -> str | None:
-    try:
-        stat = os.stat(path)
-        return _content_digest(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    except (OSError, ValueError):
-        return None
-
-
-@cache
-def _content_digest(path: str, *_: int) -> str:
-    return file_sha256(path)

@@ -168,6 +168,10 @@ class Cache:
         )
 
 
+def is_cache(folder: Path) -> bool:
+    return os.path.exists(folder / "locks" / "in-use.lock")
+
+
 def _marker(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.done")
 

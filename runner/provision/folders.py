@@ -11,8 +11,8 @@ from runner.provision.git import Listing, list_folder
 from runner.provision.snapshots import Snapshot, read_facts, select_files, take_snapshot
 from runner.spec.repo import Repo
 
-_RESULT_STORE = "results.sqlite"
-_RESULT_FILES = (_RESULT_STORE, "report.md", "report.html")
+RESULT_STORE = "results.sqlite"
+RESULT_FILES = (RESULT_STORE, "report.md", "report.html")
 
 
 def snapshot_folder(repo: Repo, cache_root: Path, frozen: Path | None = None) -> Snapshot:
@@ -49,7 +49,7 @@ def _list_with_nested(root: Path, cache_root: Path) -> Listing:
 
 def _membership(root: Path, cache_root: Path) -> Callable[[str], bool]:
     """Tells the repo's files from what bench-run itself wrote there, which would change with every run."""
-    holds_results = (root / _RESULT_STORE).exists()
+    holds_results = (root / RESULT_STORE).exists()
 
     @functools.cache
     def folder_belongs(name: str) -> bool:
@@ -60,11 +60,11 @@ def _membership(root: Path, cache_root: Path) -> Callable[[str], bool]:
             folder_belongs(name.rpartition("/")[0])
             and folder != cache_root
             and not os.path.islink(folder)  # A tracked folder that has since become a link.
-            and not os.path.exists(folder / _RESULT_STORE)
+            and not os.path.exists(folder / RESULT_STORE)
         )
 
     def belongs(name: str) -> bool:
-        if holds_results and name.startswith(_RESULT_FILES):
+        if holds_results and name.startswith(RESULT_FILES):
             return False
         return folder_belongs(name.rpartition("/")[0])
 

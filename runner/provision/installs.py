@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
@@ -18,12 +19,14 @@ from runner.provision.activation import activation_variables
 from runner.provision.cache import Cache
 from runner.provision.clients import ClientResult, run_client, script
 from runner.provision.copies import tree_bytes
+from runner.provision.digests import whole_digest
 from runner.provision.indexes import configured_indexes
 from runner.provision.npm import run_npm
 from runner.spec.backend import Install
 from runner.spec.credentials import mask_credentials
 
 _LAYOUT = 1  # Part of the key: raise it when what an entry holds changes.
+_LOCAL = re.compile(r"(?:[^/]+@\s*)?(?P<url>file:(?://)?)?(?P<path>/.*?)(?:\[[\w, -]*\])?")
 _NO_SUCH_PACKAGE = {
     "pypi": re.compile("was not found in the package registry|there (is no version|are no versions) of"),
     "npm": re.compile("code (E404|ETARGET)"),
@@ -62,7 +65,14 @@ def _key(wanted: Install, cache: Cache) -> str:
     python = [os.path.realpath(sys.executable), platform.python_version()] if wanted.pypi else None
     machine = [sys.platform, platform.machine(), str(cache.root), python]
     label = mask_credentials(" ".join(package for packages in lists for package in packages))
-    return f"{label}\n{json.dumps([_LAYOUT, lists, wanted.scripts and bool(wanted.npm), machine])}"
+    local = map(whole_digest, local_packages(wanted))
+    return f"{label}\n{json.dumps([_LAYOUT, lists, wanted.scripts and bool(wanted.npm), machine, *local])}"
+
+
+def local_packages(wanted: Install) -> list[Path]:
+    """Those given as a folder or a file, whose content may change under one name and version."""
+    found = filter(None, map(_LOCAL.fullmatch, (*wanted.pypi, *wanted.npm)))
+    return [Path(unquote(each["path"]) if each["url"] else each["path"]) for each in found]
 
 
 def _site_packages(venv: Path) -> Path:
@@ -152,6 +162,7 @@ def _install_pypi(wanted: Install, venv: Path, cache: Cache) -> list[str]:
     create = [*uv, "venv", "--no-project", "--python", sys.executable, str(venv)]
     run_client(create, env=env, cwd=nowhere).output("creating a virtual environment")
     options = ["--python", str(venv / "bin" / "python"), "--compile-bytecode", "--link-mode=copy"]
+    options += ["--refresh"] if local_packages(wanted) else []  # uv would reuse its last build of a folder.
     outcome = run_client([*uv, "pip", "install", *options, "--", *wanted.pypi], env=env, cwd=nowhere)
     _checked(outcome, "pypi", wanted.pypi, wanted.optional)
     found = metadata.distributions(path=[str(_site_packages(venv))])

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from runner.execute.drive.workspace import Workspace
 from runner.execute.prepare.admission import Admission
+from runner.execute.prepare.own_code import is_users_own
 from runner.store.records import Cell, Remark
 from runner.store.writer import Store
 
@@ -34,10 +36,8 @@ def resume(
             definition=new.definition,
             na_tasks=new.na_tasks,
             cases=new.cases,
-            remarks=(
-                *old.remarks_but("unchecked", "case-note"),
-                *(each for each in new.remarks if each.kind == "case-note"),
-            ),
+            code=new.code,  # An older release noticed less.
+            remarks=_remarks_when_kept(admission.workspace, new, old),
         )
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True)
@@ -47,7 +47,16 @@ def resume(
     if not fresh and _is_same(new, old):
         new = replace(new, remarks=(*new.remarks, *_earlier_failure(old)))
     store.save_cells([new], afresh=not goes_on)
-    return Resumed(replace(admission, cell=new))
+    changed = sorted({name for digest, name in old.code.items() if digest not in new.code})
+    note = f"is measured again, as its code has changed: {', '.join(changed)}" if changed else None
+    return Resumed(replace(admission, cell=new), note=note)
+
+
+def _remarks_when_kept(workspace: Workspace, new: Cell, old: Cell) -> tuple[Remark, ...]:
+    """No search finds every file of a user's own tool, so its kept results say that they are old."""
+    is_own = new.code or any(map(is_users_own, (workspace, *workspace.members)))
+    notes = (each for each in new.remarks if each.kind == "case-note")
+    return (*old.remarks_but("unchecked", "case-note", "kept"), *notes, *([Remark("kept")] if is_own else ()))
 
 
 def _earlier_failure(old: Cell) -> list[Remark]:
@@ -87,7 +96,7 @@ def _is_same(new: Cell, old: Cell) -> bool:
 
 
 def _inputs_hold(new: Cell, old: Cell) -> bool:
-    return old.inputs.items() <= new.inputs.items()
+    return old.inputs.items() <= new.inputs.items() and old.code.keys() <= new.code.keys()
 
 
 def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed:
@@ -97,7 +106,7 @@ def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed
     could_be_kept = admission.blocked and is_same_request and bool(old.key)
     if could_be_kept and old.state == "done":
         unchecked = Remark("unchecked", {"cause": new.reason})
-        kept = replace(old, remarks=(*old.remarks_but("unchecked"), unchecked))
+        kept = replace(old, remarks=(*old.remarks_but("unchecked", "kept"), unchecked))
         store.save_cells([kept])
         return Resumed(Admission(kept), kept=True, note=f"keeps its stored results ({new.reason})")
     if (could_be_kept and old.state == "running") or old.case_keys:

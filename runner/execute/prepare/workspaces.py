@@ -11,6 +11,7 @@ from runner.execute.drive.tool import Tool
 from runner.execute.drive.workspace import Workspace
 from runner.execute.prepare.identity import Identity, identify
 from runner.execute.prepare.installs import Installs
+from runner.execute.prepare.own_code import OwnCode
 from runner.execute.progress import Progress, TimeAccount
 from runner.plan.corpus import Corpus
 from runner.plan.fingerprint import digest
@@ -36,6 +37,7 @@ class Workspaces:
         self._installs = installs
         self._progress = progress
         self._account = account
+        self.own_code = OwnCode()
         self._identities: dict[tuple[str, str], Identity] = {}
 
     def workspace(self, backend: Backend, corpus: Corpus, members: Sequence[Backend] = ()) -> Workspace:

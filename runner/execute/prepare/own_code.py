@@ -1,0 +1,90 @@
+"""The user's own code that a backend runs, which can change without a new version number."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from runner import shipped
+from runner.errors import BenchRunError, CellError
+from runner.execute.drive.workspace import Workspace
+from runner.execute.prepare.code_search import CodeSearch
+from runner.provision.digests import digest_of, first_files_under, is_code, whole_digest
+from runner.provision.installs import local_packages
+from runner.spec.placeholders import render
+from runner.spec.text import Template
+
+Commands = tuple[tuple[Template, ...], ...]
+_PLACEHOLDER = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+
+
+class OwnCode:
+    """One run's. It searches once for each backend's commands, but reads what it found for every cell."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str, Commands], list[Path]] = {}
+
+    def digests(self, workspace: Workspace, commands: Commands) -> dict[str, str]:
+        """The name of each file and folder, by its digest. Where it lies plays no part."""
+        key = (workspace.backend.name, workspace.corpus.repo.name, commands)
+        if key not in self._found:
+            self._found[key] = _search(workspace, commands)
+        noticed = {digest: path.name for path in self._found[key] if (digest := _code_digest(path))}
+        return noticed | {whole_digest(path): path.name for path in _listed(workspace)}
+
+
+def is_users_own(workspace: Workspace) -> bool:
+    """Whether the user supplies the tool, whatever of its code was found."""
+    backend = workspace.backend
+    is_shipped = Path(os.path.realpath(backend.place.file)).parent == shipped.TOOLS
+    return not (backend.install or backend.lane or is_shipped)
+
+
+def _search(workspace: Workspace, commands: Commands) -> list[Path]:
+    backend, toolchain = workspace.backend, workspace.toolchain
+    installed = (folder for each in toolchain.installs for folder in each.places.values())
+    search = CodeSearch(workspace.env, (*installed, workspace.folder, shipped.ROOT / "adapters"))
+    for command in commands:
+        search.command(_filled(command, workspace))
+    for owner in (backend, *toolchain.parts):
+        search.variables(owner.env)
+        search.settings(_filled(owner.files.values(), workspace))
+    return search.found()
+
+
+def _filled(templates: Iterable[Template], workspace: Workspace) -> list[str]:
+    """Each placeholder by itself, so that one which needs a case hides no path beside it."""
+    values = workspace.values()
+
+    def fill(template: Template) -> str:
+        def value(found: re.Match[str]) -> str:
+            try:
+                return render(Template(found[0], template.here), values)
+            except BenchRunError:
+                return "?"
+
+        return _PLACEHOLDER.sub(value, template.source)
+
+    return list(map(fill, templates))
+
+
+def _code_digest(path: Path) -> str | None:
+    if not path.is_dir():
+        return whole_digest(path)
+    files = list(filter(is_code, first_files_under(path)))
+    return digest_of(files, path) if files else None
+
+
+def _listed(workspace: Workspace) -> Iterator[Path]:
+    backend = workspace.backend
+    for owner in (backend, *workspace.toolchain.parts):
+        yield from local_packages(owner.install) if owner.install else ()
+    for listed in backend.depends_on:
+        path = Path(
+            os.path.normpath(Path(listed.here, os.path.expanduser(render(listed, workspace.values()))))
+        )
+        if not (os.path.isdir(path) or os.path.isfile(path)):
+            raise CellError(
+                f'{listed.place}: "depends_on" lists {path}, which is no file or folder; check the path'
+            )
+        yield path
