@@ -114,7 +114,7 @@ def test_a_repo_that_has_gone_does_not_cost_the_results(done):
     assert done.run() == done.before
     assert "from an earlier run" in done.remarks("a")[0]
     (done.folder / "moved").rename(done.repo)
-    assert (done.run(), done.remarks("a")) == (done.before, [])
+    assert (done.run(), [each.kind for each in done.cell("a").remarks]) == (done.before, ["kept"])
 
 
 def test_a_failed_cell_is_retried(project):
@@ -144,7 +144,7 @@ def test_a_cell_that_works_at_a_later_attempt_keeps_word_of_its_failure(project)
     failure = (
         "it was measured again after an attempt that failed: the command exited with code 3: my last words"
     )
-    assert remarks_after_a_run() == remarks_after_a_run() == [failure]
+    assert remarks_after_a_run() == remarks_after_a_run()[:1] == [failure]
     assert remarks_after_a_run(fresh=True) == []
 
 

@@ -11,7 +11,7 @@ from runner.errors import CellError, NotAvailableError
 from runner.execute.drive.tool import Tool, command_outcome, last_words
 from runner.execute.drive.workspace import Workspace
 from runner.grade.escapes import without_colour
-from runner.plan.local_files import file_digest
+from runner.provision.digests import file_digest
 from runner.spec.backend import Part, VersionProbe
 from runner.spec.placeholders import render
 from runner.spec.text import Template
