@@ -14,7 +14,9 @@ include:
   - backends/ctags.yaml
   - backends/fts5.yaml
   - backends/git-grep.yaml
+  - backends/go-types.yaml
   - backends/graphify.yaml
+  - backends/javac.yaml
   - backends/lean-ctx.yaml
   - backends/ripgrep.yaml
   - backends/scip-python.yaml

@@ -37,6 +37,13 @@ repos:
       commit: 36e4a824f340fdee7ed50937ba8e7f6bc7d17f81
     language: python
 
+  gson:
+    about: A Java library for JSON, in several Maven modules.
+    source:
+      git: https://github.com/google/gson
+      commit: 9835b6f90192f79cdf5300c528fc6212455fb6c1
+    language: java
+
   code-du-travail-numerique:
     about: A TypeScript monorepo of about 2,800 files.
     source:

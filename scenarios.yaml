@@ -48,7 +48,7 @@ scenarios:
       generate: symbols
       pick: most-used
       count: 1
-      indexers: &indexers [scip-typescript, scip-python, scip-rust]
+      indexers: &indexers [scip-typescript, scip-python, scip-rust, go-types, javac]
       answers: {references: references, file-overview: outline}
     slow: {over: 60, runs: 3}
 

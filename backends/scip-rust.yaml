@@ -19,4 +19,5 @@ backends:
     artifacts: ["{{ home }}/index.scip"]
     tasks:
       scip-index:
-        run: [rust-analyzer, scip, ., --output, "{{ home }}/index.scip"]
+        run: ["{{ python }}", "{{ here }}/adapters/rust_key.py", "{{ programs['rust-analyzer'] }}",
+              scip, ., --output, "{{ home }}/index.scip"]

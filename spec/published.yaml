@@ -15,7 +15,7 @@ scenarios:
     about: The first 25 names, in code-point order, that have four or more characters and one declaring file.
     setup: [index, start]
     measure: [find-symbol]
-    cases: {generate: symbols, pick: first, count: 25, indexers: [scip-typescript]}
+    cases: {generate: symbols, pick: first, count: 25, indexers: [scip-typescript-plain]}
     warmup: 0
     runs: 1
 

@@ -17,7 +17,8 @@ from runner.spec.case import Case, Expect, Generator
 # A longer answer would mostly measure where a tool cuts its reply off.
 MOST_LOCATIONS = 50
 _STRATA: tuple[Stratum, ...] = ("shared", "unique")
-_QUALIFIER = re.compile(r"(?:[\w$]+(?:\??\.|::|->))*\Z")
+# It starts with a separator where that follows no plain name, as in `make().run`. Three dots are none.
+_QUALIFIER = re.compile(r"(?:(?<!\.)\.|::|->)?(?:[\w$]+(?:\??\.|::|->))*\Z")
 
 _Question = tuple[Target, Mention, Expect]  # With the mention that is asked about.
 
@@ -39,7 +40,9 @@ def line_cases(
         )
     sources = Sources(root, files)
     compiled = read_index(index, sources)
-    sampler = _Sampler(LineKey(sources, compiled), generator.kind, seed)
+    # Some engines count a sibling's uses, but none takes it for the definition.
+    key = LineKey(sources, compiled, with_siblings=generator.kind != "definitions")
+    sampler = _Sampler(key, generator.kind, seed)
 
     def case(target: Target, asked: Mention, expect: Expect) -> Case:
         name = target.declaration.name

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Literal
 
 from runner.cases.keys.mentions import Mention, Mentions
+from runner.cases.keys.relatives import Relatives
 from runner.cases.keys.scip import Index
-from runner.cases.keys.scip_symbols import descriptors, implemented_trait, is_local, owners
+from runner.cases.keys.scip_symbols import descriptors, is_local, owners
 from runner.cases.keys.symbol_key import is_well_known
 from runner.cases.source.census import Declaration
 from runner.cases.source.sources import Sources
@@ -45,10 +46,13 @@ class Target:
 
 
 class LineKey:
-    def __init__(self, sources: Sources, index: Index) -> None:
+    def __init__(self, sources: Sources, index: Index, *, with_siblings: bool) -> None:
+        """`with_siblings` also disputes the other overrides of what a method overrides."""
+        self._with_siblings = with_siblings
         self._sources = sources
         self._index = index
         self._mentions = Mentions(sources, index)
+        self._relatives: dict[str, Relatives] = {}
 
     @cached_property
     def files(self) -> Sequence[str]:
@@ -69,7 +73,11 @@ class LineKey:
         (symbol,) = own.symbols
         if is_local(symbol) or any(symbol in each.symbols for each in declaring if each != own):
             return None
-        meant, relatives = _relatives(symbol, mentions, self._index)
+        meant = {
+            symbol,
+            f"{symbol}`<constructor>`().",
+        }  # Some indexes give `new Type` the constructor's symbol.
+        relatives = self._relatives_of(declaration.name, symbol)
         uses, rivals, disputed = [], [], list(self._under_other_names(symbol, mentions))
         for each in (each for each in mentions if each != own):
             if each.role == "use" and each.symbols & meant and self._sources.is_plain(each.file):
@@ -121,6 +129,13 @@ class LineKey:
             optional += self._around(each) if each.role == "use" else [_header(each)]
         return _expect(expected, optional, self._sources.mentions_in_documents(target.declaration.name))
 
+    def _relatives_of(self, name: str, symbol: str) -> set[str]:
+        if name not in self._relatives:
+            seen = {each for mention in self._mentions.of(name) for each in mention.symbols}
+            self._relatives[name] = Relatives(seen, self._index.related)
+        relatives = self._relatives[name]
+        return relatives.family(symbol) if self._with_siblings else relatives.nearest(symbol)
+
     def _under_other_names(self, symbol: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
         """Uses through an alias, such as `Self`, which only some engines list."""
         written = {(each.file, each.at) for each in mentions}
@@ -143,27 +158,6 @@ class LineKey:
         declared = self._sources.census(use.file).declarations
         holders = (each for each in declared if each.first_line <= use.at[0] <= each.last_line)
         return [_line(use), *(Location(use.file, each.first_line + 1, each.at[0] + 1) for each in holders)]
-
-
-def _relatives(symbol: str, mentions: Sequence[Mention], index: Index) -> tuple[set[str], set[str]]:
-    """Of the symbols under one name: those that mean this one, and its overloads, overrides and interfaces."""
-    seen = {each for mention in mentions for each in mention.symbols if not is_local(each)}
-    meant = {each for each in seen if each.startswith(symbol) and "<constructor>" in each} | {symbol}
-    groups: dict[object, set[str]] = defaultdict(set)
-    for each in seen:
-        groups[re.sub(r"\([^()]*\)\.$", "().", each)].add(each)
-        chain = descriptors(each)
-        if trait := implemented_trait(chain):
-            groups["trait", trait].add(each)
-    for each in seen:
-        for owner in owners(descriptors(each))[-1:]:
-            if ("trait", owner) in groups:
-                groups["trait", owner].add(each)
-    found = [symbol]
-    for each in found:
-        linked = index.related.get(each, set()).union(*(group for group in groups.values() if each in group))
-        found += sorted(linked.difference(found))
-    return meant, set(found)
 
 
 def _is_rival(symbol: str) -> bool:

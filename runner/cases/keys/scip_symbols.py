@@ -45,6 +45,10 @@ def is_local(symbol: str) -> bool:
     return symbol.startswith("local ")
 
 
+def without_overload(symbol: str) -> str:
+    return re.sub(r"\([^()]*\)\.$", "().", symbol)
+
+
 def owners(chain: tuple[Descriptor, ...]) -> tuple[str, ...]:
     """The types that hold the last name. Rust's `impl#[Type][Trait]` counts as its type."""
     types = (
