@@ -48,6 +48,8 @@ def _is_made(folder: Path) -> bool:
     name = folder.name
     if name.startswith(".") or name.endswith(".egg-info") or name in ("__pycache__", "node_modules"):
         return True
+    if name == "build" and any(folder.glob("bdist.*")):  # setuptools builds in place.
+        return True
     return is_cache(folder) or any(os.path.exists(folder / mark) for mark in _MARKS)
 
 

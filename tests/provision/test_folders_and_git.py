@@ -76,6 +76,12 @@ def test_submodules_count_when_present(root, cache, write):
     assert fetch_repo(local(root), cache).files == ("present/a", "top", "untracked/b")
 
 
+def test_a_pinned_commit_comes_without_its_submodules(root, cache, write):
+    commit_all(write(root / "inner", {"a": ""}))
+    commit = commit_all(write(root, {"top": ""}))
+    assert fetch_repo(Repo("r", Source("git", str(root), commit=commit)), cache).files == ("top",)
+
+
 def test_our_own_output_is_skipped(root, write):
     commit_all(write(root, {".gitignore": "*.sqlite", "a": ""}))
     write(root, dict.fromkeys(["cache/x/y", "out/results.sqlite", "out/deep/z"], ""))
