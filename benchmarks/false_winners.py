@@ -143,7 +143,15 @@ def _samples(times: Floats) -> Iterator[Sample]:
     for (session, run, case), time in np.ndenumerate(times):
         place = (str(case), session + 1, run + 1)
         yield Sample(
-            "ask", *place, False, "ok", round=run, batch=str(session + 1), accepted=True, wall_ms=time
+            "ask",
+            *place,
+            False,
+            "ok",
+            round=run,
+            batch=str(session + 1),
+            grade="exact",
+            accepted=True,
+            wall_ms=time,
         )
 
 

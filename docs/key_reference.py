@@ -1,16 +1,23 @@
-"""Rewrites the key reference at the end of docs/spec.md from the schemas. A test checks that it is current."""
+"""Rewrites the key reference at the end of docs/spec.md from the schemas and the registry of metrics."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from runner.documents import schema
+from runner.spec.metrics import METRICS, Metric
 from runner.spec.text import Json
 
 PAGE = Path(__file__).with_name("spec.md")
 MARK = "<!-- Generated from schemas/ by docs/key_reference.py; edit those, not what follows. -->\n"
 
 _TITLES = {"tasks": "expect for a task", "reports": "section"}
+_COUNTS = {
+    "right": "Right replies",
+    "replies": "All replies",
+    "first": "First replies",
+    "cases": "Each case once",
+}
 _WORDS = {
     "string": "text",
     "integer": "whole number",
@@ -23,7 +30,22 @@ _WORDS = {
 def page() -> str:
     tables: dict[str, str] = {}
     _describe("file", schema.read(schema.SPEC), schema.SPEC, tables)
-    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "".join(tables.values())
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "".join(tables.values()) + _metrics()
+
+
+def _metrics() -> str:
+    head = (
+        "\n### Metrics\n\nWhat a layout's `metric` can be. The first statistic is the default."
+        " [statistics.md](statistics.md#which-samples-count) says more of what counts.\n\n"
+        "| Metric | Meaning | Counts | Statistics |\n|---|---|---|---|\n"
+    )
+    return head + "".join(map(_metric, METRICS.values()))
+
+
+def _metric(metric: Metric) -> str:
+    about = f"Of agent lanes. {metric.about}" if metric.is_of_lanes else metric.about
+    counts = _COUNTS[metric.counts] if metric.source == "samples" else ""
+    return f"| `{metric.name}` | {about} | {counts} | {', '.join(metric.statistics)} |\n"
 
 
 def _describe(name: str, shape: Json, file: str, tables: dict[str, str]) -> str:

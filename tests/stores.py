@@ -49,7 +49,7 @@ class Bench:
         self.folder = folder
         self.backends, self.scenarios, self.cells = {}, {}, []
         self.run, self.more_runs = RUN, []
-        self.about = {}
+        self.about, self.repos = {}, {}
 
     def backend(self, name, *, server=False, backend_caveat="", **action):
         how = {"call": "ask"} if server else {"run": (Template("ask"),)}
@@ -79,7 +79,8 @@ class Bench:
     def write(self, hidden=()):
         spec = Spec(
             "test",
-            repos={cell.repo: Repo(cell.repo, Source("pypi", "r==1")) for cell, _, _ in self.cells},
+            repos={cell.repo: Repo(cell.repo, Source("pypi", "r==1")) for cell, _, _ in self.cells}
+            | self.repos,
             tasks={name: Task(name) for name in ("find", "build")},
             backends=self.backends,
             scenarios=self.scenarios,

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from runner.report.chapters.warnings import BUSY_CORES, BUSY_SHARE, NOISY_FLOOR
+from runner.results.numbers import observe
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value
 from runner.stats import estimates
 from runner.stats.estimates import Ratio
-from runner.tables import metrics, states
+from runner.tables import states
 
 # Two runs differ by more than either one's samples show: clock speed, neighbours, caches. See docs/comparing.md.
 QUIET_DRIFT = 1.15
@@ -62,7 +63,7 @@ class Side:
     def time(self, cases: Sequence[str]) -> Ratio:
         """The geometric mean of these cases' medians, in ms, and its spread over sessions or rounds."""
         picks = np.array(sorted(self.places[case] for case in cases))
-        observed = metrics.observe(self.samples, Slice(self.series, picks), Value("wall_ms"))[1]
+        observed = observe(self.samples, Slice(self.series, picks), Value("wall_ms"))[1]
         alone = estimates.paired_ratio([(observed, replace(observed, values=np.ones(len(observed.values))))])
         # The second spread is over cases, which are here the same on both sides and no sample of others.
         return replace(alone, spreads=alone.spreads and alone.spreads[:1])

@@ -1,10 +1,10 @@
 """Checks a section's chart against the values of its table, and builds it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from runner.documents.nodes import Map, Text, descend, scalars
-from runner.spec import layout
+from runner.spec import layout, metrics
 from runner.spec.chart import KINDS_WITH_Y, Chart
 from runner.spec.text import Fault, unknown
 
@@ -16,7 +16,7 @@ def build_chart(node: Map) -> Chart:
     return Chart(x=tuple(dict.fromkeys(map(str, scalars(node.get("x"))))), **fields)
 
 
-def check_chart(section: Map) -> Iterator[Fault]:
+def check_chart(section: Map, self_reported: Collection[str]) -> Iterator[Fault]:
     chart, table = section.get("chart"), section.get("table")
     if not isinstance(chart, Map) or not isinstance(table, Map) or "kind" not in chart:
         return
@@ -38,15 +38,18 @@ def check_chart(section: Map) -> Iterator[Fault]:
             advice = "" if named else '; give one of the table\'s values a "name"'
             yield Fault(name.place, unknown("value", name, named) + advice)
     for node, value in drawn:
-        yield from _check_drawable(node, kind, table | value)
+        yield from _check_drawable(node, kind, table | value, self_reported)
 
 
-def _check_drawable(node: Text, kind: str, settings: dict[str, Any]) -> Iterator[Fault]:
-    metric = "" if "formula" in settings else str(settings.get("metric", layout.Value.metric))
-    if metric in (*layout.TEXT_METRICS, layout.SELF_REPORTED):
-        yield Fault(node.place, f'"{metric}" is not one number, so it cannot be drawn; name another value')
+def _check_drawable(
+    node: Text, kind: str, settings: dict[str, Any], self_reported: Collection[str]
+) -> Iterator[Fault]:
+    name = str(settings.get("metric", layout.Value.metric))
+    metric = None if "formula" in settings else metrics.named(name, self_reported)
+    if metric and not metric.unit:
+        yield Fault(node.place, f'"{name}" is not one number, so it cannot be drawn; name another value')
     elif kind == "distribution" and (
-        not metric or not layout.statistics_of(metric) or settings.get("statistic") in layout.COMPARISONS
+        not metric or not metric.statistics or settings.get("statistic") in layout.COMPARISONS
     ):
         yield Fault(
             node.place, "a distribution needs a number for each sample; name a value such as a median time"

@@ -8,8 +8,9 @@ from runner.documents.names import check_names
 from runner.documents.nodes import Map, Text, descend, scalars
 from runner.load.chart import build_chart, check_chart
 from runner.shipped import locate
-from runner.spec import layout
+from runner.spec import layout, metrics
 from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value
+from runner.spec.metrics import Metric
 from runner.spec.text import Fault, unknown
 
 _TEXT_KEYS = ("metric", "statistic", "name", "label", "formula", "calls", "baseline", "format")
@@ -69,8 +70,8 @@ def _values(table: Map) -> list[Map]:
 
 
 def _settings(table: Map, value: Map) -> dict[str, Any]:
-    metric = str(value.get("metric", table.get("metric", Value.metric)))
-    unused = () if layout.statistics_of(metric) else _STATISTIC_KEYS
+    name = str(value.get("metric", table.get("metric", Value.metric)))
+    unused = () if metrics.named(name).statistics else _STATISTIC_KEYS
     return {key: node for key, node in table.items() if key not in unused} | value
 
 
@@ -78,7 +79,7 @@ def check_section(node: Map, names: LayoutNames) -> list[Fault]:
     table = node.get("table")
     if not isinstance(table, Map):
         return []
-    faults = [*_check_formulas(table), *check_chart(node)]
+    faults = [*_check_formulas(table, names), *check_chart(node, names.metrics)]
     for part in (table, *_values(table)):
         faults += _check_filters(part, names)
         faults += check_names("backend", scalars(part.get("baseline")), names.backends)
@@ -123,60 +124,71 @@ def _check_dimensions(settings: dict[str, Any], names: LayoutNames) -> Iterator[
 
 
 def _check_metric(settings: dict[str, Any], names: LayoutNames) -> Iterator[Fault]:
-    metric = settings.get("metric", Value.metric)
-    if not isinstance(metric, str):
+    name = settings.get("metric", Value.metric)
+    if not isinstance(name, str):
         return
-    if isinstance(metric, Text):
-        if not layout.is_score(metric) and metric not in (*layout.METRICS, *names.metrics):
-            yield Fault(metric.place, unknown("metric", metric, [*layout.METRICS, "hit@5", *names.metrics]))
+    if isinstance(name, Text):
+        if not metrics.built_in(str(name)) and name not in names.metrics:
+            known = [known.replace("@K", "@5") for known in metrics.METRICS]
+            yield Fault(name.place, unknown("metric", name, [*known, *names.metrics]))
             return
-        if metric in layout.METRICS and metric in names.metrics:
-            yield Fault(metric.place, f'"{metric}" is also a self-reported metric; rename the backend\'s')
+        if name in metrics.METRICS and metrics.is_reserved(str(name)) and name in names.metrics:
+            yield Fault(name.place, f'"{name}" is also a self-reported metric; rename the backend\'s')
     dimensions = [name for key in ("each", "rows", "columns") for name in scalars(settings.get(key))]
+    has_rival = "rival" in dimensions or "baseline" in settings
     for key, word in (("metric", "jaccard"), ("statistic", "difference")):
-        if settings.get(key) == word and "rival" not in dimensions and "baseline" not in settings:
+        if settings.get(key) == word and not has_rival:
             advice = 'put "rival" in rows or columns, or name a baseline'
             yield Fault(settings[key].place, f'"{word}" compares two backends; {advice}')
-    yield from _check_statistic(metric, settings)
+    statistic = settings.get("statistic")
+    is_ranked = statistic in ("rank", "geomean") or (statistic == "ratio" and not has_rival)
+    if is_ranked and settings.get("calls") == "replied":
+        advice = "use a ratio to a named baseline"
+        yield Fault(
+            settings["calls"].place, f'"replied" counts wrong answers, which are never ranked; {advice}'
+        )
+    yield from _check_statistic(metrics.named(str(name), names.metrics), settings)
 
 
 def _check_kinds(value: Map, settings: dict[str, Any]) -> Iterator[Fault]:
     for kind in scalars(settings.get("kinds")):
         if kind not in layout.TOKEN_KINDS:
             yield Fault(kind.place, unknown("kind of token", kind, layout.TOKEN_KINDS))
-    if settings.get("metric") not in ("model_tokens", "dominates"):
+    takers = [name for name, metric in metrics.METRICS.items() if metric.option == "kinds"]
+    if settings.get("metric") not in takers:
         for kind in list(scalars(value.get("kinds")))[:1]:
-            yield Fault(kind.place, '"kinds" is for the metrics "model_tokens" and "dominates"; remove it')
+            yield Fault(kind.place, f'"kinds" is for the metrics {" and ".join(takers)}; remove it')
 
 
-def _check_statistic(metric: str, settings: dict[str, Any]) -> Iterator[Fault]:
-    allowed = layout.statistics_of(metric)
+def _check_statistic(metric: Metric, settings: dict[str, Any]) -> Iterator[Fault]:
+    allowed = metric.statistics
     statistic = settings.get("statistic")
     if not allowed:
         for key in _STATISTIC_KEYS:
             for node in scalars(settings.get(key)):
-                yield Fault(node.place, f'the metric "{metric}" takes no "{key}"; remove it')
+                yield Fault(node.place, f'the metric "{metric.name}" takes no "{key}"; remove it')
     elif isinstance(statistic, Text) and statistic not in allowed:
-        yield Fault(statistic.place, unknown(f"{metric} statistic", statistic, allowed))
+        yield Fault(statistic.place, unknown(f"{metric.name} statistic", statistic, allowed))
 
 
-def _check_formulas(table: Map) -> Iterator[Fault]:
-    metrics: dict[str, str] = {}  # Of the values so far, by name.
+def _check_formulas(table: Map, names: LayoutNames) -> Iterator[Fault]:
+    is_number: dict[str, bool] = {}  # Of the values so far, by name.
     for value in _values(table):
         formula, name = value.get("formula"), value.get("name")
         if isinstance(formula, Text):
-            yield from _check_formula(formula, metrics)
+            yield from _check_formula(formula, is_number)
             for key in value.keys() - {"formula", "name", "label", "format", "optional"}:
                 yield Fault(key.place, f'a value with a formula takes no "{key}"; set it on the operands')
         if isinstance(name, Text):
-            if name in metrics:
+            if name in is_number:
                 yield Fault(name.place, f'two values are named "{name}"; rename one')
             if not name.isidentifier():
                 yield Fault(name.place, f'a formula cannot use the name "{name}"; use letters, digits and _')
-            metrics[name] = "" if formula else str(_settings(table, value).get("metric", ""))
+            metric = metrics.named(str(_settings(table, value).get("metric", Value.metric)), names.metrics)
+            is_number[name] = bool(formula or metric.unit)
 
 
-def _check_formula(formula: Text, metrics: dict[str, str]) -> Iterator[Fault]:
+def _check_formula(formula: Text, is_number: dict[str, bool]) -> Iterator[Fault]:
     try:
         operands = layout.operands(formula)
     except ValueError as error:
@@ -186,7 +198,7 @@ def _check_formula(formula: Text, metrics: dict[str, str]) -> Iterator[Fault]:
     if not operands:
         yield Fault(formula.place, "the formula names no value; give an earlier value a name, and use it")
     for name in operands:
-        if name not in metrics:
-            yield Fault(formula.place, unknown("earlier value", name, metrics))
-        elif metrics[name] in (*layout.TEXT_METRICS, layout.SELF_REPORTED):
+        if name not in is_number:
+            yield Fault(formula.place, unknown("earlier value", name, is_number))
+        elif not is_number[name]:
             yield Fault(formula.place, f'"{name}" is not one number; give it another metric')

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count, islice
@@ -25,7 +25,7 @@ Array = NDArray[Any]
 Columns = Mapping[str, Array]
 _Question = tuple[str, str, str, str, str | None]  # Scenario, repo, backend, task, case.
 
-FAILED, CAPPED, UNGRADED = map(OUTCOMES.index, ("failed", "capped", "ungraded"))
+FAILED, EMPTY, CAPPED, UNGRADED = map(OUTCOMES.index, ("failed", "empty", "capped", "ungraded"))
 REPORTED = "reported:"  # Starts the name of a self-reported metric's column.
 
 _QUESTION = ("scenario", "repo", "backend", "task", "case")
@@ -33,9 +33,10 @@ _TYPES: dict[str, Any] = {
     "seq": np.int64,
     **dict.fromkeys(("session", "run", "round"), np.int32),
     **dict.fromkeys(("warmup", "first", "capped"), np.bool_),
-    **dict.fromkeys(("precision", "recall", "hit_rank", "found"), np.float64),
+    **dict.fromkeys(("precision", "recall"), np.float64),
+    **dict.fromkeys(("hit_rank", "found"), np.float32),
     # Ids of texts, as floats so that a missing one is NaN like any other.
-    **dict.fromkeys(("reply", "expect", "paths", "digests"), np.float64),
+    **dict.fromkeys(("reply", "expect", "paths", "digests", "scores"), np.float64),
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
 _READ = (
@@ -61,6 +62,7 @@ class Series:
     task: str
     scenario: Scenario
     backend: Backend
+    repo_family: str  # Repos of one family count as one.
     sessions: tuple[Session, ...]
     floors: Mapping[str, Floor]
     cases: tuple[Case | None, ...]  # A lone None if it has none, or none is known.
@@ -77,7 +79,7 @@ class Series:
     @property
     def na_reason(self) -> str | None:
         if self.cell.state == "na":
-            return self.cell.reason or "no reason was recorded"
+            return self.cell.reason or self.cell.state
         return self.cell.na_tasks.get(self.task) or self.backend.na_reason(self.task)
 
     @property
@@ -89,11 +91,14 @@ class Series:
         return None if self.na_reason else self.backend.transport(self.task)
 
     @property
+    def is_checked(self) -> bool:
+        """Whether further questions check each of its samples."""
+        return any(self.backend.action(step.name) for step in self.scenario.verify)
+
+    @property
     def is_unverified(self) -> bool:
         """Its scenario checks each sample, but the backend can be asked none of the checks, and has no grade."""
-        verify = self.scenario.verify
-        skips_all = bool(verify) and not any(self.backend.action(step.name) for step in verify)
-        return skips_all and bool((self.outcomes == UNGRADED).any())
+        return bool(self.scenario.verify) and not self.is_checked and bool((self.outcomes == UNGRADED).any())
 
     @property
     def floor(self) -> Floor | None:
@@ -115,12 +120,28 @@ class Samples:
     reasons: Sequence[str]  # What the codes in the column "reason" stand for.
     series: tuple[Series, ...]  # In the order of the matrix.
     with_failed_calls: frozenset[CellName]
-    # By tokenizer and reply, since a real one is slow.
-    token_counts: dict[str, dict[float, float]] = field(default_factory=dict)
+    _text_numbers: dict[tuple[str, str], dict[int, float]] = field(default_factory=dict)
 
     def column(self, name: str, rows: Array) -> Array:
         """Of a column that exists only if some sample has it."""
         return np.asarray(self.columns[name][rows]) if name in self.columns else np.full(len(rows), np.nan)
+
+    def score(self, name: str, rows: Array) -> Array:
+        """An item of `Sample.scores`, or NaN."""
+        return self.from_texts(
+            "scores", name, rows, lambda text: self.results.value("scores", text).get(name, np.nan)
+        )
+
+    def from_texts(self, column: str, name: str, rows: Array, read: Callable[[int], float]) -> Array:
+        """The number that `read` makes of each row's text, or NaN. It is kept under `name`, since reading is slow."""
+        ids = self.columns[column][rows]
+        numbers, stored = np.full(len(rows), np.nan), ~np.isnan(ids)
+        if stored.any():
+            texts, places = np.unique(ids[stored].astype(int), return_inverse=True)
+            known = self._text_numbers.setdefault((column, name), {})
+            known.update({text: read(text) for text in texts.tolist() if text not in known})
+            numbers[stored] = np.array([known[text] for text in texts.tolist()], float)[places]
+        return numbers
 
 
 def load_samples(results: Results) -> Samples:
@@ -130,6 +151,7 @@ def load_samples(results: Results) -> Samples:
     order = np.argsort(frame["question"].to_numpy(), kind="stable")
     summary = _summarise(frame, len(questions))
     columns = {name: frame.pop(name).to_numpy()[order] for name in list(frame.columns)}
+    columns["opening"] = _openings(columns)
     failed = set(columns["question"][columns["outcome"] == FAILED].tolist())
     failed_cells = frozenset(question[:3] for question, number in questions.items() if number in failed)
     return Samples(results, columns, list(reasons), tuple(_series(results, questions, summary)), failed_cells)
@@ -190,6 +212,19 @@ def _outcome(status: str, grade: str | None, accepted: int, capped: int) -> int:
     return CAPPED if capped and grade not in ("exact", "extra") else OUTCOMES.index(grade)
 
 
+def _openings(columns: Columns) -> Array:
+    """Marks each question's first reply. A server that is still loading may miss, so a right one is preferred."""
+    outcomes, questions = columns["outcome"], columns["question"]
+    waiting = outcomes != FAILED
+    openings = np.zeros(len(waiting), bool)
+    for preferred in (columns["accepted"], outcomes != EMPTY, True):
+        rows = np.flatnonzero(waiting & preferred)
+        rows = rows[np.diff(questions[rows], prepend=-1) != 0]
+        openings[rows] = True
+        waiting &= ~np.isin(questions, questions[rows], kind="table")
+    return openings
+
+
 def _summarise(frame: pd.DataFrame, questions: int) -> Columns:
     """By question, with one more at the end that stands for any question without samples."""
     every = pd.RangeIndex(questions + 1)
@@ -229,6 +264,7 @@ def _series(results: Results, questions: Mapping[_Question, int], summary: Colum
                 task,
                 scenario,
                 spec.backends[cell.backend],
+                repo.family if (repo := spec.repos.get(cell.repo)) and repo.family else cell.repo,
                 sessions,
                 run.floors if run else {},
                 tuple(None if case is None else known.get(case) or Case(case) for case in ids),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from runner.results.samples import FAILED, Array, Columns, Series
+from runner.results.samples import FAILED, UNGRADED, Array, Columns, Series
 from runner.spec.case import Case
 from runner.spec.layout import ANY, INPUT_PREFIX, Calls
 
@@ -38,8 +38,30 @@ class Slice:
         return np.asarray(self.series.answered[self.picks])
 
     @property
+    def right(self) -> Array:
+        """By case: whether it was graded, and accepted in every run."""
+        return np.asarray(self.answered & (self.outcomes != UNGRADED))
+
+    def places(self, rows: Array) -> Array:
+        """For each of its rows, the place in `picks` of its case."""
+        starts, ends = self.series.starts[self.picks], self.series.ends[self.picks]
+        order = np.lexsort((starts, ends))
+        return np.asarray(order[np.searchsorted(ends[order], rows, side="right")])
+
+    def means(self, rows: Array, numbers: Array) -> Array:
+        """By case: the mean of the numbers of these rows, or NaN."""
+        places, size = self.places(rows), len(self.picks)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.bincount(places, numbers, size) / np.bincount(places, minlength=size))
+
+    @property
     def ids(self) -> list[str]:
         return [_of_case(self.series.cases[pick], "case") for pick in self.picks]
+
+    @property
+    def identity(self) -> object:
+        """Equal for slices of the same cases of one series."""
+        return self.series, self.picks.tobytes()
 
     @property
     def was_run(self) -> bool:
@@ -50,26 +72,49 @@ def whole(series: Series) -> Slice:
     return Slice(series, np.arange(len(series.cases)))
 
 
-def replies(columns: Columns, slices: Iterable[Slice], calls: Calls = "measured") -> Array:
-    """The rows of the calls that got a reply, right or wrong."""
-    rows = np.concatenate([np.empty(0, np.int64), *(part.rows for part in slices if part.was_run)])
-    keep = columns["first"][rows] if calls == "first" else ~columns["warmup"][rows]
-    if calls == "repeats":
+def rows_of(slices: Iterable[Slice]) -> Array:
+    return np.concatenate([np.empty(0, np.int64), *(part.rows for part in slices if part.was_run)])
+
+
+def calls(columns: Columns, slices: Iterable[Slice], which: Calls = "measured") -> Array:
+    """The rows of these calls, the failed ones too unless `which` leaves them out."""
+    rows = rows_of(slices)
+    keep = columns["first"][rows] if which == "first" else ~columns["warmup"][rows]
+    if which == "repeats":
         keep &= ~columns["first"][rows]
-    elif calls == "finished" and "stopped" in columns:
+    elif which in ("finished", "replied"):
+        keep &= columns["outcome"][rows] != FAILED
+    if which == "finished" and "stopped" in columns:
         keep &= columns["stopped"][rows] != 1
-    return np.asarray(rows[keep & (columns["outcome"][rows] != FAILED)])
+    return np.asarray(rows[keep])
+
+
+def replies(columns: Columns, slices: Iterable[Slice], which: Calls = "measured") -> Array:
+    """The rows of the calls that got a reply, right or wrong."""
+    rows = calls(columns, slices, which)
+    return np.asarray(rows[columns["outcome"][rows] != FAILED])
+
+
+def answers(slices: Iterable[Slice]) -> tuple[int, int]:
+    """How many cases were right, and how many were graded. Failures alone do not make cases graded."""
+    run = [part for part in slices if part.was_run]
+    outcomes = np.concatenate([np.empty(0, int), *(part.outcomes for part in run)])
+    if UNGRADED in outcomes and np.isin(outcomes, (UNGRADED, FAILED)).all():
+        return 0, 0
+    return sum(int(part.right.sum()) for part in run), int((outcomes != UNGRADED).sum())
 
 
 def arrange(
     every: Iterable[Series], where: Mapping[str, tuple[str, ...]], dimensions: Sequence[str]
 ) -> dict[Key, list[Slice]]:
-    """What `where` keeps, by its names in `dimensions`."""
+    """What `where` keeps, by its names in `dimensions`. It keeps a blind control only by name."""
     by_case = [name for name in dimensions if _is_of_case(name)]
     case_filters = {name: wanted for name, wanted in where.items() if _is_of_case(name)}
     arranged: dict[Key, list[Slice]] = defaultdict(list)
     for series in every:
         names = names_of(series)
+        if series.backend.blind and series.backend.name not in where.get("backend", ()):
+            continue
         if not all(_matches(names[name], wanted) for name, wanted in where.items() if name in names):
             continue
         for case_names, picks in _split_cases(series, case_filters, by_case).items():

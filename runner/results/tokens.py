@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from runner.errors import UsageError
-from runner.spec.layout import TOKEN_METRICS, Section
+from runner.spec.layout import Section
+from runner.spec.metrics import metric_of
 
 BYTES_PER_TOKEN = 4
 _FILE = "tokenizer.json"
@@ -20,7 +21,7 @@ def counter_name(tokenizer: str | None) -> str:
 def fetch_tokenizers(layout: Iterable[Section]) -> None:
     """Downloads what the layout needs, so that a missing tokenizer stops a run before it starts."""
     values = (value for section in layout if section.table for value in section.table.values)
-    for name in dict.fromkeys(value.tokenizer for value in values if value.metric in TOKEN_METRICS):
+    for name in dict.fromkeys(value.tokenizer for value in values if metric_of(value).option == "tokenizer"):
         if name is not None:
             _load(name, fetch=True)
 

@@ -1,11 +1,10 @@
 """Summaries, intervals and ratios that treat sessions (or rounds) and cases as the things sampled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
@@ -34,6 +33,8 @@ class Observations:
     sessions: Array
     rounds: Array
     shares_process: bool
+    once: bool = False  # Each case has one value, which would be the same in another session.
+    weight: float = 1.0  # Of its repo among others.
 
     def units(self, *, by_session: bool) -> Array:
         """A code for each value's independent unit, equal across backends that were interleaved in it."""
@@ -43,7 +44,7 @@ class Observations:
     def only(self, keep: Array) -> "Observations":
         arrays = (self.values, self.cases, self.batches, self.sessions, self.rounds)
         values, cases, batches, sessions, rounds = (array[keep] for array in arrays)
-        return Observations(values, cases, batches, sessions, rounds, self.shares_process)
+        return replace(self, values=values, cases=cases, batches=batches, sessions=sessions, rounds=rounds)
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,8 @@ def summarise(values: Array, statistic: str) -> float:
     return float(values.mean() if statistic == "mean" else np.quantile(values, _QUANTILES[statistic]))
 
 
-def median_over_sessions(values: Array, sessions: Array, statistic: str) -> float:
-    groups = pd.Series(values).groupby(sessions)
-    return float((groups.mean() if statistic == "mean" else groups.quantile(_QUANTILES[statistic])).median())
+def median_over_sessions(sessions: Sequence[Array], statistic: str) -> float:
+    return float(np.median([summarise(values, statistic) for values in sessions]))
 
 
 def has_interval(statistic: str) -> bool:
@@ -101,16 +101,17 @@ def summary_interval(
     return _resampled_interval(values, (np.concatenate(units), cases), statistic, value)
 
 
-def task_interval(
-    values: Array, tasks: Array, statistic: str, value: float, *, of_shares: bool
+def case_interval(
+    values: Array, cases: Array, statistic: str, value: float, *, of_shares: bool
 ) -> tuple[float, float] | None:
-    """Over tasks alone, for runs that share nothing else."""
-    size = len(np.unique(tasks))
+    """Over cases alone, for values that share nothing else."""
+    size = len(np.unique(cases))
     if size < MIN_UNITS:
         return None
     if not (of_shares and statistic == "mean"):
-        return _resampled_interval(values, (tasks,), statistic, value)
-    # Wilson's, since resampling a few tasks that were all solved would show no doubt at all.
+        low, high = _resampled_interval(values, (cases,), statistic, value)
+        return low, min(high, 1.0) if of_shares else high
+    # Wilson's, since resampling a few cases that were all right would show no doubt at all.
     weight = float(ndtri(1 - ERROR_RATE / 2)) ** 2 / size
     margin = (weight * value * (1 - value) + weight**2 / 4) ** 0.5
     low, high = ((value + weight / 2 + side) / (1 + weight) for side in (-margin, margin))
@@ -122,7 +123,7 @@ def difference_interval(differences: Array, comparisons: int, *, of_shares: bool
     size, mean = len(differences), float(differences.mean())
     variance = float(np.var(differences, ddof=1)) / size
     if of_shares:
-        # A few tasks often agree by chance, so the spread is taken as if half a task had gone each way.
+        # A few cases often agree by chance, so the spread is taken as if half a case had gone each way.
         padded, weights = np.append(differences, (-1, 1)), np.append(np.ones(size), (0.5, 0.5))
         squares = float(weights @ (padded - np.average(padded, weights=weights)) ** 2)
         variance = max(variance, squares / size / (size + 1))
@@ -162,9 +163,9 @@ def _weighted(ascending: Array, weights: Array, statistic: str) -> Array:
 
 
 def geometric_mean(repos: Sequence[Observations]) -> float:
-    """Repos weigh the same, and so do the cases of a repo."""
+    """The cases of a repo weigh the same."""
     logs = [_LogMedians(part, by_session=part.shares_process).by_case.mean() for part in repos]
-    return float(np.exp(np.mean(logs)))
+    return float(np.exp(np.average(logs, weights=[part.weight for part in repos])))
 
 
 def paired_ratio(repos: Sequence[tuple[Observations, Observations]]) -> Ratio:
@@ -174,14 +175,21 @@ def paired_ratio(repos: Sequence[tuple[Observations, Observations]]) -> Ratio:
         ours, theirs = zip(*repos, strict=True)
         return Ratio(geometric_mean(ours) / geometric_mean(theirs), None, interleaved=False)
     estimates = [_log_ratio(ours, theirs) for ours, theirs in shared]
-    value = float(np.exp(np.mean([estimate for estimate, _ in estimates])))
+    weights = np.array([ours.weight for ours, _ in repos]) / sum(ours.weight for ours, _ in repos)
+    value = float(np.exp(weights @ [estimate for estimate, _ in estimates]))
     if not all(spreads for _, spreads in estimates):
         return Ratio(value, None, interleaved=True)
-    scaled = (Spread(s.variance / len(repos) ** 2, s.freedom) for _, spreads in estimates for s in spreads)
+    scaled = (
+        Spread(spread.variance * weight**2, spread.freedom)
+        for weight, (_, spreads) in zip(weights, estimates, strict=True)
+        for spread in spreads
+    )
     return Ratio(value, tuple(scaled), interleaved=True)
 
 
 def _interleaved(ours: Observations, theirs: Observations) -> tuple[Observations, Observations]:
+    if ours.once and theirs.once:
+        return ours, theirs
     mine, other = (side.batches.astype(np.int64) << 32 | side.cases for side in (ours, theirs))
     return ours.only(np.isin(mine, other)), theirs.only(np.isin(other, mine))
 
@@ -190,16 +198,18 @@ def _log_ratio(ours: Observations, theirs: Observations) -> tuple[float, list[Sp
     by_session = ours.shares_process or theirs.shares_process
     mine, other = (_LogMedians(side, by_session=by_session) for side in (ours, theirs))
     by_case = mine.by_case - other.by_case
+    of_cases = (
+        [Spread(float(np.var(by_case, ddof=1)) / len(by_case), len(by_case) - 1)] if len(by_case) > 1 else []
+    )
+    if ours.once and theirs.once:
+        return float(by_case.mean()), of_cases or [Spread(0, 1)]
     units = min(len(np.unique(side.units)) for side in (mine, other))
     if units < MIN_UNITS:
         return float(by_case.mean()), []
     # In a unit that both share, what the machine did to both cancels.
     places = np.unique(np.concatenate([mine.units, other.units]), return_inverse=True)[1]
     pulls = np.bincount(places, np.concatenate([mine.pulls(), -other.pulls()]))
-    spreads = [Spread(float(pulls @ pulls), units - 1)]
-    if len(by_case) > 1:
-        spreads.append(Spread(float(np.var(by_case, ddof=1)) / len(by_case), len(by_case) - 1))
-    return float(by_case.mean()), spreads
+    return float(by_case.mean()), [Spread(float(pulls @ pulls), units - 1), *of_cases]
 
 
 class _LogMedians:

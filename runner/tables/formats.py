@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 
+from runner.spec.backend import Action
 from runner.spec.layout import Format
-from runner.tables.model import Interval
+from runner.tables.model import Entry, Interval
 
 TRANSPORTS = {
     "command": "command",
@@ -28,6 +29,10 @@ def number(value: float) -> str:
 def write(value: float, style: Format) -> str:
     digits, unit = _digits_and_unit(value, style, value)
     return f"{'-' * (value < 0)}${digits.lstrip('-')}" if style == "usd" else digits + unit
+
+
+def figure(value: float, style: Format) -> Entry:
+    return Entry("value", write(value, style), value)
 
 
 def interval(low: float, high: float, value: float, style: Format) -> Interval:
@@ -74,6 +79,11 @@ def listing(items: Iterable[str], most: int = 5, separator: str = ", ") -> str:
     distinct = list(dict.fromkeys(items))
     rest = [f"and {len(distinct) - most:,} more"] if len(distinct) > most else []
     return separator.join(distinct[:most] + rest)
+
+
+def traits(action: Action) -> str:
+    written_for = {"written for": " and ".join(action.languages)} if action.languages else {}
+    return ", ".join(f"{name}: {trait}" for name, trait in {**action.traits, **written_for}.items())
 
 
 def sentence(text: str) -> str:

@@ -1,7 +1,7 @@
 """Analysed tables. Every string in them is plain text, which a renderer must escape."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -28,6 +28,20 @@ MarkKind = Literal[
     "baseline", "verdict", "unconfirmed",
     # How it was worked out; these have no text beside the figure.
     "method",
+]  # fmt: skip
+# Why an entry is n/a.
+Cause = Literal[
+    # It was not asked, or has no such number. "declared" comes with the words of the spec or of the tool.
+    "declared", "not_asked", "not_run", "not_measured", "not_recorded", "not_reported", "not_installed",
+    "no_tool_list", "no_traits", "no_index", "no_artifact", "one_build", "no_first_call", "no_repeats",
+    "all_left_out", "no_files", "no_file_lists", "not_a_lane", "no_backend", "no_price",
+    # Nothing checked it.
+    "ungraded", "unverified", "not_judged", "no_verdict", "quality_unknown",
+    # It may not be compared.
+    "scripted", "unlike_agents", "unlike_machines", "unlike_contents", "unlike_levels", "unlike_clocks", "by_file",
+    "fewer_right", "control",
+    # There is nothing to compare or to work out.
+    "no_common_case", "no_pair", "no_rival", "rival_unanswered", "zero", "division_by_zero", "too_large",
 ]  # fmt: skip
 # The kinds which say that not all the answers behind a figure were right.
 SHORTFALLS: tuple[MarkKind, ...] = ("answered", "runs_right", "solved", "wrong", "partly_failed")
@@ -65,6 +79,10 @@ class Entry:
     cells: tuple[CellName, ...] = ()
     # The `seq` of each sample behind the figure, or behind the lack of one.
     samples: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
+    cause: Cause | None = None  # Code reads this, never `reason`.
+
+    def marked(self, *marks: Mark) -> "Entry":
+        return replace(self, marks=tuple(dict.fromkeys((*self.marks, *marks))))
 
     @property
     def with_interval(self) -> str:
@@ -150,7 +168,3 @@ class Plot:
     def notes(self) -> tuple[str, ...]:
         marks = (mark for point in self.points for entry in point.entries for mark in entry.marks)
         return tuple(dict.fromkeys(mark.note for mark in marks if mark.note))
-
-
-def not_applicable(reason: str) -> Entry:
-    return Entry("na", "n/a", reason=reason)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from runner.results.samples import Samples
-from runner.results.selection import Slice, replies, whole
+from runner.results.selection import Slice, answers, replies, whole
 from runner.tables import states
-from runner.tables.model import Column, Entry, Grid, Mark, Row, not_applicable
+from runner.tables.model import Column, Entry, Grid, Row
+from runner.tables.wording import entries
 
 
 def overview(samples: Samples) -> Grid | None:
     slices: dict[tuple[str, str], list[Slice]] = defaultdict(list)
     for series in samples.series:
-        slices[series.cell.backend, series.task].append(whole(series))
+        if not series.backend.blind:
+            slices[series.cell.backend, series.task].append(whole(series))
     if not slices:
         return None
     backends, tasks = (list(dict.fromkeys(names)) for names in zip(*slices, strict=True))
@@ -30,15 +32,18 @@ def overview(samples: Samples) -> Grid | None:
 def _entry(samples: Samples, backend: str, task: str, slices: Sequence[Slice]) -> Entry:
     if not slices:
         declared = samples.results.spec.backends[backend].tasks.get(task)
-        return not_applicable("" if declared is None else declared.na or "not asked in this spec")
+        if declared and declared.na is None:
+            return entries.lacking("not_asked")
+        return entries.lacking("declared", declared.na or "" if declared else "")
     if missing := states.absence(samples, slices):
         return missing
     rows = replies(samples.columns, slices)
     if not samples.columns["accepted"][rows].any():
-        return states.unanswered(samples, slices, rows)
-    marks = [*states.answer_marks(samples, slices, precision=True), *states.gaps(samples, slices)]
-    if any(states.ungraded(slices)):
-        marks.append(Mark("ungraded"))
-    complete = all(part.answered.all() for part in slices if part.was_run)
-    entry = Entry("value", "yes" if complete else "partly", marks=tuple(marks))
+        return states.unanswered(samples, slices, rows).marked(*states.by_file(samples, slices))
+    right, graded = answers(slices)
+    entry = entries.coverage(graded=graded > 0, complete=right == graded).marked(
+        *states.answer_marks(samples, slices, precision=True),
+        *states.by_file(samples, slices),
+        *states.gaps(samples, slices),
+    )
     return states.resting_on(entry, samples, slices, rows)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from runner.results.samples import Samples
 from runner.results.selection import Key, Slice, arrange, names_of
-from runner.spec.layout import ANY, COMPARISONS, FACTS, SELF_REPORTED, Table, Value, operands
+from runner.spec.layout import ANY, COMPARISONS, Table, Value, operands
+from runner.spec.metrics import SELF_REPORTED, metric_of, named
 
 Position = Mapping[str, str]  # Dimensions and their names.
 
@@ -29,27 +30,37 @@ class Placed:
 
 def place_values(samples: Samples, table: Table) -> list[Placed]:
     placed: list[Placed] = []
+    actions = (
+        action for backend in samples.results.spec.backends.values() for action in backend.tasks.values()
+    )
+    declared = {name for action in actions for name in action.metrics}
     for value in table.values:
         if value.formula:
-            named = {other.value.name: other for other in placed}
-            placed.append(_place_formula(table, value, [named[name] for name in operands(value.formula)]))
-        elif value.metric == SELF_REPORTED:
+            earlier = {other.value.name: other for other in placed}
+            placed.append(_place_formula(table, value, [earlier[name] for name in operands(value.formula)]))
+        elif value.metric == SELF_REPORTED.name:
             names = (name for series in samples.series if series.action for name in series.action.metrics)
             placed += [
-                _place(samples, table, replace(value, metric=n, label="")) for n in dict.fromkeys(names)
+                _place(samples, table, replace(value, metric=n, label="", self_reported=True))
+                for n in dict.fromkeys(names)
             ]
         else:
-            placed.append(_place(samples, table, value))
+            is_own = named(value.metric, declared).given_by == "tool"
+            placed.append(_place(samples, table, replace(value, self_reported=is_own)))
     return placed
 
 
 def _place(samples: Samples, table: Table, value: Value) -> Placed:
     dimensions = (*table.each, *table.rows, *value.columns)
+    metric = metric_of(value)
+    if value.optional and metric.is_of_lanes and "rival" in dimensions:
+        # Every pair of the other backends would get an entry, only to say that neither is a lane.
+        samples = replace(samples, series=tuple(series for series in samples.series if series.backend.lane))
     wanted = value.where.get("backend", (ANY,))
     if "backend" not in dimensions and value.metric != "repo_files" and (len(wanted) > 1 or ANY in wanted):
         dimensions += ("backend",)
     slices = _arrange_with_rivals(samples, value, dimensions)
-    for name in () if value.metric in FACTS else ("scenario", "task"):
+    for name in () if metric.source == "fact" else ("scenario", "task"):
         if any(len({names_of(part.series)[name] for part in parts}) > 1 for parts in slices.values()):
             dimensions += (name,)
             slices = _arrange_with_rivals(samples, value, dimensions)

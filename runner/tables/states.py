@@ -5,28 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from runner.results import numbers
 from runner.results.samples import CAPPED, FAILED, UNGRADED, Array, Samples
-from runner.results.selection import Slice, replies
-from runner.spec.layout import OUTCOMES
+from runner.results.selection import Slice, answers, replies, rows_of
+from runner.spec.layout import OUTCOMES, Value
+from runner.spec.metrics import MEMORY, READY, TIME, Metric
 from runner.tables import formats
 from runner.tables.entries import lanes
-from runner.tables.model import Entry, Mark, not_applicable
+from runner.tables.model import Entry, Mark
+from runner.tables.wording import entries, marks
 
 NEAR_FLOOR = 2.0
 LOW_PRECISION = 0.5
 MEMORY_FLOOR_BYTES = 12 << 20
-CAPPED_MEANING = (
-    "capped: the tool cut a reply off at its own limit, so it did less work than for a complete one."
-    " Such a reply that lacks expected files is left out of recall."
-)
-_ANSWERED_MEANING = (
-    "answered: the cases that were right in every run, of those asked. A time leaves out the wrong answers;"
-    " tokens, memory and sizes include them."
-)
-_UNVERIFIED_MEANING = (
-    "unverified: the backend does none of the scenario's verify tasks, so nothing shows that it did the work."
-    " It is not ranked."
-)
 
 
 def resting_on(entry: Entry, samples: Samples, slices: Sequence[Slice], rows: Array) -> Entry:
@@ -38,16 +29,14 @@ def absence(samples: Samples, slices: Sequence[Slice]) -> Entry | None:
     """The entry for slices in which no measured call got a reply."""
     if len(replies(samples.columns, slices)):
         return None
-    run = [part for part in slices if part.was_run]
-    if run:
-        causes = (failure(samples, part) or "no sample was stored" for part in run)
-        entry = Entry("failed", "failed", reason=formats.listing(causes, 2, "; "))
+    if run := [part for part in slices if part.was_run]:
+        entry = entries.failed(failure(samples, part) or entries.NO_SAMPLE for part in run)
     elif any(part.series.na_reason is None for part in slices):
-        entry = Entry("incomplete", "incomplete", reason="the run did not finish")
+        entry = entries.INCOMPLETE
     else:
         reasons = formats.listing((part.series.na_reason or "" for part in slices), 2, "; ")
-        entry = not_applicable(reasons or "not run")
-    return resting_on(entry, samples, slices, np.concatenate([np.empty(0, int), *(p.rows for p in run)]))
+        entry = entries.lacking("declared" if reasons else "not_run", reasons)
+    return resting_on(entry, samples, slices, rows_of(run))
 
 
 def failure(samples: Samples, part: Slice) -> str | None:
@@ -56,42 +45,39 @@ def failure(samples: Samples, part: Slice) -> str | None:
     failed = rows[columns["outcome"][rows] == FAILED]
     if len(failed):
         return samples.reasons[int(columns["reason"][failed[0]])]
+    if cell.state != "failed":
+        return None
     runs = columns["run"][rows[~columns["warmup"][rows]]]
     complete = 0 < int(runs.max(initial=0)) * part.series.scenario.sessions * len(part.picks) <= len(runs)
     # A cause that no sample of the cell carries could touch any of them.
-    if cell.state == "failed" and not (complete and cell.name in samples.with_failed_calls):
-        return cell.reason or "no cause was recorded"
-    return None
+    return None if complete and cell.name in samples.with_failed_calls else cell.reason or entries.NO_CAUSE
 
 
 def unanswered(samples: Samples, slices: Sequence[Slice], rows: Array) -> Entry:
     """The entry for replies of which none was accepted."""
     outcomes = np.unique(samples.columns["outcome"][rows])
     if lanes.are_lanes(slices):
-        entry = Entry("wrong", "unsolved", marks=(Mark("", lanes.SOLVED_MEANING),))
+        entry = entries.UNSOLVED
     elif (outcomes == CAPPED).all():
-        entry = Entry("capped", "capped", marks=(Mark("", CAPPED_MEANING),))
+        entry = entries.CAPPED
     else:
-        words = [OUTCOMES[outcome] for outcome in outcomes]
-        if "extra" in words:
-            words += _precision(samples, rows)
-        entry = Entry("wrong", "wrong answer", reason="" if words == ["wrong"] else ", ".join(words))
-    return resting_on(replace(entry, marks=(*entry.marks, *gaps(samples, slices))), samples, slices, rows)
+        names = [OUTCOMES[outcome] for outcome in outcomes]
+        entry = entries.wrong(names, _precision(samples, slices) if "extra" in names else None)
+    return resting_on(entry.marked(*gaps(samples, slices)), samples, slices, rows)
 
 
 def gaps(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
     """What is missing from a figure: repos that were not measured, and failed calls."""
     run = [part for part in slices if part.was_run]
-    repos, measured = ({part.series.cell.repo for part in parts} for parts in (slices, run))
+    repos, measured = ({part.series.repo_family for part in parts} for parts in (slices, run))
     if measured != repos:
-        meaning = "A figure for some of the repos leaves out those where the backend is n/a or incomplete."
-        yield Mark(f"{len(measured)} of {len(repos)} repos", meaning)
+        yield marks.some_repos(len(measured), len(repos))
     yield from failures(samples, run)
 
 
 def failures(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
     if causes := [cause for part in slices if part.was_run and (cause := failure(samples, part))]:
-        yield Mark("partly failed", kind="partly_failed", reason=formats.listing(causes, 2, "; "))
+        yield marks.partly_failed(causes)
 
 
 def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) -> Iterator[Mark]:
@@ -102,17 +88,17 @@ def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) 
         yield from lanes.quality(samples, rows)
         return
     accepted = samples.columns["accepted"][rows]
-    answered = np.concatenate([part.answered for part in run])
     if not accepted.any():
-        wrong = unanswered(samples, run, rows)
-        yield Mark(wrong.text, kind="wrong") if wrong.state == "wrong" else Mark("capped", CAPPED_MEANING)
+        yield marks.CAPPED if (samples.columns["outcome"][rows] == CAPPED).all() else marks.WRONG
         return
-    if len(answered) == 1 and not accepted.all():
-        yield Mark(f"{accepted.sum()}/{len(accepted)} runs right", kind="runs_right")
-    elif len(answered) > 1 and not answered.all():
-        yield Mark(f"{answered.sum()}/{len(answered)} answered", _ANSWERED_MEANING, kind="answered")
-    if precision:
-        yield from map(Mark, _precision(samples, rows, below=LOW_PRECISION if answered.all() else np.inf))
+    right, graded = answers(run)
+    if sum(len(part.picks) for part in run) > 1:
+        yield from [marks.answered(right, graded)] if right < graded else ()
+    elif not accepted.all():
+        yield marks.runs_right(int(accepted.sum()), len(accepted))
+    share = _precision(samples, run) if precision else None
+    if share is not None and (share < LOW_PRECISION or right < graded):
+        yield marks.precision(share)
     yield from capped(samples, rows)
     yield from ungraded(run)
 
@@ -120,21 +106,23 @@ def answer_marks(samples: Samples, slices: Sequence[Slice], *, precision: bool) 
 def capped(samples: Samples, rows: Array) -> Iterator[Mark]:
     cut = samples.columns["capped"][rows]
     if cut.any():
-        yield Mark("capped" if cut.all() else "some capped", CAPPED_MEANING)
+        yield marks.CAPPED if cut.all() else marks.SOME_CAPPED
 
 
 def ungraded(slices: Sequence[Slice]) -> Iterator[Mark]:
-    for part in slices:
-        series = part.series
-        if series.is_unverified:
-            yield Mark("unverified", _UNVERIFIED_MEANING)
-        elif (part.outcomes == UNGRADED).any():
-            extent = "" if np.isin(series.outcomes, (UNGRADED, FAILED)).all() else " for some cases"
-            yield Mark(
-                "",
-                note=f"Ungraded: {series.task} in {series.cell.scenario} has no expected answer{extent} on"
-                f" {series.cell.repo}, so any reply that is not an error counts.",
-            )
+    unchecked = [part for part in slices if UNGRADED in part.outcomes]
+    if any(part.series.is_unverified for part in unchecked):
+        yield marks.UNVERIFIED
+    if unchecked := [part for part in unchecked if not part.series.is_unverified]:
+        cases = sum(int((part.outcomes == UNGRADED).sum()) for part in unchecked)
+        yield marks.some_ungraded(cases) if answers(slices)[1] else marks.UNGRADED
+    for series in (part.series for part in unchecked):
+        yield marks.without_key(series, wholly=bool(np.isin(series.outcomes, (UNGRADED, FAILED)).all()))
+
+
+def by_file(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
+    if (level := numbers.level(samples, slices)) != "expected":
+        yield marks.BY_FILE if level == "file" else marks.PARTLY_BY_FILE
 
 
 def fewer_runs(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
@@ -142,34 +130,35 @@ def fewer_runs(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
         rows = part.rows
         runs = int(samples.columns["run"][rows[~samples.columns["warmup"][rows]]].max(initial=0))
         if part.was_run and 0 < runs < part.series.scenario.runs:
-            meaning = (
-                "A count of runs beside a figure means that there were fewer than its scenario asks for."
-            )
-            yield Mark(formats.count(runs, "run"), meaning)
+            yield marks.fewer_runs(runs)
 
 
-def near_floor(slices: Sequence[Slice], milliseconds: float) -> Iterator[Mark]:
-    floors = [part.series.floor.median_ms for part in slices if part.series.floor]
-    if floors and milliseconds < NEAR_FLOOR * max(floors):
-        yield Mark(
-            "near floor",
-            f"near floor: under {NEAR_FLOOR:g} times what a tool that does nothing takes over the same"
-            " transport, so much of this time is not the tool's.",
-        )
+def readiness(samples: Samples, slices: Sequence[Slice], metric: Metric, rows: Array) -> Iterator[Mark]:
+    """Of the two times of a build, the one that the figure is not."""
+    if metric not in (TIME, READY):
+        return
+    ready = samples.score(READY.name, rows)
+    known = ~np.isnan(ready)
+    if known.any() and metric is TIME:
+        yield marks.ready(float(np.median(ready[known])))
+    elif known.any():
+        yield marks.acknowledged(float(np.median(samples.columns[TIME.name][rows[known]])))
+    if metric is READY and numbers.lacks_ready_times(samples, slices):
+        yield marks.ACKNOWLEDGEMENT_ONLY
 
 
-def memory_floor(slices: Sequence[Slice], size: float) -> Iterator[Mark]:
-    if size < MEMORY_FLOOR_BYTES and any(part.series.transport == "command" for part in slices):
-        yield Mark(
-            "at floor",
-            "at floor: a command inherits the peak memory of the process that starts it, so a figure under"
-            f" {MEMORY_FLOOR_BYTES >> 20} MiB may be that launcher's. The tool used no more than this.",
-        )
+def floor(slices: Sequence[Slice], metric: Metric, figure: float) -> Iterator[Mark]:
+    """Whether the figure is so small that it may be bench-run's own."""
+    if metric in (TIME, READY):
+        floors = [part.series.floor.median_ms for part in slices if part.series.floor]
+        if floors and figure < NEAR_FLOOR * max(floors):
+            yield marks.near_floor(NEAR_FLOOR)
+    is_command = any(part.series.transport == "command" for part in slices)
+    if metric is MEMORY and is_command and figure < MEMORY_FLOOR_BYTES:
+        yield marks.at_floor(MEMORY_FLOOR_BYTES)
 
 
-def _precision(samples: Samples, rows: Array, below: float = np.inf) -> list[str]:
-    known = samples.columns["precision"][rows]
-    known = known[~np.isnan(known)]
-    return (
-        [f"precision {formats.write(known.mean(), 'percent')}"] if len(known) and known.mean() < below else []
-    )
+def _precision(samples: Samples, slices: Sequence[Slice]) -> float | None:
+    if np.isnan(samples.columns["precision"][replies(samples.columns, slices)]).all():
+        return None
+    return float(numbers.figures(samples, slices, Value("precision")).mean())

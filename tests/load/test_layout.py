@@ -7,8 +7,8 @@ from yaml import safe_load
 from runner.documents import schema, yaml_file
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.shipped import ROOT
-from runner.spec import layout
 from runner.spec.layout import Section, Value
+from runner.spec.metrics import METRICS
 from runner.store.columns import from_json, to_json
 
 SCHEMA = schema.resolved("layout.schema.json")
@@ -17,7 +17,7 @@ NAMES = LayoutNames(
     repos=frozenset({"web"}),
     backends=frozenset({"tags", "graph"}),
     tasks=frozenset({"find"}),
-    metrics=frozenset({"engine_ms", "found"}),
+    metrics=frozenset({"engine_ms", "found", "dead_paths"}),
     inputs=frozenset({"kind"}),
 )
 
@@ -75,6 +75,8 @@ def test_values_take_over_what_their_table_sets(tmp_path):
         ("{metric: solved, statistic: difference}", "difference", "name a baseline"),
         ("{metric: model_tokens, kinds: [input, cache_raed]}", "cache_raed", 'did you mean "cache_read"?'),
         ("{metric: tokens, kinds: output}", "output", '"kinds" is for'),
+        ("{statistic: rank, calls: replied}", "replied", "never ranked"),
+        ("{statistic: ratio, calls: replied}", "replied", "named baseline"),
         ("{statistic: per_solved}", "per_solved", "unknown wall_ms statistic"),
         ("{values: [{name: ours}, {formula: our / 2}]}", "our /", 'did you mean "ours"?'),
         ("{values: [{name: a, formula: a + 1}]}", "a + 1", 'unknown earlier value "a"'),
@@ -99,6 +101,7 @@ def test_a_fault_says_where_and_what(table, at, message):
         "3",
         "{values: 3, where: [], rows: {}, metric: [], statistic: {}}",
         "{values: [3, [], {formula: [], name: {}}]}",
+        "{metric: dead_paths, statistic: p95}",
         "{metric: hit@10, where: {repo: '*'}}",
         "{metric: engine_ms, statistic: ratio, baseline: tags}",
     ],
@@ -115,7 +118,6 @@ def test_the_default_layout_is_valid_for_any_spec():
         assert check_section(node, nothing) == []
 
 
-def test_the_schema_describes_every_metric_and_statistic():
-    keys = SCHEMA["properties"]["table"]["properties"]
-    for key, names in (("metric", layout.METRICS), ("statistic", layout.SUMMARIES + layout.COMPARISONS)):
-        assert [name for name in names if name not in keys[key]["description"]] == []
+def test_the_schema_describes_every_statistic():
+    description = SCHEMA["properties"]["table"]["properties"]["statistic"]["description"]
+    assert [name for each in METRICS.values() for name in each.statistics if name not in description] == []

@@ -63,19 +63,22 @@ def test_repeats_in_one_process_are_one_unit(bench, sessions, before_each, verdi
 
 
 def test_missing_the_hard_case_gains_nothing(bench):
-    bench.cell("thorough", calls("easy", *BASE) + calls("hard", *BASE * 100))
-    bench.cell("lazy", calls("hard", *BASE / 10, grade="empty") + calls("easy", *BASE * WOBBLE * 2))
+    def easy(times):
+        return [sample for case in range(9) for sample in calls(f"easy {case}", *times)]
+
+    bench.cell("thorough", easy(BASE) + calls("hard", *BASE * 1e6))
+    bench.cell("lazy", calls("hard", *BASE / 10, grade="empty") + easy(BASE * WOBBLE * 2))
     bench.cell(
         "lists-all",
         [
             s
-            for case in ("easy", "hard")
+            for case in ("easy 1", "hard")
             for s in calls(case, 1, grade="extra", accepted=False, precision=0.01)
         ],
     )
     assert bench.shown("{rows: backend, statistic: rank}") == {
-        "thorough": ["1 (over 1 of 2 cases)"],
-        "lazy": ["2 (over 1 of 2 cases)"],
+        "thorough": ["1 (over 9 of 10 cases)"],
+        "lazy": ["2 (over 9 of 10 cases; 9/10 answered)"],
         "lists-all": ["wrong answer (extra, precision 1%)"],
     }
 
@@ -123,7 +126,7 @@ def test_equal_backends_rarely_win_and_a_real_difference_is_found():
     assert simulate(design, 10, slowdown=2).last_loses >= 0.9
 
 
-def test_a_third_backend_narrows_ranks_but_not_a_ratio_to_a_named_one(bench):
+def test_a_weak_backend_narrows_no_comparison_but_its_own(bench):
     bench.cell("base", [*calls("a", 10.0), *calls("b", 10.0)])
     bench.cell("full", [*calls("a", 10.0), *calls("b", 40.0)])
     bench.cell("cut", [*calls("a", 20.0), *calls("b", 1.0, grade="partial", capped=True)])
@@ -131,7 +134,7 @@ def test_a_third_backend_narrows_ranks_but_not_a_ratio_to_a_named_one(bench):
     rows = bench.grid(f"{{rows: backend, values: {values}}}").rows
     figures = [[entry.value for entry in row.entries] for row in rows]
     assert figures == [
-        pytest.approx(row) for row in ([1, 10, 1, 0.5, 0.5], [2, 10, 2, 1, 0.5], [2, 20, 2, 2, 1])
+        pytest.approx(row) for row in ([1, 10, 1, 0.5, 0.5], [2, 20, 2, 1, 0.5], [2, None, 2, 2, 1])
     ]
     assert ["over 1 of 2 cases" in [mark.text for mark in row.entries[0].marks] for row in rows] == [
         False,

@@ -99,6 +99,22 @@ def test_a_capped_run_is_a_failure_with_its_cost_and_an_error_is_apart(bench):
     assert endings.text == "1 answered, 1 turn-cap, 1 infrastructure"
 
 
+def test_a_lane_whose_own_server_failed_has_missed_the_task(bench):
+    crashed = replace(run("b", ending="lane-failed"), status="error", grade=None, accepted=False)
+    lane(bench, "x", [run("a", 100), crashed, run("c", ending="infrastructure")])
+    values = "[{metric: solved}, {metric: recall}, {metric: model_tokens, statistic: per_solved}]"
+    entries = bench.grid(f"{{{BY_LANE}, values: {values}}}").rows[0].entries
+    assert [entry.value for entry in entries] == [0.5, 0.5, 100]
+
+
+def test_lanes_of_unknown_quality_get_no_verdict(bench):
+    for name, tokens in (("base", 1000), ("idx", 10)):
+        lane(bench, name, [run(case, tokens, grade=None) for case in "abc"], inputs={})
+    table = f"{{{BY_LANE}, metric: model_tokens, statistic: ratio, values: [{{baseline: base}}, {{}}]}}"
+    named, to_leader = bench.grid(table).rows[1].entries
+    assert (named.value, named.verdict, to_leader.cause) == (pytest.approx(0.01), None, "ungraded")
+
+
 def test_quality_stands_beside_a_cost_whatever_the_layout(bench):
     lane(bench, "checked", [run("a"), run("b", grade="wrong")])
     lane(bench, "unchecked", [run("a", grade=None), run("b", grade=None, ending="timeout")], inputs={})
@@ -244,12 +260,12 @@ def test_the_default_layout_shows_lanes(bench):
     assert "tokens (bytes/4)" not in " ".join(c.heading for grid in grids.values() for c in grid.columns)
 
 
-def test_a_lane_that_solved_nothing_does_not_lead(bench):
+def test_a_lane_that_solved_less_does_not_lead(bench):
     lane(bench, "hasty", [run(case, 10, grade="wrong") for case in "ab"])
     lane(bench, "base", [run(case, 1000) for case in "ab"])
     lane(bench, "idx", [run("a", 500), run("b", 500, grade="wrong")])
     assert shown(bench, "{metric: model_tokens, statistic: ratio}") == {
-        "hasty": ["0.0200× (2 tasks; solved 0% against 50%)"],
-        "base": ["2.00× (2 tasks; solved 100% against 50%)"],
-        "idx": ["1.00× (baseline; 1/2 solved)"],
+        "hasty": ["0.0100× (2 tasks; solved 0% against 100%)"],
+        "base": ["1.00× (baseline)"],
+        "idx": ["0.500× (2 tasks; solved 50% against 100%)"],
     }

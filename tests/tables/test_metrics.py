@@ -6,7 +6,7 @@ from stores import calls, parse_layout
 
 from runner.errors import UsageError
 from runner.results.tokens import fetch_tokenizers
-from runner.spec.case import Expect
+from runner.spec.case import Case, Expect
 from runner.tables import formats
 
 
@@ -45,6 +45,7 @@ def test_hits_and_mrr_cover_only_cases_with_a_file_to_hit(bench):
         + calls("c", 1, grade="wrong", recall=0, expect=files)
         + calls("negative", 1, expect=Expect(()))
         + calls("text", 1, grade="empty", recall=0, expect=Expect(contains=("x",))),
+        cases=(*(Case(name, expect=files) for name in "abc"), Case("text", expect=Expect(contains=("x",)))),
     )
     assert row(bench, "{metric: hit@3}", "{metric: hit@4}", "{metric: mrr}") == ["33%", "67%", "0.417"]
 

@@ -80,7 +80,7 @@ def test_a_failed_restart_keeps_the_earlier_session(bench):
     assert bench.shown(TIME) == {"x": ["3.00 ms (partly failed: no start)"]}
 
 
-def test_a_capped_reply_is_not_low_recall(bench):
+def test_a_capped_reply_stays_in_recall_and_is_marked(bench):
     bench.cell("full", calls("a", 9, recall=1) + calls("b", 9, recall=1))
     bench.cell("cut", calls("a", 2, grade="partial", capped=True, recall=0.1))
     bench.cell(
@@ -88,9 +88,8 @@ def test_a_capped_reply_is_not_low_recall(bench):
         calls("a", 3, capped=True, recall=1) + calls("b", 3, grade="partial", capped=True, recall=0.1),
     )
     shown = bench.shown("{rows: backend, values: [{}, {metric: recall}, {statistic: rank}]}")
-    assert shown["cut"] == ["capped"] * 3
-    assert shown["lucky"][1] == "100% (capped)"
-    assert shown["lucky"][2].endswith("capped)")
+    assert shown["cut"] == ["capped", "10% (capped)", "capped"]
+    assert shown["lucky"][1:] == ["55% (capped)", "n/a (not ranked: 1/2 answered)"]
 
 
 def test_marks_for_the_floor_the_slow_rule_and_thin_percentiles(bench):
@@ -109,5 +108,6 @@ def test_marks_for_the_floor_the_slow_rule_and_thin_percentiles(bench):
 def test_ungraded_samples_count_and_the_table_says_so(bench):
     bench.cell("x", calls(None, 3, grade=None))
     grid = bench.grid("{rows: backend, values: [{}, {metric: exact}]}")
-    assert [(entry.value, entry.reason) for entry in grid.rows[0].entries] == [(3, ""), (None, "ungraded")]
+    assert [(entry.value, entry.cause) for entry in grid.rows[0].entries] == [(3, None), (None, "ungraded")]
+    assert "ungraded" in [mark.kind for mark in grid.rows[0].entries[0].marks]
     assert any(note.startswith("Ungraded: find in ask") for note in grid.notes)

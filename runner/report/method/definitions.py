@@ -55,11 +55,6 @@ def reply_rules(action: Action) -> Iterator[str]:
     yield from (f'{name} is read by "{pattern}"' for name, pattern in action.metrics.items())
 
 
-def traits(action: Action) -> str:
-    written_for = {"written for": " and ".join(action.languages)} if action.languages else {}
-    return ", ".join(f"{name}: {trait}" for name, trait in {**action.traits, **written_for}.items())
-
-
 def installs(backend: Backend) -> str:
     return "; ".join([_packages(backend.install), *map(_part, backend.parts)])
 

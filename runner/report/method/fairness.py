@@ -11,7 +11,8 @@ from runner.cases.source.languages import LANGUAGES
 from runner.report.method.gates import removals
 from runner.report.method.in_use import InUse
 from runner.spec.backend import Action, Backend, Install, VersionProbe
-from runner.spec.layout import ANY, FACTS, INPUT_PREFIX, Section, Table, Value
+from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value
+from runner.spec.metrics import metric_of
 from runner.spec.scenario import Scenario, Step, Task
 from runner.spec.uses import step_uses
 from runner.stats.estimates import SAMPLES_NEEDED
@@ -77,7 +78,7 @@ def _figures(in_use: InUse, layout: Sequence[Section]) -> Iterator[_Figure]:
         for section in layout
         if (table := section.table)
         for value in table.values
-        if not value.formula and value.metric not in FACTS
+        if not value.formula and metric_of(value).source != "fact"
     ]
     for each in (each for each in in_use.settings if each.scenario.asks_on(each.repo.name)):
         scenario = each.scenario.on(each.repo.name)
@@ -275,7 +276,7 @@ def _thin_percentiles(figures: Sequence[_Figure]) -> Iterator[str]:
 def _most_samples(figure: _Figure, runs: int) -> int | None:
     """Behind one figure on one repo; None where that depends on the repo's contents."""
     scenario, value = figure.scenario, figure.value
-    calls = {"measured": runs, "first": 1, "repeats": runs - (scenario.warmup == 0)}[value.calls]
+    calls = {"first": 1, "repeats": runs - (scenario.warmup == 0)}.get(value.calls, runs)
     by_case = calls * (1 if value.per_session else scenario.sessions)
     if "case" in figure.dimensions or not scenario.has_cases:
         return by_case

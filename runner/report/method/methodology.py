@@ -14,7 +14,6 @@ from runner.report.method.definitions import (
     reply_rules,
     server_start,
     settings,
-    traits,
 )
 from runner.report.method.fairness import findings
 from runner.report.method.gates import removals
@@ -74,7 +73,7 @@ def _task(task: Task, in_use: InUse) -> Grid:
             how = (formats.TRANSPORTS.get(transport, transport), asked_as(action))
             # A table's cell would fold a pattern's run of spaces into one.
             rules = re.sub(r"(?<= ) ", r"\\x20", "; ".join(reply_rules(action)))
-            lines.append((backend.name, *how, rules, traits(action)))
+            lines.append((backend.name, *how, rules, formats.traits(action)))
         else:
             lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
     least = {"precision": task.min_precision, "recall": task.min_recall}

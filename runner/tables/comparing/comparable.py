@@ -3,24 +3,36 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from runner.results import numbers
 from runner.results.samples import Samples
-from runner.results.selection import Slice
+from runner.results.selection import Slice, rows_of
+from runner.spec.metrics import READY, TIME, Metric
 from runner.store.reader import Results
 from runner.store.records import Cell
 from runner.tables.entries import lanes
+from runner.tables.model import Cause
 
 
-def obstacle(samples: Samples, slices: Sequence[Slice]) -> str | None:
+def obstacle(samples: Samples, slices: Sequence[Slice], metric: Metric) -> Cause | None:
     """Why no ratio, rank or difference may be drawn among these, if so."""
     measured = [part for part in slices if part.was_run and part.series.has_samples]
     if lanes.is_scripted(samples, measured):
-        return "scripted model"
+        return "scripted"
     cells = [part.series.cell for part in measured]
     if unlike_agents(samples.results, cells):
-        return "different models or drivers"
+        return "unlike_agents"
     if repos_on_several_machines(samples.results, cells):
-        return "measured on different machines"
-    return "measured on different content" if repos_with_several_contents(cells) else None
+        return "unlike_machines"
+    if repos_with_several_contents(cells):
+        return "unlike_contents"
+    is_timed_early = metric in (TIME, READY) and numbers.lacks_ready_times(samples, measured)
+    return (
+        "unlike_clocks"
+        if is_timed_early and np.isfinite(samples.score(READY.name, rows_of(measured))).any()
+        else None
+    )
 
 
 def unlike_agents(results: Results, cells: Iterable[Cell]) -> bool:

@@ -1,148 +1,160 @@
 """Compares backends over the cases that all of them answered."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from functools import cached_property
 
 import numpy as np
 
+from runner.results import numbers
 from runner.results.samples import Array, Samples
-from runner.results.selection import Slice, replies
+from runner.results.selection import Slice, answers, replies
 from runner.spec.layout import Value
+from runner.spec.metrics import MEMORY, format_of, metric_of
 from runner.stats import estimates
 from runner.stats.estimates import Observations, Ratio
-from runner.stats.verdict import Verdict
-from runner.tables import formats, metrics, states
+from runner.tables import formats, states
+from runner.tables.comparing import eligibility
+from runner.tables.comparing.eligibility import Question, group_of, questions
 from runner.tables.entries import lanes
-from runner.tables.entries.summaries import TOO_FEW_MEANING, unmeasured
-from runner.tables.model import Entry, Mark, not_applicable
-
-_Group = tuple[str, str, str]  # Scenario, repo, task.
-
-_BASIS_MEANING = (
-    "Ranks, ratios and geometric means cover only the cases that every ranked backend answered; a ratio to a"
-    " named backend covers those that the two answered. Cases weigh the same, so these figures can differ from"
-    " what the medians suggest. Less is better."
-)
-_UNCONFIRMED_MEANING = (
-    "unconfirmed: the samples do not show that this backend differs from the one ranked next to it."
-)
-_VERDICT_MEANINGS: dict[Verdict, str] = {
-    "too few": TOO_FEW_MEANING,
-    "not interleaved": "not interleaved: the two were measured at different times, so the machine may have"
-    " changed between them. Run with --fresh for a verdict.",
-}
+from runner.tables.entries.summaries import unmeasured
+from runner.tables.model import Entry, Mark
+from runner.tables.wording import entries, marks
 
 
-class Contest:
-    """The backends that share a place in a table, on one metric."""
+class Comparison:
+    """On one metric: the backends that share a place in a table, or a backend and its named rival."""
 
-    def __init__(self, samples: Samples, peers: Mapping[str, Sequence[Slice]], value: Value) -> None:
-        self._samples, self._peers = samples, peers
-        usable = {name: cases for name, slices in peers.items() if (cases := self._usable(slices, value))}
-        self._entrants = list(usable)
+    def __init__(
+        self, samples: Samples, peers: Mapping[str, Sequence[Slice]], value: Value, *, is_pair: bool
+    ) -> None:
+        self._samples, self._peers, self._is_pair = samples, peers, is_pair
+        value = replace(value, metric=metric_of(value).compared_as) if metric_of(value).compared_as else value
+        self._value, self._metric = value, metric_of(value)
+        usable = self._usable(is_checked=value.calls != "replied")
+        self._has_verdicts = value.calls != "replied"
+        # A named pair may be set side by side on replies that nothing shows right, but neither wins.
+        if is_pair and not usable and (usable := self._usable(is_checked=False)):
+            self._has_verdicts = False
+        self._unranked = (
+            {} if is_pair else eligibility.unranked(samples, {name: peers[name] for name in usable})
+        )
+        usable = {name: cases for name, cases in usable.items() if name not in self._unranked}
+        self._compared = set(usable)
         common = set.intersection(*usable.values()) if usable else set()
-        asked = {(_group(part), case) for name in usable for part in peers[name] for case in part.ids}
-        self._coverage = tuple(_coverage(common, asked))
+        self._coverage = tuple(_coverage(common, [part for name in usable for part in peers[name]]))
         self._rows: dict[str, Array] = {}
         self._observed: dict[str, list[Observations]] = {}
         for name in usable if common else ():
-            self._rows[name], self._observed[name] = self._observe(peers[name], common, value)
+            self._rows[name], self._observed[name] = self._observe(peers[name], common)
         self._scores = {name: estimates.geometric_mean(repos) for name, repos in self._observed.items()}
         self.ranking = sorted(self._scores, key=self._scores.__getitem__)
+        self._places = {name: place for place, name in enumerate(self.ranking)}
         self._ratios: dict[tuple[str, str], Ratio] = {}
 
-    def _usable(self, slices: Sequence[Slice], value: Value) -> set[tuple[_Group, str]]:
-        """The answered cases whose numbers have a logarithm."""
-        usable: set[tuple[_Group, str]] = set()
-        for part in (part for part in slices if not part.series.is_unverified):
-            rows, numbers = metrics.counted(self._samples, [part], value)
-            starts, ends = part.series.starts[part.picks], part.series.ends[part.picks]
-            measured, zero = (
-                _any_between(np.sort(some), starts, ends) for some in (rows, rows[numbers <= 0])
-            )
-            group = _group(part)
-            usable.update((group, case) for case in compress(part.ids, part.answered & measured & ~zero))
+    def _usable(self, *, is_checked: bool) -> dict[str, set[Question]]:
+        """By backend: the cases that count for it and whose numbers have a logarithm."""
+        usable: dict[str, set[Question]] = {}
+        for name, slices in self._peers.items():
+            for part in (part for part in slices if not part.series.is_unverified):
+                rows, values = numbers.counted(self._samples, [part], self._value)
+                positive = part.means(rows, values > 0) == 1
+                if (kept := positive & part.right if is_checked else positive & self._replied(part)).any():
+                    usable.setdefault(name, set()).update(questions(Slice(part.series, part.picks[kept])))
         return usable
 
-    def _observe(
-        self, slices: Sequence[Slice], common: set[tuple[_Group, str]], value: Value
-    ) -> tuple[Array, list[Observations]]:
-        rows, repos = [], []
-        for part in sorted(slices, key=_group):
-            group = _group(part)
+    def _replied(self, part: Slice) -> Array | bool:
+        return self._value.calls == "replied" or part.answered
+
+    def _observe(self, slices: Sequence[Slice], common: set[Question]) -> tuple[Array, list[Observations]]:
+        rows, repos, families = [], [], []
+        for part in sorted(slices, key=group_of):
             shared = sorted(
-                (case, pick)
-                for case, pick in zip(part.ids, part.picks, strict=True)
-                if (group, case) in common
+                pair for pair in zip(questions(part), part.picks, strict=True) if pair[0] in common
             )
             if shared:
                 picks = np.array([pick for _, pick in shared])
-                counted, observed = metrics.observe(self._samples, Slice(part.series, picks), value)
+                counted, observed = numbers.observe(self._samples, Slice(part.series, picks), self._value)
                 # Cases come in the order of their ids, so a case has the same code for every backend.
                 codes = np.cumsum(np.diff(observed.cases, prepend=observed.cases[0]) != 0)
                 rows.append(counted)
                 repos.append(replace(observed, cases=codes))
-        return np.concatenate(rows), repos
+                families.append(part.series.repo_family)
+        sizes = Counter(families)
+        weighed = [replace(repo, weight=1 / sizes[name]) for repo, name in zip(repos, families, strict=True)]
+        return np.concatenate(rows), weighed
 
     def entry(self, backend: str, rival: str | None, value: Value, comparisons: int) -> Entry:
         slices = self._peers[backend]
-        if backend not in self._entrants:
-            return self._left_out(slices, value)
+        if backend not in self._compared:
+            return self._left_out(backend)
         rows = self._rows.get(backend, np.empty(0, int))
         if not self.ranking:
-            entry = not_applicable("no case that all answered")
+            entry = entries.lacking("no_common_case")
         elif value.statistic == "geomean":
-            score = self._scores[backend]
-            entry = Entry("value", formats.write(score, metrics.format_of(value)), score)
+            entry = formats.figure(self._scores[backend], format_of(value))
         elif rival is not None and rival not in self._scores:
-            entry = not_applicable(f"{rival} has no answer to compare with")
-        elif len(self.ranking) == 1 and rival is None:
-            entry = not_applicable("no rival answered")
+            entry = entries.lacking("rival_unanswered", rival)
+        elif len(self.ranking) == 1 and rival is None and not self._unranked:
+            entry = entries.lacking("no_rival")
         elif value.statistic == "rank":
             entry = self._rank(backend, comparisons)
         else:
             rival = rival or self.ranking[0]
             entry = self._ratio_entry(backend, rival, value, comparisons)
-            if rival != backend and rival in self._rows:
+            if rival != backend:
                 slices, rows = [*slices, *self._peers[rival]], np.concatenate([rows, self._rows[rival]])
         if entry.state == "value":
-            marks = (*entry.marks, *self._marks(backend, rival, value, rows))
-            entry = replace(entry, marks=tuple(dict.fromkeys(marks)))
+            entry = entry.marked(*self._marks(backend, rival, rows))
         return states.resting_on(entry, self._samples, slices, rows)
 
-    def _marks(self, backend: str, rival: str | None, value: Value, rows: Array) -> Iterator[Mark]:
-        yield Mark("", _BASIS_MEANING)
+    def _marks(self, backend: str, rival: str | None, rows: Array) -> Iterator[Mark]:
+        samples, ours = self._samples, self._peers[backend]
+        yield marks.basis(eligibility.LEAST_SHARE)
         yield from self._coverage
-        if self._samples.columns["capped"][self._rows[backend]].any():
-            yield from states.capped(self._samples, self._rows[backend])
-        elif self._samples.columns["capped"][rows].any():
-            yield Mark("rival capped", states.CAPPED_MEANING, kind="rival_capped")
-        if lanes.are_lanes(self._peers[backend]):
-            yield from states.answer_marks(self._samples, self._peers[backend], precision=False)
-        yield from states.ungraded(self._peers[backend])
-        yield from states.failures(self._samples, self._peers[backend])
-        if value.metric == "wall_ms":
-            yield from states.near_floor(self._peers[backend], self._scores[backend])
-        elif value.metric == "peak_rss_bytes":
-            for name in (backend, *([rival] if rival else self.ranking)):
-                yield from states.memory_floor(self._peers[name], self._scores[name])
-
-    def _left_out(self, slices: Sequence[Slice], value: Value) -> Entry:
-        samples = self._samples
-        rows = replies(samples.columns, slices)
-        if not samples.columns["accepted"][rows].any():
-            return states.unanswered(samples, slices, rows)
-        if not len(metrics.counted(samples, slices, value)[0]):
-            return unmeasured(samples, slices, value)
-        if any(part.series.is_unverified for part in slices):
-            entry = not_applicable("unverified")
-        elif any(part.answered.any() for part in slices):
-            entry = not_applicable("a figure is zero")
-        elif failure := next(states.failures(samples, slices), None):
-            entry = Entry("failed", "failed", reason=failure.reason)
+        if samples.columns["capped"][self._rows[backend]].any():
+            yield from states.capped(samples, self._rows[backend])
+        elif samples.columns["capped"][rows].any():
+            yield marks.RIVAL_CAPPED
+        if lanes.are_lanes(ours):
+            yield from states.answer_marks(samples, ours, precision=False)
         else:
-            entry = Entry("wrong", "wrong answer", reason="in some runs")
+            yield from eligibility.quality(samples, ours, self._peers[rival or backend], self._metric)
+        yield from states.ungraded(ours)
+        yield from states.failures(samples, ours)
+        yield from states.readiness(samples, ours, self._metric, self._rows[backend])
+        yield from self._floors if self._metric is MEMORY and not rival else self._floor(backend)
+        yield from self._floor(rival) if self._metric is MEMORY and rival else ()
+
+    def _floor(self, backend: str) -> Iterator[Mark]:
+        return states.floor(self._peers[backend], self._metric, self._scores[backend])
+
+    @cached_property
+    def _floors(self) -> set[Mark]:
+        """Memory at the floor may be far less than it reads, which puts every place in doubt."""
+        return {mark for name in self.ranking for mark in self._floor(name)}
+
+    def _left_out(self, backend: str) -> Entry:
+        samples, slices = self._samples, self._peers[backend]
+        rows = replies(samples.columns, slices)
+        if backend in self._unranked:
+            entry = self._unranked[backend]
+        elif not samples.columns["accepted"][rows].any() and self._value.calls != "replied":
+            return states.unanswered(samples, slices, rows)
+        elif not len(numbers.counted(samples, slices, self._value)[0]):
+            return unmeasured(samples, slices, self._value)
+        elif any(part.series.is_unverified for part in slices):
+            entry = entries.lacking("unverified")
+        elif self._has_verdicts and not answers(slices)[1]:
+            entry = entries.lacking("ungraded")
+        elif any(part.right.any() for part in slices) or not self._has_verdicts:
+            entry = entries.lacking("zero")
+        elif failure := next(states.failures(samples, slices), None):
+            entry = entries.failed([failure.reason])
+        else:
+            entry = entries.SOMETIMES_WRONG
         return states.resting_on(entry, samples, slices, rows)
 
     def _ratio(self, backend: str, rival: str) -> Ratio:
@@ -155,51 +167,34 @@ class Contest:
         return self._ratios[backend, rival]
 
     def _rank(self, backend: str, comparisons: int) -> Entry:
-        place = self.ranking.index(backend)
+        place = self._places[backend]
         neighbours = [name for name in self.ranking[max(place - 1, 0) : place + 2] if name != backend]
         verdicts = {self._ratio(backend, name).verdict(comparisons) for name in neighbours} - {"win", "loss"}
-        marks = [_error_rate(comparisons)]
-        if verdicts == {"tie"}:
-            marks.append(Mark("tie"))
-        elif verdicts:
-            marks.append(Mark("unconfirmed", _UNCONFIRMED_MEANING))
-        if "not interleaved" in verdicts:
-            marks.append(Mark("not interleaved", _VERDICT_MEANINGS["not interleaved"]))
-        rank = 1 + sum(score < self._scores[backend] * (1 - 1e-9) for score in self._scores.values())
-        return Entry("value", str(rank), rank, marks=tuple(marks))
+        rank = 1 + bisect_left(self.ranking, self._scores[backend] * (1 - 1e-9), key=self._scores.__getitem__)
+        entry = Entry("value", str(rank), rank, marks=(marks.error_rate(comparisons),))
+        if verdicts:
+            entry = entry.marked(marks.verdict("tie") if verdicts == {"tie"} else marks.UNCONFIRMED)
+        return entry.marked(marks.verdict("not interleaved")) if "not interleaved" in verdicts else entry
 
     def _ratio_entry(self, backend: str, rival: str, value: Value, comparisons: int) -> Entry:
-        style = metrics.format_of(value)
+        style = format_of(value)
         if rival == backend:
-            return Entry("value", formats.write(1, style), 1.0, marks=(Mark("baseline", kind="baseline"),))
+            return formats.figure(1.0, style).marked(marks.BASELINE)
         ratio = self._ratio(backend, rival)
         ends, verdict = ratio.interval(comparisons), ratio.verdict(comparisons)
-        interval = formats.interval(*ends, ratio.value, style) if ends else None
-        marks = (Mark(verdict, _VERDICT_MEANINGS.get(verdict, "")), _error_rate(comparisons))
-        return Entry("value", formats.write(ratio.value, style), ratio.value, "", interval, verdict, marks)
+        entry = replace(
+            formats.figure(ratio.value, style), interval=ends and formats.interval(*ends, ratio.value, style)
+        )
+        if self._has_verdicts or not ends:
+            entry = replace(entry, verdict=verdict).marked(marks.verdict(verdict))
+        return entry.marked(marks.error_rate(comparisons))
 
 
-def _group(part: Slice) -> _Group:
-    return part.series.cell.scenario, part.series.cell.repo, part.series.task
-
-
-def _any_between(ascending: Array, starts: Array, ends: Array) -> Array:
-    return np.asarray(np.searchsorted(ascending, ends) > np.searchsorted(ascending, starts))
-
-
-def _coverage(common: set[tuple[_Group, str]], asked: set[tuple[_Group, str]]) -> Iterator[Mark]:
-    repos, all_repos = ({group for group, _ in cases} for cases in (common, asked))
-    if repos != all_repos:
-        yield Mark(f"over {len(repos)} of {len(all_repos)} repos")
-    if len(common) < (cases := sum(group in repos for group, _ in asked)):
-        yield Mark(f"over {len(common)} of {cases} cases")
-
-
-def _error_rate(comparisons: int) -> Mark:
-    rate = f"{estimates.ERROR_RATE:.0%}"
-    meaning = (
-        f"win, loss: the ratio's interval excludes 1. tie: it lies within {estimates.TIE_MARGIN:.0%} of 1."
-        " inconclusive: neither. A table's intervals are widened for the number of its comparisons, so"
-        f" that its chance of any false win or loss is about {rate} at most."
-    )
-    return Mark("", meaning, f"Corrected for {comparisons:,} comparisons." if comparisons > 1 else "")
+def _coverage(common: set[Question], slices: Sequence[Slice]) -> Iterator[Mark]:
+    groups = {group for group, _ in common}
+    covered = {part.series.repo_family for part in slices if group_of(part) in groups}
+    if covered != (repos := {part.series.repo_family for part in slices}):
+        yield marks.over(len(covered), len(repos), "repo")
+    asked = {each for part in slices if part.series.repo_family in covered for each in questions(part)}
+    if len(common) < len(asked):
+        yield marks.over(len(common), len(asked), "case")

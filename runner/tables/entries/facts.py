@@ -4,36 +4,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from runner.report.method import definitions
 from runner.results import tokens
 from runner.results.samples import Samples, Series
 from runner.results.selection import Slice
-from runner.spec.layout import TEXT_METRICS, Value
-from runner.tables import formats, metrics, states
-from runner.tables.model import Entry, Mark, not_applicable
+from runner.spec.layout import Value
+from runner.spec.metrics import format_of, metric_of
+from runner.tables import formats, states
+from runner.tables.model import Cause, Entry
+from runner.tables.wording import entries, marks
 
-_MISSING = {
-    "install_bytes": "not installed by bench-run",
-    "tool_list_tokens": "no tool list",
-    "traits": "none declared",
+_MISSING: dict[str, Cause] = {
+    "install_bytes": "not_installed",
+    "tool_list_tokens": "no_tool_list",
+    "traits": "no_traits",
 }
 
 
 def fact(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
     every = [part.series for part in slices]
-    if value.metric in TEXT_METRICS:
+    if metric_of(value).unit is None:
         texts = dict.fromkeys(text for series in every if (text := _text(series, value.metric)))
         entry = Entry("value", "; ".join(texts)) if texts else None
     else:
         entry = _number(every, value)
-    entry = entry or states.absence(samples, slices) or not_applicable(_missing(every, value.metric))
+    entry = entry or states.absence(samples, slices) or _missing(every, value.metric)
     return states.resting_on(entry, samples, slices, np.empty(0, int))
 
 
-def _missing(every: Sequence[Series], metric: str) -> str:
+def _missing(every: Sequence[Series], metric: str) -> Entry:
     problems = (session.tools_problem for series in every for session in series.sessions)
     problem = next(filter(None, problems), None) if metric == "tool_list_tokens" else None
-    return problem or _MISSING.get(metric, "not recorded")
+    return (
+        entries.lacking("declared", problem)
+        if problem
+        else entries.lacking(_MISSING.get(metric, "not_recorded"))
+    )
 
 
 def _text(series: Series, metric: str) -> str | None:
@@ -41,7 +46,7 @@ def _text(series: Series, metric: str) -> str | None:
         return series.cell.version
     if metric == "transport":
         return formats.TRANSPORTS.get(series.transport or "")
-    return definitions.traits(series.action) if series.action else ""
+    return formats.traits(series.action) if series.action else ""
 
 
 def _number(every: Sequence[Series], value: Value) -> Entry | None:
@@ -56,5 +61,5 @@ def _number(every: Sequence[Series], value: Value) -> Entry | None:
         numbers = set(map(tokens.counter(value.tokenizer), lists))
     if not numbers:
         return None
-    marks = (Mark("largest", "largest: the figure differs by repo or session."),) if len(numbers) > 1 else ()
-    return Entry("value", formats.write(max(numbers), metrics.format_of(value)), max(numbers), marks=marks)
+    entry = formats.figure(max(numbers), format_of(value))
+    return entry.marked(marks.LARGEST) if len(numbers) > 1 else entry

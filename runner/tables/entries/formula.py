@@ -9,8 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from runner.spec.layout import Value, parse_formula
-from runner.tables import formats, metrics
-from runner.tables.model import Entry, not_applicable
+from runner.spec.metrics import format_of
+from runner.tables import formats
+from runner.tables.model import Entry
+from runner.tables.wording import entries
 
 _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -30,21 +32,18 @@ def derive(value: Value, operands: Mapping[str, Entry]) -> Entry:
     try:
         figure = _evaluate(parse_formula(value.formula), numbers)
     except ZeroDivisionError:
-        return not_applicable("division by zero")
+        return entries.lacking("division_by_zero")
     except OverflowError:
         figure = math.inf
     if not math.isfinite(figure):
-        return not_applicable("too large")
+        return entries.lacking("too_large")
     marks = (
         replace(mark, text=f"{name}: {mark.text}" if mark.text else "")
         for name, operand in operands.items()
         for mark in operand.marks
     )
-    return Entry(
-        "value",
-        formats.write(figure, metrics.format_of(value)),
-        figure,
-        marks=tuple(dict.fromkeys(marks)),
+    return replace(
+        formats.figure(figure, format_of(value)).marked(*marks),
         cells=tuple(dict.fromkeys(cell for operand in operands.values() for cell in operand.cells)),
         samples=np.unique(np.concatenate([operand.samples for operand in operands.values()])),
     )

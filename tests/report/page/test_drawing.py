@@ -14,7 +14,8 @@ from runner.report.document import Chapter, Report
 from runner.report.markdown import block, to_markdown
 from runner.report.terminal import print_report
 from runner.report.wording import one_line
-from runner.tables.model import Column, Entry, Grid, Row, not_applicable
+from runner.tables.model import Column, Entry, Grid, Row
+from runner.tables.wording.entries import lacking
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
@@ -80,7 +81,7 @@ def test_a_table_in_markdown(tmp_path):
 
 def test_a_terminal_gets_no_codes_or_markup_from_text():
     text = "[red]a[/red] :smile: \x1b[2J\x1b]0;x\x07\x9b\u202e"
-    grid = Grid(text, ("k",), (Column(text),), (Row((text,), (not_applicable(text),)),), (text,))
+    grid = Grid(text, ("k",), (Column(text),), (Row((text,), (lacking("declared", text),)),), (text,))
     output = drawn(Report(text, (text,), (text,), (Chapter(text, grids=(grid,)),), ()), width=300)
     assert output.replace("\n", "").isprintable()
     assert output.count("[red]a[/red] :smile: \\x1b[2J") == 9
@@ -108,7 +109,7 @@ def test_a_word_wider_than_the_terminal_is_folded_not_cut():
 
 
 def test_a_terminal_repeats_no_note_and_no_reason():
-    rows = tuple(Row((case,), (not_applicable("never"),) * 2) for case in "ab")
+    rows = tuple(Row((case,), (lacking("declared", "never"),) * 2) for case in "ab")
     grid = Grid("", ("k",), (Column("v"), Column("w")), rows, ("A caveat.",))
     output = drawn(report_of(grid, grid))
     assert [output.count(text) for text in ("n/a", "never", "A caveat.")] == [8, 2, 1]

@@ -5,7 +5,29 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from runner.results.samples import Series
 from runner.spec.backend import Action
+from runner.spec.layout import Value
 from runner.tables import formats
+from runner.tables.wording import headings
+
+
+def formula(value: Value) -> Iterator[str]:
+    if (label := headings.label_of(value)) != value.formula:
+        yield f'"{label}" is {value.formula}.'
+
+
+def models(lanes: Sequence[Series]) -> Iterator[str]:
+    users: dict[str, list[str]] = defaultdict(list)
+    for series in lanes:
+        users[series.cell.version or "unknown"].append(series.cell.backend)
+    if len(users) > 1:
+        parts = (f"{model} ({formats.listing(names)})" for model, names in users.items())
+        yield f"Different models or drivers, whose figures cannot be compared: {'; '.join(parts)}."
+    elif users:
+        yield f"Model: {formats.sentence(next(iter(users)))}"
+    for agent in (series.scenario.agent for series in lanes):
+        if agent and agent.judge:
+            least = formats.write(agent.judge.min_score, "percent")
+            yield f"Model-judged by {agent.judge.model}: an answer needs {least} of the rubric to be right."
 
 
 def transports(timed: Iterable[Series]) -> Iterator[str]:
