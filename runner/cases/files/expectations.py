@@ -96,7 +96,7 @@ def _with_slashes(path: str) -> str:
 
 def _location(item: object) -> Location:
     """Raises ValueError with a message for the user."""
-    given = item if isinstance(item, Mapping) else {"at": item}
+    given: Mapping[str, Any] = item if isinstance(item, Mapping) else {"at": item}
     if not isinstance(given.get("at"), str) or given.keys() - {"at", "relevance"}:
         raise ValueError("write PATH:LINE, PATH:FIRST-LAST, or a map such as {at: PATH:LINE, relevance: 2}")
     relevance = re.fullmatch(r"([0-9]{1,3}|1000)(?:\.0+)?", str(given.get("relevance", 1)))

@@ -11,6 +11,7 @@ from runner.execute.drive.workspace import Workspace
 from runner.execute.prepare.code_search import CodeSearch
 from runner.provision.digests import digest_of, first_files_under, is_code, whole_digest
 from runner.provision.installs import local_packages
+from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import render
 from runner.spec.text import Template
 
@@ -40,13 +41,16 @@ def is_users_own(workspace: Workspace) -> bool:
     return not (backend.install or backend.lane or is_shipped)
 
 
+def _owners(workspace: Workspace) -> tuple[Backend | Part, ...]:
+    return (workspace.backend, *workspace.toolchain.parts)
+
+
 def _search(workspace: Workspace, commands: Commands) -> list[Path]:
-    backend, toolchain = workspace.backend, workspace.toolchain
-    installed = (folder for each in toolchain.installs for folder in each.places.values())
+    installed = (folder for each in workspace.toolchain.installs for folder in each.places.values())
     search = CodeSearch(workspace.env, (*installed, workspace.folder, shipped.ROOT / "adapters"))
     for command in commands:
         search.command(_filled(command, workspace))
-    for owner in (backend, *toolchain.parts):
+    for owner in _owners(workspace):
         search.variables(owner.env)
         search.settings(_filled(owner.files.values(), workspace))
     return search.found()
@@ -76,10 +80,9 @@ def _code_digest(path: Path) -> str | None:
 
 
 def _listed(workspace: Workspace) -> Iterator[Path]:
-    backend = workspace.backend
-    for owner in (backend, *workspace.toolchain.parts):
+    for owner in _owners(workspace):
         yield from local_packages(owner.install) if owner.install else ()
-    for listed in backend.depends_on:
+    for listed in workspace.backend.depends_on:
         path = Path(
             os.path.normpath(Path(listed.here, os.path.expanduser(render(listed, workspace.values()))))
         )
