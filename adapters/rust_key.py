@@ -72,7 +72,11 @@ def crates(packages: list[Any]) -> list[object]:
 
 if __name__ == "__main__":
     sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-    project = {"sysroot": sysroot, "crates": crates(workspace_packages(Path.cwd()))}
+    project = {
+        "sysroot": sysroot,
+        "sysroot_src": f"{sysroot}/lib/rustlib/src/rust/library",
+        "crates": crates(workspace_packages(Path.cwd())),
+    }
     description = Path("rust-project.json")
     description.unlink(missing_ok=True)
     description.write_text(json.dumps(project), encoding="utf-8")

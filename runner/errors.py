@@ -15,3 +15,7 @@ class CellError(BenchRunError):
 
 class NotAvailableError(BenchRunError):
     """A program or key is missing on this machine, so its cells are n/a."""
+
+
+class UnaskableError(NotAvailableError, CellError):
+    """No such question can be made from this repo, so its cells are n/a."""

@@ -19,8 +19,8 @@ from runner.spec.repo import Repo, Source
 _SEED = 1
 
 
-def write_starter(folder: Path, out: Path, cache: Cache) -> None:
-    """With only the scenarios that the repo has cases for."""
+def write_starter(folder: Path, out: Path, cache: Cache) -> str:
+    """With only the scenarios that the repo has cases for. Gives the reason if it has none about symbols."""
     if not folder.is_dir():
         raise UsageError(f"{folder}: no such folder; name the folder of a checkout")
     if os.path.lexists(out):
@@ -34,6 +34,7 @@ def write_starter(folder: Path, out: Path, cache: Cache) -> None:
         raise UsageError(f"{folder}: {error}; name the folder of a checkout") from None
     files = corpus.snapshot.files
     symbols, queries = Generator("symbols", 1), Generator("queries", 1)
+    no_symbols = _obstacle(lambda: symbol_cases(symbols, name, root, files, corpus.language, _SEED, None))
     text = fill(
         "starter.yaml.jinja",
         name=name,
@@ -42,10 +43,10 @@ def write_starter(folder: Path, out: Path, cache: Cache) -> None:
         own_file=_as_pattern((place / out.name).relative_to(root)) if place.is_relative_to(root) else None,
         schema=(ROOT / "schemas" / "spec.schema.json").as_uri(),
         seed=_SEED,
-        can_touch=_works(lambda: corpus.touch_file),
-        has_symbols=_works(lambda: symbol_cases(symbols, name, root, files, corpus.language, _SEED, None)),
+        can_touch=not _obstacle(lambda: corpus.touch_file),
+        has_symbols=not no_symbols,
     )
-    if not _works(lambda: query_cases(queries, name, root, files, _SEED)):
+    if _obstacle(lambda: query_cases(queries, name, root, files, _SEED)):
         raise UsageError(f"{folder}: it has no text to search; name the folder of a checkout")
     if "\\uDC" in text:
         raise UsageError(
@@ -58,17 +59,18 @@ def write_starter(folder: Path, out: Path, cache: Cache) -> None:
         raise _exists(out) from None
     except OSError as error:
         raise UsageError(f"{out}: cannot be written ({error.strerror}); choose another --out") from None
+    return no_symbols
 
 
 def _exists(out: Path) -> UsageError:
     return UsageError(f"{out}: it exists already, and is left as it is; choose another name with --out")
 
 
-def _works(attempt: Callable[[], object]) -> bool:
+def _obstacle(attempt: Callable[[], object]) -> str:
     try:
-        return bool(attempt())
-    except CellError:
-        return False
+        return "" if attempt() else "there is nothing to ask"
+    except CellError as error:
+        return str(error)
 
 
 def _as_pattern(path: Path) -> str:

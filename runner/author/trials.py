@@ -75,14 +75,17 @@ def _repo(spec: Spec, backend: str, flags: Flags) -> Repo:
 
 
 def _candidates(spec: Spec, shipped: Spec, backend: Backend, repo: str) -> Iterator[Scenario]:
-    """The backend's own first, so that a trial is graded as its run will be. No other is worth an indexer's time."""
+    """The backend's own first, so that a trial is graded as its run will be. Others avoid an indexer if they can."""
     own = [cell[0] for cell in spec.cells() if cell[2] == backend.name]
     names = dict.fromkeys([*own, *(cell[0] for cell in spec.cells()), *spec.scenarios])
     spare = [each for each in shipped.scenarios.values() if each.name not in names]
     for scenario in (*(spec.scenarios[name] for name in names), *spare):
         here = scenario.on(repo)
         if scenario.name not in own:
-            here = replace(here, generators=tuple(replace(each, indexers=()) for each in here.generators))
+            cheap = (
+                replace(each, indexers=()) if each.kind == "symbols" else each for each in here.generators
+            )
+            here = replace(here, generators=tuple(cheap))
         if here.has_cases or not scenario.has_cases:
             yield here
 

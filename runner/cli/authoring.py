@@ -26,7 +26,8 @@ def init(repo: Path, out: Path) -> None:
     from runner.author.starter import write_starter
     from runner.provision.cache import Cache
 
-    write_starter(repo, out, Cache.default())
+    if obstacle := write_starter(repo, out, Cache.default()):
+        say(f"The spec asks nothing about symbols: {obstacle}.")
     say(f"Wrote {out}. Run it with: bench-run {shlex.quote(str(out))}")
 
 

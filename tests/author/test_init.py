@@ -44,8 +44,10 @@ def test_a_spec_inside_the_repo_is_no_part_of_it(project):
 
 def test_a_repo_in_an_unknown_language_is_only_searched(project):
     for path in list(project.repo.rglob("*.py")):
-        path.rename(path.with_suffix(".rb"))
-    write_starter(project.repo, project.path, project.cache)
+        path.rename(path.with_suffix(".php"))
+    (project.repo / "menu.js").write_text("function openMenu() {}\n")
+    done = project.cli("init", "repo", "--out", project.path)
+    assert "asks nothing about symbols: the repo is in php" in done.stdout + done.stderr
     assert list(load_spec(project.path).scenarios) == ["search"]
 
 

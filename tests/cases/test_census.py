@@ -35,6 +35,21 @@ SAMPLES = {
         "char *run(void) { int x = 1; }\n",
         "N:other box:type lid:other box_t:type later:other run:function x:other",
     ),
+    "a.cpp": (
+        "namespace n {\nclass Box { int lid; Box() {} void open() {} int later(); };\n"
+        "int Box::later() { int x = 1; }\nBox::Box(int) {}\ntemplate <class T> T& pick(T& a) {}\nusing Id = int;\n}\n",
+        "n:other Box:type lid:other open:method later:other later:method x:other pick:function a:other Id:type",
+    ),
+    "a.h": ("#ifndef A\n#define A\nclass Box { void open() {} };\n#endif\n", "A:other Box:type open:method"),
+    "A.cs": (
+        "namespace N { class Box { int lid; int Size { get; } Box() {} void Open() { var x = 1; } class In {} } }\n",
+        "Box:type lid:other Size:other Open:method x:other In:other",
+    ),
+    "a.rb": (
+        "module Shop\n  LIMIT = 1\n  class Till::Box\n    attr_reader :lid\n    def open\n      x = 1\n    end\n"
+        "    def self.make; end\n  end\nend\ndef run; end\n",
+        "Shop:type LIMIT:constant Box:type lid:other open:method x:other make:method run:function",
+    ),
     "A.java": (
         "class Box { int lid; Box() {} void open() {} class In {} }\n",
         "Box:type lid:other open:method In:other",

@@ -3,18 +3,18 @@ import pytest
 from runner.cases.source.census import take_census
 from runner.cases.source.languages import LANGUAGES, main_language
 from runner.cases.source.touch import choose_touch_file, declaration
-from runner.errors import CellError
+from runner.errors import CellError, UnaskableError
 
 CODE = "def work():\n    return 1\n"
 
 
 @pytest.mark.parametrize("suffix", [suffix for language in LANGUAGES for suffix in language.suffixes])
 def test_the_appended_text_declares_the_symbol_even_after_an_unended_comment(suffix):
-    comment = "# end" if suffix.startswith(".py") else "// end"
+    comment = "# end" if suffix.startswith((".py", ".rb")) else "// end"
     census = take_census("a" + suffix, (comment + declaration("a" + suffix, "probe_1")).encode())
     assert census.clean
     declared = [(each.name, each.kind, each.top_level) for each in census.declarations]
-    assert declared == [("probe_1", "type" if suffix == ".java" else "function", True)]
+    assert declared == [("probe_1", "type" if suffix in (".java", ".cs") else "function", True)]
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,23 @@ def test_main_language():
         main_language(["a.ts", "b.tsx", "c.py", "vendor/a.go", "vendor/b.go", "vendor/c.go"]) == "typescript"
     )
     assert main_language(["README.md"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("files", "language"),
+    [
+        ("a.php b.php menu.js", "php"),
+        ("a.rb b.rb menu.js", "ruby"),
+        ("a.cc a.h b.h c.h", "cpp"),
+        ("a.c a.h b.h fuzz.cc", "c"),
+    ],
+)
+def test_scripts_and_headers_do_not_decide_the_language(files, language):
+    assert main_language(files.split()) == language
+
+
+def test_a_language_without_a_grammar_is_named_unless_another_is_chosen(repo):
+    written = repo({"a.php": "<?php", "b.php": "<?php", "menu.js": "function open() {}"})
+    with pytest.raises(UnaskableError, match=r'the repo is in php, .* "language" to javascript'):
+        choose_touch_file(*written, "php")
+    assert choose_touch_file(*written, "javascript") == "menu.js"

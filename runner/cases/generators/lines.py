@@ -10,8 +10,9 @@ from runner.cases.generators.seeded import digest, in_turns, shuffled
 from runner.cases.keys.line_key import LineKey, Stratum, Target
 from runner.cases.keys.mentions import Mention
 from runner.cases.keys.scip import read_index
+from runner.cases.source.languages import readable_files
 from runner.cases.source.sources import Sources
-from runner.errors import NotAvailableError
+from runner.errors import UnaskableError
 from runner.spec.case import Case, Expect, Generator
 
 # A longer answer would mostly measure where a tool cuts its reply off.
@@ -32,11 +33,12 @@ def line_cases(
     seed: int,
     index: Path | None,
 ) -> tuple[Case, ...]:
-    """Up to `count` cases, the strata taking turns. Raises NotAvailableError without a compiler's index."""
+    """Up to `count` cases, the strata taking turns. Raises UnaskableError without a compiler's index."""
+    readable_files(language, files)
     if index is None:
-        raise NotAvailableError(
-            f"only a compiler can say what a name refers to, and no indexer ran on {repo_name} "
-            f'({language or "no known language"}); add one under "indexers", or write the cases'
+        raise UnaskableError(
+            f"only a compiler can say what a name refers to, and no indexer for {language} ran on {repo_name}; "
+            'add one under "indexers", or write the cases'
         )
     sources = Sources(root, files)
     compiled = read_index(index, sources)

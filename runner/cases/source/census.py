@@ -1,5 +1,6 @@
 """A syntactic census of what a source file declares."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
@@ -27,6 +28,7 @@ _CAPTURES: tuple[tuple[str, Kind], ...] = (
     ("variable", "variable"),
     ("other", "other"),
 )
+_ONLY_CPP = re.compile(rb"^(?:class \w|namespace\b[\w: ]*\s*\{|template ?<)", re.MULTILINE)
 _DECORATORS = (
     "decorator",
     "attribute_item",
@@ -78,7 +80,8 @@ def take_census(file: str, source: bytes) -> Census:
     language = language_of(file)
     if language is None:
         return Census()
-    grammar = GRAMMARS.get(splitext(file)[1]) or GRAMMARS[language.name]
+    is_cpp_header = file.endswith(".h") and _ONLY_CPP.search(source)
+    grammar = GRAMMARS.get("cpp" if is_cpp_header else splitext(file)[1]) or GRAMMARS[language.name]
     parser, query = _load(grammar)
     tree = parser.parse(source)
     captures = QueryCursor(query).captures(tree.root_node)
@@ -86,7 +89,8 @@ def take_census(file: str, source: bytes) -> Census:
     for capture, kind in _CAPTURES:
         for node in captures.get(capture, ()):
             if node.start_byte not in found:
-                name = source[node.start_byte : node.end_byte].decode(errors="replace")
+                # Ruby declares some methods by a symbol, `:name`.
+                name = source[node.start_byte : node.end_byte].decode(errors="replace").removeprefix(":")
                 whole = node.parent or node
                 found[node.start_byte] = Declaration(
                     name,

@@ -72,6 +72,31 @@ GRAMMARS: Mapping[str, Grammar] = {
         _nodes("function_definition pointer_declarator declaration type_definition"),
         _nodes(""),
     ),
+    "cpp": Grammar(
+        "tree_sitter_cpp",
+        "language",
+        ("cpp",),
+        _nodes(
+            "function_definition function_declarator pointer_declarator reference_declarator declaration "
+            "type_definition template_declaration namespace_definition linkage_specification declaration_list "
+            "preproc_ifdef"
+        ),
+        _nodes("class_specifier struct_specifier field_declaration_list"),
+    ),
+    "csharp": Grammar(
+        "tree_sitter_c_sharp",
+        "language",
+        ("csharp",),
+        _nodes("namespace_declaration declaration_list"),
+        _nodes("class_declaration struct_declaration interface_declaration record_declaration"),
+    ),
+    "ruby": Grammar(
+        "tree_sitter_ruby",
+        "language",
+        ("ruby",),
+        _nodes("module class body_statement"),
+        _nodes("module class singleton_class"),
+    ),
     "java": Grammar(
         "tree_sitter_java",
         "language",

@@ -1,10 +1,12 @@
 """What the answer keys know about each language, as data."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from posixpath import splitext
+
+from runner.errors import UnaskableError
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,40 @@ LANGUAGES = (
         "return struct static void const typedef sizeof while",
     ),
     Language("java", (".java",), "class NAME {\n}", "public return class import static private void final"),
+    Language(
+        "cpp",
+        (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"),
+        "int NAME() {\n    return 1;\n}",
+        "return class struct static void const public private",
+    ),
+    Language("csharp", (".cs",), "class NAME {\n}", "public return class static private void var await"),
+    Language("ruby", (".rb",), "def NAME\n  1\nend", "def return class raise yield"),
 )
 # In any language, the word after one of these is likely a name that is being declared.
 DECLARING_WORDS = frozenset(
     b"class const def enum fn func function interface let struct trait type var".split()
 )
 _BY_SUFFIX: Mapping[str, Language] = {suffix: each for each in LANGUAGES for suffix in each.suffixes}
+# Languages that have no grammar here. They are known by name, so that a repo in one is told so, and is not
+# taken for a repo of its few scripts.
+_UNREAD = {
+    ".clj": "clojure",
+    ".dart": "dart",
+    ".erl": "erlang",
+    ".ex": "elixir",
+    ".fs": "fsharp",
+    ".hs": "haskell",
+    ".jl": "julia",
+    ".kt": "kotlin",
+    ".lua": "lua",
+    ".ml": "ocaml",
+    ".php": "php",
+    ".pm": "perl",
+    ".R": "r",
+    ".scala": "scala",
+    ".swift": "swift",
+    ".zig": "zig",
+}
 
 # Tests, samples, scripts, vendored, built and hidden files: indexers differ on whether to read them.
 _PERIPHERAL = re.compile(
@@ -69,7 +99,7 @@ _PERIPHERAL = re.compile(
     )/
     | (?:^|/)(?:\.[^/]* | test_[^/]* | tests?\.\w+ | conftest\.py | setup\.py | build\.rs)$
     | [._-](?:tests?|spec|stories|min|bundle|config|gen|generated|pb|pb2|d)\.\w+$
-    | Tests?\.java$
+    | Tests?\.(?:java|cs)$ | \.Tests?/
     """,
     re.VERBOSE,
 )
@@ -80,20 +110,47 @@ def language_of(file: str) -> Language | None:
 
 
 def main_language(files: Sequence[str]) -> str:
-    """The known language with the most files, or "" if there is none. Vendored files only break ties."""
-    known = [(language.name, file) for file in files if (language := language_of(file))]
-    everywhere = Counter(name for name, _ in known)
-    central = Counter(name for name, file in known if not is_peripheral(file))
-    return max(sorted(everywhere), key=lambda name: (central[name], everywhere[name]), default="")
+    """The language with the most files, or "" if none is known. Vendored files only break ties."""
+    found = _by_language(files)
+    return max(
+        sorted(found),
+        key=lambda name: (sum(not is_peripheral(file) for file in found[name]), len(found[name])),
+        default="",
+    )
 
 
 def files_in(language: str, files: Sequence[str]) -> list[str]:
     """The files of that language or, if there are none, those of the repo's main one."""
-    for name in (language.lower(), None):
-        wanted = main_language(files) if name is None else name
-        if found := [file for file in files if (known := language_of(file)) and known.name == wanted]:
-            return found
-    return []
+    found = _by_language(files)
+    return found.get(language.lower()) or found.get(main_language(files), [])
+
+
+def readable_files(language: str, files: Sequence[str]) -> list[str]:
+    """The same. Raises UnaskableError unless the census reads them."""
+    chosen = files_in(language, files)
+    if chosen and language_of(chosen[0]):
+        return chosen
+    written = f"in {main_language(chosen)}" if chosen else "in no language that is known by its suffix"
+    other = main_language(list(filter(language_of, files)))
+    raise UnaskableError(
+        f"the repo is {written}, and questions about symbols can be made only for "
+        f"{', '.join(each.name for each in LANGUAGES)}; write such cases yourself"
+        + (f', or set the repo\'s "language" to {other} to ask about those files' if other else "")
+    )
+
+
+def _by_language(files: Sequence[str]) -> dict[str, list[str]]:
+    """C and C++ share `.h`, which goes to the one that has more files of its own."""
+    found = defaultdict(list)
+    for file in files:
+        known = language_of(file)
+        if name := known.name if known else _UNREAD.get(splitext(file)[1]):
+            found[name].append(file)
+    in_c = found.get("c", [])
+    if len(found.get("cpp", ())) > sum(file.endswith(".c") for file in in_c):
+        found["cpp"] += (file for file in in_c if file.endswith(".h"))
+        found["c"] = [file for file in in_c if file.endswith(".c")]
+    return {name: listed for name, listed in found.items() if listed}
 
 
 def is_peripheral(file: str) -> bool:

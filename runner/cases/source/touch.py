@@ -7,7 +7,7 @@ from posixpath import basename, splitext
 
 from runner.cases.source.census import take_census
 from runner.cases.source.contents import is_plain, read_source, unreadable
-from runner.cases.source.languages import LANGUAGES, files_in, is_peripheral, language_of
+from runner.cases.source.languages import LANGUAGES, is_peripheral, language_of, readable_files
 from runner.errors import CellError
 
 _MOST_CANDIDATES = 40
@@ -23,7 +23,7 @@ _SUFFIXES = ", ".join(suffix for language in LANGUAGES for suffix in language.su
 def choose_touch_file(root: Path, files: Sequence[str], language: str) -> str:
     """A source file that any indexer would cover, of middling size for the repo."""
     usable: dict[str, tuple[bool, ...]] = {}
-    for file in _by_promise(root, files_in(language, files))[:_MOST_CANDIDATES]:
+    for file in _by_promise(root, readable_files(language, files))[:_MOST_CANDIDATES]:
         source = read_source(root, file)
         if source or (root / file).stat().st_size == 0:
             census = take_census(file, source)
