@@ -3,9 +3,9 @@ format: 1
 name: search
 title: Text search, with checked answers
 about: >
-  The search shootout's questions, put to indexed search tools and to two that keep no index. Every timed reply
-  is checked against a plain scan of the repo, and a time counts only when the reply named every file that holds
-  the string.
+  The search shootout's questions, put to indexed search tools and to two that keep no index. A search's reply
+  is checked against a plain scan of the repo, and its time counts only when it named every file that holds the
+  string. A tool's own timing loop cannot be checked, and is not ranked.
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1

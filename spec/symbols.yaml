@@ -5,7 +5,7 @@ title: "Symbol tools: codeindex, ctags, Serena and Graphify"
 about: >
   These tools do different jobs. ctags writes a flat list of declarations, codeindex and Graphify also link files
   by their syntax, and Serena asks a language server, which knows types. So each table compares one operation, and
-  a time counts only when the answer was right. Installs and downloads are never timed.
+  a wrong answer's time does not count. Installs and downloads are never timed.
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1

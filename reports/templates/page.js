@@ -42,13 +42,36 @@ function facts(pairs) {
 
 const fields = (record) => facts(Object.entries(record).map(([name, value]) => [name.replaceAll("_", " "), value]));
 
+function place({ path, first, last }) {
+  return first == null ? path : `${path}:${first}${last != null && last !== first ? `-${last}` : ""}`;
+}
+
 function expectation(expect) {
-  const lists = { files: "Files", contains: "Texts", optional: "Optional files" };
-  const given = Object.keys(lists).filter((key) => expect[key] && (expect[key].length || key === "files"));
-  return given.map((key) => `${lists[key]}:\n${expect[key].join("\n") || "(none)"}`).join("\n\n");
+  const weighed = (each) => place(each) + ((each.relevance ?? 1) === 1 ? "" : ` (relevance ${each.relevance})`);
+  const lists = {
+    Files: expect.files, Locations: expect.locations?.map(weighed),
+    Texts: expect.contains?.length ? expect.contains : null, Optional: expect.optional?.length ? expect.optional : null,
+  };
+  const given = Object.entries(lists).filter(([, items]) => items);
+  return given.map(([name, items]) => `${name}:\n${found(items)}`).join("\n\n");
 }
 
 const found = (paths) => paths.join("\n") || "(none)";
+
+function locations(named, title) {
+  const lines = named.map((each) => `${each.hit ? "hit   " : "no hit"}  ${place(each)}`);
+  const hits = named.filter((each) => each.hit).length;
+  return [headed(title, found(lines)), hint(`${digits(hits)} of ${digits(named.length)} hit an expected location.`)];
+}
+
+function earlierCalls(calls) {
+  return calls.map((call, at) => [
+    headed(`Call ${at + 1}`, call.command),
+    headed(`Reply to call ${at + 1}`, call.raw_reply),
+    hint(call.is_answer ? "This reply is graded." : "This reply is counted, and not graded: it leads to the next call."),
+    call.capped ? hint("It offered more values than the chain takes, so the answer is capped.") : null,
+  ]);
+}
 
 function transcript(value, indent = "") {
   if (value === null || typeof value !== "object") return String(value).replaceAll("\n", `\n${indent}`);
@@ -97,8 +120,11 @@ function details(data, sample) {
       ["Reason", reason], ["Precision", precision], ["Recall", recall], ["CPU, ms", cpu_ms],
       ["Memory, bytes", peak_rss_bytes], ["Index, bytes", artifact_bytes], ["Self-reported", sample.metrics],
     ]),
+    text(data, sample.scores, "Scores", fields),
+    text(data, sample.earlier_calls, "Earlier calls", earlierCalls),
     text(data, sample.command, sample.agent ? "Prompt" : "Command"),
     text(data, sample.expect, "Expected", worded(expectation)),
+    text(data, sample.locations, "Locations that the grader read", locations),
     text(data, sample.paths, "Paths that the grader found", worded(found)),
     sample.agent ? text(data, sample.raw_reply, "Transcript", worded(transcript)) : text(data, sample.raw_reply, "Raw reply"),
     sample.reply !== sample.raw_reply ? text(data, sample.reply, "Reply, as graded and counted") : null,

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shlex
 import zlib
 from collections.abc import Iterator, Mapping
 
@@ -45,11 +46,12 @@ class PageData:
 
     def _series(self, series: Series) -> Json:
         cell, declared = series.cell, series.backend.tasks.get(series.task)
-        repo = cell.repo_facts
+        repo, run = cell.repo_facts, self._samples.results.runs.get(cell.run)
         facts = {
             "n/a": series.na_reason,
             "Failed": cell.reason if cell.state == "failed" else None,
             "Version": ", ".join(cell.versions),
+            "Measured by": run and f"{shlex.join(run.command)} ({run.started})",
             "Defined at": str((declared or series.backend).place),
             "Scenario at": str(series.scenario.place),
             "Transport": formats.TRANSPORTS.get(series.transport or "", series.transport),

@@ -23,7 +23,9 @@ MOST_TEXT_BYTES = 32 << 20
 MOST_COMPRESSED_TEXT_BYTES = 5 << 20
 
 # In the order in which they get room.
-TEXT_FIELDS = ("command", "expect", "raw_reply", "paths", "checks", "stderr", "reply")
+TEXT_FIELDS = (
+    "command", "expect", "raw_reply", "earlier_calls", "locations", "paths", "scores", "checks", "stderr", "reply",
+)  # fmt: skip
 FIELDS = (
     "seq", "case", "session", "run", "warmup", "status", "reason", "grade", "accepted", "capped", "precision",
     "recall", "wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes", *JSON_COLUMNS, *TEXT_FIELDS,

@@ -179,3 +179,20 @@ def test_the_page_says_what_it_left_out_and_gives_its_tables(bench, visit, monke
     assert json.loads(download.value.path().read_text())[0]["value"] == 6
     shown = opened(page, "tool").text_content()
     assert all(words in shown for words in ("4 of 11 samples", "last 2 bytes", "export DIR --replies"))
+
+
+def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project, visit):
+    lookup = {"run": ["echo", "id=alpha"], "pick": {"pattern": r"id=(\w+)"}}
+    answer = {"first": [lookup], "run": ["printf", r"src/%s.py:1\nsrc/beta.py:4-5\n", "{{ picked }}"]}
+    expected = {"locations": ["src/alpha.py:1-2", {"at": "src/alpha.py:5", "relevance": 2}]}
+    project.write(
+        {"tool": project.command_backend(tasks={"find": answer})},
+        {"cases": [{"id": "a", "query": "q", "expect": expected}]},
+    )
+    project.run()
+    dialog = opened(visit(project.out), "tool")
+    assert (under(dialog, "Call 1"), under(dialog, "Reply to call 1")) == ("echo id=alpha", "id=alpha\n")
+    assert under(dialog, "Command").endswith(" alpha")
+    assert under(dialog, "Expected") == "Locations:\nsrc/alpha.py:1-2\nsrc/alpha.py:5 (relevance 2)"
+    assert under(dialog, "Locations that the grader read") == "hit     src/alpha.py:1\nno hit  src/beta.py:4-5"
+    assert "1 of 2 hit an expected location" in dialog.text_content()
