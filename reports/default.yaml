@@ -3,7 +3,9 @@
 include: [default-lanes.yaml]
 reports:
   - title: Time
-    text: A time counts only when the answer was right.
+    text: >-
+      A wrong answer's time does not count, and one that nothing checked is not ranked. A build is ranked on the
+      time until the tool's first right answer.
     table:
       each: [scenario, task]
       rows: [repo, backend]
@@ -16,7 +18,7 @@ reports:
 
   - title: Answers
     text: >-
-      A reply is exact if it names the expected files and no other, extra if it names others too, partial if it
+      A reply is exact if it names the expected files or lines and no other, extra if it names others too, partial if it
       names only some, wrong if it names only others, and empty if it names none. A case has the grade of its
       worst run.
     table:
@@ -29,6 +31,7 @@ reports:
         - {metric: grade, label: grades}
         - {metric: precision}
         - {metric: recall}
+        - {metric: dead_paths}
 
   - title: Quality against tokens and time
     text: Tokens are what a model would have to read. Wrong answers cost tokens too.
@@ -86,7 +89,7 @@ reports:
       rows: [repo, backend]
       values:
         - {name: files, metric: repo_files}
-        - {name: time, metric: wall_ms}
+        - {name: time, metric: ready_ms}
     chart: {kind: lines, x: files, y: time}
 
   - title: Memory, CPU and disk

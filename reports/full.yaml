@@ -18,19 +18,22 @@ reports:
         - {metric: answered}
         - {metric: precision}
         - {name: recall, metric: recall}
+        - {metric: dead_paths}
         - {label: time}
         - {name: tokens, metric: tokens, statistic: mean}
     chart: {kind: scatter, x: tokens, y: recall}
 
   - title: "All tools: building the index"
-    text: On the same repo. A build counts only if the tool then finds a declaration that was added beforehand.
+    text: >-
+      On the same repo. Each time runs until the tool finds a declaration that was added beforehand, so work that it
+      puts off until the first question counts too.
     table:
       where: {scenario: [cold-index, warm-index, one-file-index], repo: flask-release}
       rows: [backend]
       values:
-        - {label: cold, where: &cold {scenario: cold-index}}
-        - {label: nothing changed, where: {scenario: warm-index}}
-        - {label: one file changed, where: {scenario: one-file-index}}
+        - {metric: ready_ms, label: cold, where: &cold {scenario: cold-index}}
+        - {metric: ready_ms, label: nothing changed, where: {scenario: warm-index}}
+        - {metric: ready_ms, label: one file changed, where: {scenario: one-file-index}}
         - {label: index size, metric: artifact_bytes, where: *cold}
         - {label: peak memory, metric: peak_rss_bytes, where: *cold}
         - {label: repeated builds, metric: determinism, where: *cold}

@@ -1,12 +1,12 @@
 # yaml-language-server: $schema=../schemas/spec.schema.json
 reports:
   - title: Building the index
-    text: A cold build, which counts only if the tool can then answer a question.
+    text: A cold build, timed until the tool gives its first right answer.
     table:
       where: {scenario: cold-index}
       rows: [backend]
       values:
-        - {label: cold index, interval: true}
+        - {metric: ready_ms, label: until a right answer, interval: true}
         - {statistic: ratio, label: ratio to the fastest}
         - {metric: artifact_bytes, label: index size}
         - {metric: peak_rss_bytes, label: peak memory}
@@ -23,6 +23,7 @@ reports:
         - {metric: answered}
         - {metric: precision}
         - {metric: tokens, statistic: mean}
+        - {metric: dead_paths}
     chart: {kind: intervals}
 
   - title: Searching for text

@@ -16,6 +16,7 @@ reports:
         - {metric: capped}
         - {metric: precision}
         - {metric: recall}
+        - {metric: dead_paths}
         - {statistic: p50, per_session: true}
         - {statistic: rank, label: rank, optional: true}
         - {statistic: ratio, baseline: ripgrep, optional: true}
@@ -38,7 +39,7 @@ reports:
       rows: [backend]
       values:
         - {metric: repo_files}
-        - {label: build time}
+        - {metric: ready_ms, label: until a right answer}
         - {metric: cpu_ms}
         - {metric: artifact_bytes, label: size on disk}
         - {metric: peak_rss_bytes, label: peak memory}

@@ -3,34 +3,34 @@
 reports:
   - title: Cold index
     text: >-
-      How soon each tool finishes a full build, which says nothing of how much it can answer afterwards. A build
-      counts only if the tool then finds a declaration that was added beforehand.
+      From the start of a full build until the tool finds a declaration that was added beforehand. That says nothing
+      of how much else it can answer.
     table:
       where: &cold {scenario: cold-index, backend: &tools [codeindex, ctags, serena, graphify]}
       values:
         - {metric: repo_files, label: files}
-        - {metric: wall_ms, columns: backend}
+        - {metric: ready_ms, columns: backend}
 
   - title: "Cold index: CPU and memory"
     table:
       where: *cold
       rows: [repo, backend]
       values:
-        - {metric: wall_ms, label: time, interval: true}
+        - {metric: ready_ms, label: until a right answer, interval: true}
         - {metric: cpu_ms, label: CPU}
         - {metric: peak_rss_bytes, label: peak memory}
     chart: {kind: intervals}
 
   - title: Warm and one-file re-index
     text: >-
-      Each tool's build command again, with nothing changed and with one declaration added. ctags has no
-      incremental build, so it reads the whole repo each time.
+      Each tool's update, with nothing changed and with one declaration added, until its first right answer. ctags
+      has no incremental build, so it reads the whole repo each time.
     table:
       where: {scenario: [warm-index, one-file-index], backend: *tools}
       rows: [repo, backend]
       values:
-        - {label: nothing changed, where: {scenario: warm-index}}
-        - {label: one file changed, where: {scenario: one-file-index}}
+        - {metric: ready_ms, label: nothing changed, where: {scenario: warm-index}}
+        - {metric: ready_ms, label: one file changed, where: {scenario: one-file-index}}
         - {label: "CPU, one file changed", metric: cpu_ms, where: {scenario: one-file-index}}
         - {label: "peak memory, one file changed", metric: peak_rss_bytes, where: {scenario: one-file-index}}
 
@@ -87,7 +87,8 @@ reports:
   - title: Token economy against grep
     text: >-
       Every line that holds the name, against codeindex's answer as compact JSON. A ratio above 1 means that the
-      index gives a model less to read.
+      index gives a model less to read. The baseline is an unskilled search, which prints every mention and not only
+      the declaration; each row is one name.
     table:
       where: {scenario: [symbol-grep, symbol-payloads]}
       rows: [repo, case]
@@ -129,6 +130,7 @@ reports:
         - {metric: extra}
         - {metric: wrong}
         - {metric: empty}
+        - {metric: dead_paths}
         - {metric: tokens, statistic: mean}
         - {metric: tokens_per_answer}
 
@@ -146,6 +148,7 @@ reports:
         - {metric: grade, label: grades}
         - {metric: precision}
         - {name: recall, metric: recall}
+        - {metric: dead_paths}
         - {name: tokens, metric: tokens, statistic: mean}
         - {metric: tokens_per_answer}
     chart: {kind: scatter, x: tokens, y: recall}

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from runner.report.chapters.warnings import BUSY_CORES, BUSY_SHARE, NOISY_FLOOR
 from runner.results.numbers import observe
+from runner.report.chapters.disturbances import floor_noise, foreign_load
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value
@@ -29,6 +29,7 @@ class Side:
 
     samples: Samples
     series: Series
+    rules: Sequence[int]  # The versions of the grading rules behind its grades.
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -47,14 +48,6 @@ class Side:
     @property
     def failed_cases(self) -> set[str]:
         return {case for case, place in self.places.items() if self.series.outcomes[place] == FAILED}
-
-    @property
-    def was_busy(self) -> bool:
-        run, floor = self.samples.results.runs[self.series.cell.run], self.series.floor
-        load = max((session.foreign_load or 0 for session in self.series.sessions), default=0)
-        return load > max(BUSY_CORES, BUSY_SHARE * run.machine.cores) or bool(
-            floor and floor.noise > NOISY_FLOOR
-        )
 
     def inputs(self, case: str) -> object:
         known = self.series.cases[self.places[case]]
@@ -121,7 +114,11 @@ class Change:
 
     @property
     def was_busy(self) -> bool:
-        return any(side.was_busy for side in self.sides or ())
+        return any(foreign_load(side.samples, side.series) for side in self.sides or ())
+
+    @property
+    def was_unsteady(self) -> bool:
+        return any(floor_noise(side.series) for side in self.sides or ())
 
     @property
     def is_unchanged(self) -> bool:
@@ -144,8 +141,18 @@ def _only_in(one: Side, other: Side) -> list[str]:
     return [case for case in one.answered if case in other.places and case not in answered]
 
 
+def _sides(samples: Samples) -> dict[Name, Side]:
+    """Without blind controls, which are wrong by design."""
+    rules = samples.results.distinct("rules", having="grade")
+    return {
+        (*series.cell.name, series.task): Side(samples, series, rules.get(series.cell.name, ()))
+        for series in samples.series
+        if not series.backend.blind
+    }
+
+
 def changes(old: Samples, new: Samples) -> list[Change]:
-    before, after = ({(*s.cell.name, s.task): Side(each, s) for s in each.series} for each in (old, new))
+    before, after = _sides(old), _sides(new)
     return [Change(name, before.get(name), after.get(name)) for name in dict.fromkeys([*after, *before])]
 
 
@@ -155,7 +162,8 @@ def interval(change: Change, group: Iterable[Change], comparisons: int) -> tuple
     ends = timing.ratio.interval(comparisons) if timing else None
     if not (timing and ends):
         return None
-    drift = (BUSY_DRIFT if change.was_busy else QUIET_DRIFT) + WAKING_MS / min(timing.old_ms, timing.new_ms)
+    drift = BUSY_DRIFT if change.was_busy or change.was_unsteady else QUIET_DRIFT
+    drift += WAKING_MS / min(timing.old_ms, timing.new_ms)
     # What happened to other tools, which did not change, may have happened to this one.
     controls = [
         c.timing.ratio.value for c in group if c.timing and c.is_unchanged and c.family != change.family

@@ -84,7 +84,7 @@ def _notes(comparisons: int) -> tuple[str, ...]:
     return (
         "A time is the geometric mean of the medians of the cases that both runs answered.",
         f"Intervals are at {1 - ERROR_RATE:.0%}, corrected for {formats.count(comparisons, 'comparison')}. They are"
-        f" widened for drift between the runs: by {QUIET_DRIFT - 1:.0%} ({BUSY_DRIFT - 1:.0%} on a busy machine),"
+        f" widened for drift between the runs: by {QUIET_DRIFT - 1:.0%} ({BUSY_DRIFT - 1:.0%} on a busy or unsteady machine),"
         f" by {WAKING_MS:g} ms, and by as much as the unchanged tools beside them moved.",
         f"too few: an interval needs {MIN_UNITS} sessions of a server, or {MIN_UNITS} rounds of a command.",
     )
@@ -161,6 +161,9 @@ def _differences(every: Sequence[Change]) -> Iterator[str]:
         both = ((subject(new), fact(old), fact(new)) for old, new in pairs)
         return formats.listing((f"{name}{a} → {b}" for name, a, b in both if a and b and a != b), 10, "; ")
 
+    def groups(holds: Callable[[Change], bool]) -> str:
+        return formats.listing(f"{c.name[0]} on {c.name[1]}" for c in every if c.timing and holds(c))
+
     remarks = {
         "The machines differ, so times may differ for that reason alone": moves(_machine, lambda _: ""),
         "The repos differ, so the tools did different work": moves(_repo, lambda s: f"{s.series.cell.repo} "),
@@ -172,9 +175,12 @@ def _differences(every: Sequence[Change]) -> Iterator[str]:
         ),
         "Tool versions differ": moves(_version, lambda s: f"{s.series.cell.backend} "),
         "The versions of bench-run differ": moves(_runner, lambda _: ""),
-        "The machine was busy, so these intervals are wider": formats.listing(
-            f"{change.name[0]} on {change.name[1]}" for change in every if change.timing and change.was_busy
+        "The machine was busy, so these intervals are wider": groups(lambda change: change.was_busy),
+        "Calls that do nothing took unsteady times, so these intervals are wider": groups(
+            lambda change: change.was_unsteady and not change.was_busy
         ),
+        "The grading rules differ, so answers may be lost or gained for that reason alone; run bench-run regrade"
+        " on the older": moves(_rules, lambda _: "rules "),
     }
     return (f"{words}: {formats.sentence(listed)}" for words, listed in remarks.items() if listed)
 
@@ -186,6 +192,10 @@ def _machine(side: Side) -> str:
 
 def _runner(side: Side) -> str:
     return runner_version(side.samples.results.runs[side.series.cell.run])
+
+
+def _rules(side: Side) -> str:
+    return ", ".join(map(str, side.rules))
 
 
 def _repo(side: Side) -> str | None:

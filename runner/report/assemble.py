@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from runner.load.layout_file import default_layout
+from runner.report.chapters import engines
 from runner.report.chapters.appendix import appendix
 from runner.report.chapters.findings import findings
+from runner.report.chapters.leads import questions
 from runner.report.chapters.provenance import packages
 from runner.report.chapters.warnings import warnings
 from runner.report.document import Chapter, Report
@@ -13,7 +15,10 @@ from runner.report.method.as_measured import as_measured
 from runner.report.method.methodology import methodology
 from runner.results.samples import Samples
 from runner.spec.layout import Section
+from runner.spec.metrics import metric_of
+from runner.store.records import CellName
 from runner.tables import formats
+from runner.tables.model import Grid
 from runner.tables.charts import with_plots
 from runner.tables.grids import build_grids
 from runner.tables.overview import overview
@@ -24,14 +29,15 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
     spec = samples.results.spec
     chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
     tasks = tuple(_overview(samples))
+    asked = questions(samples)
     listed = packages(samples.results)
     return Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
-        warnings=tuple(warnings(samples)),
+        warnings=tuple(warnings(samples, asked)),
         chapters=chapters,
         appendix=tuple(appendix(samples, (*tasks, *chapters))),
-        summary=tuple(findings(samples)),
+        summary=tuple(findings(samples, asked)),
         overview=tasks,
         methodology=methodology(as_measured(samples.results)),
         page_only=(Chapter("The packages that each install resolved to", grids=listed),) if listed else (),
@@ -45,11 +51,19 @@ def _overview(samples: Samples) -> Iterator[Chapter]:
 
 
 def layout_chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Chapter]:
-    sources = Sources(samples)
+    sources, shared = Sources(samples), engines.shared_engines(samples.results)
     for section in layout:
         table, chart = section.table, section.chart
         grids = [replace(grid, table=table) for grid in build_grids(samples, table)] if table else []
+        grids = [replace(grid, notes=(*engines.in_words(shared, _graded(grid)), *grid.notes)) for grid in grids]
         if table and chart:
             grids = [with_plots(samples, sources, table, chart, grid) for grid in grids]
         if grids or not table:
             yield Chapter(section.title, formats.paragraphs(section.text), grids=tuple(grids))
+
+
+def _graded(grid: Grid) -> Iterator[CellName]:
+    """The cells whose quality the table shows."""
+    for column, _, entry in grid.placed():
+        if column.value and column.metric and metric_of(column.value).better == "more":
+            yield from entry.cells

@@ -101,11 +101,11 @@ class Results:
             f"SELECT {names} FROM {source} ORDER BY seq", (json.dumps(list(map(int, seqs))),)
         )
 
-    def distinct(self, column: str) -> dict[CellName, list[Any]]:
-        """The values that each cell's samples have in a column, in ascending order."""
+    def distinct(self, column: str, having: str = "seq") -> dict[CellName, list[Any]]:
+        """A column's values in each cell, in ascending order, among the samples that have a value in `having`."""
         rows = self._db.execute(
             f'SELECT scenario, repo, backend, value FROM (SELECT DISTINCT cell, "{column}" AS value FROM samples'
-            " WHERE saved) JOIN cells ON cells.id = cell WHERE shown AND value IS NOT NULL ORDER BY value"
+            f' WHERE saved AND "{having}" IS NOT NULL) JOIN cells ON cells.id = cell WHERE shown ORDER BY value'
         )
         values: dict[CellName, list[Any]] = {}
         for row in rows:

@@ -36,6 +36,14 @@ def written_for(covered, *, on, **backend):
     return {"b": {"tasks": {"find": {**FIND, "languages": covered}}, **backend}, "repos": {"small": repo}}
 
 
+def keyed_by(engine, **more):
+    index = {"run": ["indexer"]}
+    indexer = {"version": index, "engine": engine, "artifacts": ["index.scip"], "tasks": {"index": index}}
+    cases = {"generate": "symbols", "count": 2, "indexers": ["keys"]}
+    ask = {"tasks": {"find": {"run": [*FINDER, "find", "{{ case.symbol }}"]}}}
+    return {"indexer": {"keys": {**indexer, "install": INSTALL}}, "scenario": {"cases": cases}, **more}
+
+
 def gate(when):
     return {"not_applicable": [{"when": when, "reason": "Too big."}]}
 
@@ -74,6 +82,8 @@ def gate(when):
         ({"b": {"install": {"npm": ["@s/two@^1.2.3"]}}}, "Unpinned tools"),
         ({"b": {"install": {"conda": ["three>=1.2"]}}}, "Unpinned tools"),
         ({"source": {"path": "repo"}}, "Unpinned repos"),
+        (keyed_by("checker", b={"engine": "checker"}), "A key that shares a competitor's engine"),
+        (keyed_by("checker", b={"engine": "parser"}), None),
         (written_for(["python"], on="java"), "A gap in a definition"),
         (written_for(["python"], on=None), "A gap in a definition"),
         (written_for(["python", "java"], on="java"), None),

@@ -122,36 +122,6 @@ def test_the_appendix(bench):
         assert fact in points(report, "Machine and command")[0]
 
 
-def asked_in_turn(*first_times):
-    firsts = [calls(f"c{n}", time, warmup=True, first=True)[0] for n, time in enumerate(first_times)]
-    return firsts + [sample for first in firsts for sample in calls(first.case, 2, 2, 2)]
-
-
-@pytest.mark.parametrize(
-    ("taken", "session", "start"),
-    [
-        (asked_in_turn(900, 2, 2), {"foreign_load": 0.2, "idle_cpu_ms": 20, "idle_ms": 9000}, None),
-        (asked_in_turn(900), {}, None),
-        (asked_in_turn(900, 80, 70), {}, "Repeats were far faster"),
-        (calls("a", *[2] * 8, 50, 60), {}, "Many times are over"),
-        (calls("a", 2), {"foreign_load": 1.8}, "The machine was busy"),
-        (calls("a", 2), {"idle_cpu_ms": 800, "idle_ms": 1000}, "A backend used CPU"),
-    ],
-)
-def test_warnings(bench, taken, session, start):
-    bench.cell("x", taken, session=session)
-    assert [warning[: len(start or "")] for warning in bench.report().warnings] == ([start] if start else [])
-
-
-def test_one_warning_covers_many_cells(bench):
-    bench.run = replace(RUN, floors={"command": Floor(0.5, 0.9)})
-    for number in range(9):
-        bench.cell(f"x{number}", calls("a", *[2] * 8, 50, 60))
-    noise, outliers = bench.report().warnings
-    assert "varied by 90%" in noise
-    assert "and 5 more" in outliers
-
-
 def test_a_store_without_samples_still_has_a_report(bench):
     bench.cell("x", state="failed", reason="no such repo", repo_facts=None, version=None)
     time = bench.report().chapters[0]

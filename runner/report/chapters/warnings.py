@@ -1,46 +1,85 @@
-"""Signs that a run's figures should not be taken as they stand. One warning for each kind, with advice."""
+"""Signs that a run's figures should not be taken as they stand.
 
-from collections.abc import Iterable, Iterator
+There is one warning for each kind. It says what was seen, whether the summary's winners still stand, and what to do.
+"""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
-from runner.results.samples import Array, Samples, Series
+from runner.grade.grading import RULES
+from runner.report import cell_lists
+from runner.report.chapters import disturbances
+from runner.report.chapters.leads import FIRST_CALL_TIME, TIME, Lead, Question, touched
+from runner.results.samples import UNGRADED, Samples, Series
 from runner.results.selection import whole
 from runner.tables import formats
 from runner.tables.comparing import comparable
 from runner.tables.entries import lanes
 
-BUSY_CORES = 0.5
-BUSY_SHARE = 0.25  # Of the machine's cores.
-NOISY_FLOOR = 0.25
-IDLE_CORES = 0.1
-IDLE_CPU_MS = 100.0
-OUTLIER_FACTOR = 3.0
-OUTLIER_SHARE = 0.05
-CACHE_FACTOR = 5.0
-# Below this, waking a process or a CPU explains a gap as well as anything else.
-LEAST_GAP_MS = 1.0
+# A program that has to share its core takes up to twice as long.
+SAFE_MARGIN = 2.0
+_NO_WINNER = "No winner is named there"
+
+_Seen = Mapping[Series, str]  # What was seen of each.
 
 
-def warnings(samples: Samples) -> Iterator[str]:
-    cells = samples.results.cells.values()
+def warnings(samples: Samples, questions: Sequence[Question]) -> Iterator[str]:
+    every = [series for series in samples.series if not series.backend.blind]
+    run = [series for series in every if whole(series).was_run]
+    yield from _about_answers(samples, run, questions)
+    yield from _about_rules(samples, run, questions)
+    yield from _about_missing_cells(every, questions)
+    yield from _about_circumstances(samples, run)
+    yield from _about_times(samples, run, questions)
+
+
+def _warning(words: str, instances: Iterable[str], standing: str, advice: str) -> Iterator[str]:
+    if listed := formats.listing(instances, 4, "; "):
+        yield formats.sentences(f"{words}: {listed}", standing, advice)
+
+
+def _about_answers(samples: Samples, run: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
     yield from _warning(
         "A script stood in for the model",
-        (series.cell.scenario for series in samples.series if lanes.is_scripted(samples, [whole(series)])),
-        "Its tokens, costs, times and answers are made up. They test the accounting, and no lane is compared.",
+        (series.cell.scenario for series in run if lanes.is_scripted(samples, [whole(series)])),
+        "Its tokens, costs, times and answers are made up, so no lane is compared and none wins",
+        "They only test the accounting",
     )
+    ungraded = [series for series in run if (series.outcomes == UNGRADED).any()]
+    yield from _warning(
+        "Some replies were timed but not checked",
+        (f"{series.task} in {series.cell.scenario} on {series.cell.repo}" for series in ungraded),
+        "They are not ranked, so the winners stand, on the checked cases alone"
+        if _winners(touched(questions, ungraded))
+        else _NO_WINNER,
+        "Give each case an `expect`, or the scenario a `verify` step that every backend can do",
+    )
+
+
+def _about_rules(samples: Samples, run: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
+    rules = samples.results.distinct("rules", having="grade")
+    older = [series for series in run if min(rules.get(series.cell.name, [RULES])) < RULES]
+    winners = _winners(touched(questions, older))
+    yield from _warning(
+        "Graded by the rules of an earlier bench-run, which have since been corrected",
+        cell_lists.blocks(series.cell.name for series in older),
+        f"These winners may not stand: {winners}" if winners else _NO_WINNER,
+        "bench-run regrade grades the stored replies by today's rules",
+    )
+
+
+def _about_missing_cells(every: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
     for state, words, advice in (
-        (
-            "failed",
-            "Failed",
-            "The causes are under Failures; once they are fixed, a run on this folder tries again.",
-        ),
-        ("running", "Incomplete, and left out of every figure", "The same command resumes the run."),
+        ("failed", "Failed", "The causes are under Failures; once they are fixed, a run on this folder tries again"),
+        ("running", "Incomplete, and left out of every figure", "The same command resumes the run"),
     ):
-        labels = (cell.label for cell in cells if cell.state == state)
-        yield from _warning(words, labels, advice)
-    run = [series for series in samples.series if whole(series).was_run]
+        lacking = [series for series in every if series.cell.state == state]
+        winners = _winners(touched(questions, lacking))
+        standing = f"These winners stand only against what was measured: {winners}" if winners else _NO_WINNER
+        yield from _warning(words, (series.cell.label for series in lacking), standing, advice)
+
+
+def _about_circumstances(samples: Samples, run: Sequence[Series]) -> Iterator[str]:
     measured = [series.cell for series in run if series.has_samples]
     for words, repos in (
         ("on different content", comparable.repos_with_several_contents(measured)),
@@ -49,88 +88,91 @@ def warnings(samples: Samples) -> Iterator[str]:
         yield from _warning(
             f"Cells of one repo were measured {words}",
             repos,
-            "No rank or ratio is drawn between them. Run with --fresh to measure them alike.",
+            "No rank, ratio or winner is drawn between them, so the winners that are named stand",
+            "Run with --fresh to measure them alike",
         )
-    yield from _warning(
-        "The machine was busy", _busy(samples, run), "Close other programs, then run with --fresh."
-    )
-    yield from _warning(
-        "A backend used CPU while its rivals were timed",
-        _restless(run),
-        "Give it a `ready` check that waits for its background work, or turn that work off.",
-    )
-    times = _times(samples)
+
+
+def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
+    times = disturbances.Times(samples)
     # An agent's runs differ by their nature, and each starts afresh.
-    run = [series for series in run if not series.backend.lane]
-    yield from _warning(
-        f"Many times are over {OUTLIER_FACTOR:g} times the median of their case",
-        (found for series in run for found in _outliers(samples, series, times)),
-        "Medians resist this; means and percentiles do not. Try more warm-ups or a quieter machine.",
+    tools = [series for series in run if not series.backend.lane]
+    kinds = (
+        (
+            "The machine was busy",
+            _seen(run, partial(disturbances.foreign_load, samples), "other programs used {0:.1f} cores during {group}"),
+            _by_margin,
+            "Close other programs, then run with --fresh",
+        ),
+        (
+            "Calls that do nothing took unsteady times",
+            _seen(tools, times.telling_noise, "they varied by {0:.0%}, which shows in the times of {backend}"),
+            _by_margin,
+            "Power saving or a shared host can cause this; more --sessions even it out",
+        ),
+        (
+            "A backend used CPU while its rivals were timed",
+            _seen(run, disturbances.idle_load, "{cell} ({0:.0%} of a core)"),
+            _by_margin,
+            "Give it a `ready` check that waits for its background work, or turn that work off",
+        ),
+        (
+            f"Many times are over {disturbances.OUTLIER_FACTOR:g} times the median of their case",
+            _seen(tools, times.outlier_share, "{cell} ({0:.0%} in {task})"),
+            _by_medians,
+            "Means and percentiles are affected; try more warm-ups or a quieter machine",
+        ),
+        (
+            "Repeats were far faster than the first call of the same question",
+            _seen(tools, times.replay_factor, "{cell} ({0:,.1f}× in {task})"),
+            _by_first_calls,
+            "The tool may cache answers: read the first-call times, or defeat the cache with {{ nonce }}",
+        ),
     )
-    yield from _warning(
-        "Repeats were far faster than the first call of the same question",
-        (found for series in run for found in _replays(samples, series, times)),
-        "The tool may cache answers: read the first-call times, or defeat the cache with {{ nonce }}.",
-    )
+    for words, seen, judge, advice in kinds:
+        winners = {each: lead for each in touched(questions, seen) if (lead := each.winner(TIME))}
+        standing = judge(winners) if winners else "No winner on time is named there"
+        yield from _warning(words, seen.values(), standing, advice)
 
 
-def _warning(words: str, instances: Iterable[str], advice: str) -> Iterator[str]:
-    if listed := formats.listing(instances, 4, "; "):
-        yield f"{words}: {listed}. {advice}"
+def _seen(every: Sequence[Series], measure: Callable[[Series], float | None], words: str) -> _Seen:
+    """The worst first."""
+    figures = {series: figure for series in every if (figure := measure(series))}
+    return {
+        series: words.format(
+            figures[series],
+            cell=series.cell.label,
+            group=f"{series.cell.scenario} on {series.cell.repo}",
+            backend=series.cell.backend,
+            task=series.task,
+        )
+        for series in sorted(figures, key=lambda series: -figures[series])
+    }
 
 
-def _busy(samples: Samples, run: list[Series]) -> Iterator[str]:
-    runs = samples.results.runs
-    loads = [
-        session.foreign_load
-        for series in run
-        for session in series.sessions
-        if session.foreign_load and series.cell.run in runs
-        if session.foreign_load > max(BUSY_CORES, BUSY_SHARE * runs[series.cell.run].machine.cores)
-    ]
-    if loads:
-        yield f"other programs kept up to {max(loads):.1f} cores busy"
-    noise = max((series.floor.noise for series in run if series.floor), default=0)
-    if noise > NOISY_FLOOR:
-        yield f"the time of a call that does nothing varied by {noise:.0%}"
+def _by_margin(winners: Mapping[Question, Lead]) -> str:
+    if narrow := {question: lead for question, lead in winners.items() if lead.least_margin < SAFE_MARGIN}:
+        return _in_doubt(narrow, winners, f"their lead could be under {SAFE_MARGIN:g}×")
+    return f"The winners on time stand, as each leads by {SAFE_MARGIN:g}× or more"
 
 
-def _restless(run: list[Series]) -> Iterator[str]:
-    for series in run:
-        used = sum(session.idle_cpu_ms or 0 for session in series.sessions)
-        idle = sum(session.idle_ms or 0 for session in series.sessions)
-        if used > IDLE_CPU_MS and idle and used / idle > IDLE_CORES:
-            yield f"{series.cell.label} ({used / idle:.0%} of a core)"
+def _by_medians(_: Mapping[Question, Lead]) -> str:
+    return "The winners stand, as they rest on medians"
 
 
-def _times(samples: Samples) -> tuple[Array, Array]:
-    """By sample: whether it is a timed repeat, and the median of its question's repeats in its session."""
-    columns = samples.columns
-    repeats = columns["accepted"] & ~columns["warmup"] & ~columns["first"] & ~np.isnan(columns["wall_ms"])
-    times = pd.Series(np.where(repeats, columns["wall_ms"], np.nan))
-    return repeats, times.groupby([columns["question"], columns["session"]]).transform("median").to_numpy()
+def _by_first_calls(winners: Mapping[Question, Lead]) -> str:
+    firsts = {question: question.lead(FIRST_CALL_TIME) for question in winners}
+    if beaten := {q: lead for q, lead in winners.items() if not (first := firsts[q]) or first.leader != lead.leader}:
+        return _in_doubt(beaten, winners, "they do not lead on first calls")
+    return "The winners on time stand, as they lead on first calls too"
 
 
-def _outliers(samples: Samples, series: Series, times: tuple[Array, Array]) -> Iterator[str]:
-    repeats, typical = times
-    rows = whole(series).rows
-    rows = rows[repeats[rows]]
-    wall = samples.columns["wall_ms"][rows]
-    slow = np.count_nonzero((wall > OUTLIER_FACTOR * typical[rows]) & (wall > typical[rows] + LEAST_GAP_MS))
-    if slow > OUTLIER_SHARE * len(rows):
-        yield f"{series.cell.label} ({slow} of {len(rows)} in {series.task})"
+def _winners(questions: Sequence[Question]) -> str:
+    leads = ((each, each.winner(value)) for each in questions for value in (TIME, each.size))
+    return formats.listing((f"{lead.leader} for {each.name}" for each, lead in leads if lead), 3, "; ")
 
 
-def _replays(samples: Samples, series: Series, times: tuple[Array, Array]) -> Iterator[str]:
-    columns, typical = samples.columns, times[1]
-    rows = whole(series).rows
-    rows = rows[columns["first"][rows]]
-    rows = rows[np.argsort(columns["seq"][rows])]
-    # A session's opening call also pays for lazy loading, so it proves nothing.
-    rows = np.delete(rows, np.unique(columns["session"][rows], return_index=True)[1])
-    rows = rows[columns["accepted"][rows] & (typical[rows] > 0) & ~np.isnan(columns["wall_ms"][rows])]
-    if len(rows):
-        first = columns["wall_ms"][rows]
-        factor = float(np.median(first / typical[rows]))
-        if factor > CACHE_FACTOR and np.median(first - typical[rows]) > LEAST_GAP_MS:
-            yield f"{series.cell.label} ({formats.write(factor, 'times')} in {series.task})"
+def _in_doubt(doubted: Mapping[Question, Lead], winners: Mapping[Question, Lead], why: str) -> str:
+    listed = formats.listing((f"{lead.leader} for {each.name}" for each, lead in doubted.items()), 3, "; ")
+    rest = ". The others stand" if len(doubted) < len(winners) else ""
+    return f"These winners on time may not stand, as {why}: {listed}{rest}"

@@ -13,6 +13,7 @@ from runner.report.method.in_use import InUse
 from runner.spec.backend import Action, Backend, Install, VersionProbe
 from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value
 from runner.spec.metrics import metric_of
+from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Step, Task
 from runner.spec.uses import step_uses
 from runner.stats.estimates import SAMPLES_NEEDED
@@ -61,6 +62,7 @@ def findings(in_use: InUse, layout: Sequence[Section]) -> dict[str, tuple[str, .
         "Unpinned tools": _unpinned_tools(in_use),
         "Unpinned repos": _unpinned_repos(in_use),
         "A key made by a competitor": _competitors_keys(in_use),
+        "A key that shares a competitor's engine": _shared_engines(in_use),
         "A gate that removes only some backends": _one_sided_gates(in_use),
         "A gap in a definition": _definition_gaps(in_use),
         "Too few runs for a percentile": _thin_percentiles(figures),
@@ -122,7 +124,7 @@ def _is_graded(
         scanned & case.inputs.keys() or any(case.expectation(step.name) for step in steps)
         for case in scenario.cases
     )
-    made = (source.kind == "symbols" or scanned & set(source.inputs) for source in scenario.generators)
+    made = (source.kind != "queries" or scanned & set(source.inputs) for source in scenario.generators)
     return scenario.has_cases and all(written) and all(made)
 
 
@@ -205,6 +207,26 @@ def _competitors_keys(in_use: InUse) -> Iterator[str]:
             f"{name} can make the key of {_listed(scenarios)}, and the same program can be measured there, as"
             f" {_listed(rivals)}. Its mistakes would count as right answers."
         )
+
+
+def _shared_engines(in_use: InUse) -> Iterator[str]:
+    rivals: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in in_use.settings:
+        sources = each.scenario.on(each.repo.name).generators
+        indexers = (in_use.spec.backends[name] for source in sources for name in source.indexers)
+        for indexer, rival in product(indexers, (each.backend, *each.members)):
+            engines = (rival.engine, *(part.engine for part in rival.parts))
+            if indexer.engine and indexer.engine in engines and _may_read(indexer, each.repo):
+                rivals[indexer.name, indexer.engine].append(rival.name)
+    for (name, engine), names in rivals.items():
+        yield (
+            f"{name} can make a key with {engine}, which is also the engine of {_listed(names)}. Mistakes that"
+            " they share would count as right answers."
+        )
+
+
+def _may_read(backend: Backend, repo: Repo) -> bool:
+    return not (backend.languages and repo.language) or repo.language in backend.languages
 
 
 def _words(probe: VersionProbe) -> list[str]:

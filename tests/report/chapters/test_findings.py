@@ -8,6 +8,8 @@ from stores import calls
 from runner.report.chapters.findings import MOST_FINDINGS
 from runner.report.wording import word
 from runner.spec.agent import Lane
+from runner.spec.backend import Part
+from runner.spec.case import Case, Expect
 from runner.store.records import AgentFacts
 
 STEADY = (1.0, 1.01, 0.99, 1.0, 1.01, 0.99)
@@ -106,3 +108,48 @@ def test_which_backend_does_which_task(bench):
         "gated": "n/a (too large)",
         "broken": "failed (exit 3)",
     }
+
+
+@pytest.mark.parametrize("served", [True, False])
+def test_the_summary_says_when_a_command_meets_a_server(bench, served):
+    bench.backend("x", server=served)
+    for name, factor in (("x", 10), ("y", 30)):
+        bench.cell(name, [sample for session in range(1, 7) for sample in timed(factor, session=session)])
+    unlike = "That sets a command (y), which starts anew for every question, against a running server (x)."
+    assert (unlike in said(bench)) == served
+
+
+def test_a_saving_stands_beside_both_sizes_and_both_qualities(bench):
+    cases = [Case(f"c{number}", expect=Expect(("a.py",))) for number in range(10)]
+    bench.scenario("ask", cases=tuple(cases))
+    grades = ["wrong", *["exact"] * 9]
+    bench.cell("x", [each for case, grade in zip(cases, grades, strict=True) for each in timed(9, case.id, grade=grade)])
+    bench.cell("y", [each for case in cases for each in timed(9, case.id, reply_bytes=400)])
+    *_, saving, beside = said(bench)
+    assert saving.startswith("x is briefest")
+    assert beside == "Mean tokens a reply: x 10, with 9/10 right; y 100, with 10/10 right."
+
+
+def test_strata_are_never_pooled(bench):
+    cases = tuple(Case(name, {"stratum": name}, expect=Expect(("a.py",))) for name in ("unique", "shared"))
+    bench.cell("x", timed(10, "unique") + timed(10, "shared", grade="wrong"), cases=cases)
+    bench.cell("y", timed(20, "unique") + timed(20, "shared"), cases=cases)
+    shared, unique = map(str, bench.report().summary)
+    assert shared.startswith("find in ask, shared stratum: Answered: y 1/1; x 0/1.")
+    assert unique.startswith("find in ask, unique stratum: Both backends that ran answered right. x is fastest")
+
+
+def test_a_competitor_on_the_keys_engine_is_named_in_the_summary_and_beside_its_quality(bench):
+    cases = (Case("a", expect=Expect(("a.py",)), engine="checker"),)
+    for name, fields in {
+        "own": {"engine": "checker"},
+        "wrapper": {"parts": (Part("server", engine="checker"),)},
+        "other": {"engine": "parser"},
+        "plain": {},
+    }.items():
+        bench.cell(name, timed(10), cases=cases)
+        bench.backends[name] = replace(bench.backends[name], **fields)
+    report = bench.report("[{table: {metric: answered}}, {table: {metric: wall_ms}}]")
+    named = "Built on the same engine as the answer key, which favours them: own, wrapper (checker)."
+    assert report.summary[-1].sentences == (named,)
+    assert [named in chapter.grids[0].notes for chapter in report.chapters] == [True, False]
