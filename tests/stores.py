@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner.documents import yaml_file
+from runner.grade.grading import RULES
 from runner.load.layout import build_section
 from runner.report.assemble import analyse
 from runner.report.wording import word
@@ -30,7 +31,7 @@ RUN = Run(
 
 def calls(case, *times, grade="exact", **fields):
     """One measured sample for each time, each in a round of its own."""
-    usual = {"task": "find", "session": 1, "warmup": False, "status": "ok", "reply_bytes": 40}
+    usual = {"task": "find", "session": 1, "warmup": False, "status": "ok", "reply_bytes": 40, "rules": RULES}
     usual |= {"grade": grade, "accepted": grade in ("exact", "extra", None)}
     usual["batch"] = f"batch {fields.get('session', 1)}"
     return [

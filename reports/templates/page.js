@@ -59,10 +59,14 @@ function expectation(expect) {
 const found = (paths) => paths.join("\n") || "(none)";
 
 function locations(named, title) {
-  const lines = named.map((each) => `${each.hit ? "hit   " : "no hit"}  ${place(each)}`);
-  const hits = named.filter((each) => each.hit).length;
-  return [headed(title, found(lines)), hint(`${digits(hits)} of ${digits(named.length)} hit an expected location.`)];
+  const fate = (each) => (each.hit ? "hit " : each.free ? "free" : "miss");
+  const lines = named.map((each) => `${fate(each)}  ${place(each)}`);
+  const hits = `${digits(named.filter((each) => each.hit).length)} of ${digits(named.length)} hit an expected location.`;
+  const free = named.some((each) => each.free) ? " A free one is optional, or repeats a hit, and counts neither way." : "";
+  return [headed(title, found(lines)), hint(hits + free)];
 }
+
+const deadPaths = ({ dead }) => (dead?.length ? headed("Files that it named and its copy lacked", found(dead)) : null);
 
 function earlierCalls(calls) {
   return calls.map((call, at) => [
@@ -125,6 +129,7 @@ function details(data, sample) {
     text(data, sample.command, sample.agent ? "Prompt" : "Command"),
     text(data, sample.expect, "Expected", worded(expectation)),
     text(data, sample.locations, "Locations that the grader read", locations),
+    text(data, sample.question, "Question", deadPaths),
     text(data, sample.paths, "Paths that the grader found", worded(found)),
     sample.agent ? text(data, sample.raw_reply, "Transcript", worded(transcript)) : text(data, sample.raw_reply, "Raw reply"),
     sample.reply !== sample.raw_reply ? text(data, sample.reply, "Reply, as graded and counted") : null,

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from runner.results.numbers import observe
 from runner.report.chapters.disturbances import floor_noise, foreign_load
+from runner.results.numbers import observe
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value

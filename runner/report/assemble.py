@@ -18,9 +18,9 @@ from runner.spec.layout import Section
 from runner.spec.metrics import metric_of
 from runner.store.records import CellName
 from runner.tables import formats
-from runner.tables.model import Grid
 from runner.tables.charts import with_plots
 from runner.tables.grids import build_grids
+from runner.tables.model import Grid
 from runner.tables.overview import overview
 from runner.tables.sources import Sources
 
@@ -55,7 +55,9 @@ def layout_chapters(samples: Samples, layout: Sequence[Section]) -> Iterator[Cha
     for section in layout:
         table, chart = section.table, section.chart
         grids = [replace(grid, table=table) for grid in build_grids(samples, table)] if table else []
-        grids = [replace(grid, notes=(*engines.in_words(shared, _graded(grid)), *grid.notes)) for grid in grids]
+        grids = [
+            replace(grid, notes=(*engines.in_words(shared, _graded(grid)), *grid.notes)) for grid in grids
+        ]
         if table and chart:
             grids = [with_plots(samples, sources, table, chart, grid) for grid in grids]
         if grids or not table:

@@ -1,9 +1,6 @@
 """Layouts, notes, warnings and what every report states."""
 
-from dataclasses import replace
-
-import pytest
-from stores import RUN, calls
+from stores import calls
 
 from runner.report.assemble import analyse
 from runner.results import samples
@@ -12,7 +9,7 @@ from runner.spec.backend import ReplyRules
 from runner.spec.case import Case, Expect
 from runner.spec.text import Template
 from runner.store.reader import open_results
-from runner.store.records import Floor, Remark
+from runner.store.records import Remark
 
 
 def points(report, title):

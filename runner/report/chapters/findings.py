@@ -1,7 +1,7 @@
 """The summary that opens a report: who leads on each task, by how much, and how sure that is."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from runner.report.chapters import engines
 from runner.report.chapters.gaps import never_run
@@ -87,7 +87,9 @@ def _answers(answered: Entries, asked: Entries, ungraded: Entries) -> Iterator[s
     graded = {name: entry.value - (ungraded[name].value or 0) for name, entry in asked.items() if entry.value}
     shares = {name: (answered[name].value or 0) / cases for name, cases in graded.items() if cases}
     if unchecked := any(ungraded[name].value for name in graded):
-        yield "Some answers were not checked." if shares else "The answers were not checked, so none is ranked."
+        yield (
+            "Some answers were not checked." if shares else "The answers were not checked, so none is ranked."
+        )
     if len(shares) > 1 and min(shares.values()) == 1 and not unchecked:
         yield f"{'Both' if len(shares) == 2 else f'All {len(shares)}'} backends that ran answered right."
     elif shares and max(shares.values()) > 0:
@@ -121,7 +123,9 @@ def _in_view(lead: Lead) -> list[str]:
 def _margin(lead: Lead, leads: str, trails: str, subject: str) -> str:
     name, entry = _nearest(lead)
     ratio = entry.with_interval
-    marks = (mark.text for mark in lead.own.marks if mark.text and mark.kind not in ("baseline", "rival_capped"))
+    marks = (
+        mark.text for mark in lead.own.marks if mark.text and mark.kind not in ("baseline", "rival_capped")
+    )
     remarks = f" ({listed})" if (listed := "; ".join(marks)) else ""
     if lead.is_clear:
         return f"{lead.leader} {leads}{remarks}: the next, {name}, {trails.format(ratio)}."
@@ -146,7 +150,8 @@ def _beside_saving(question: Question, lead: Lead, size: Value, each: str) -> st
     """A ratio of sizes says little without the sizes, and without what the replies were worth."""
     sizes, answered = question.entries(size), question.entries(_ANSWERED)
     parts = (
-        f"{name} {sizes[name].text}, with {answered[name].text} right" for name in _in_view(lead)[: _MOST_NAMED + 1]
+        f"{name} {sizes[name].text}, with {answered[name].text} right"
+        for name in _in_view(lead)[: _MOST_NAMED + 1]
     )
     return f"Mean tokens {each}: {'; '.join(parts)}."
 

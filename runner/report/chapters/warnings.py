@@ -70,7 +70,11 @@ def _about_rules(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
 
 def _about_missing_cells(every: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
     for state, words, advice in (
-        ("failed", "Failed", "The causes are under Failures; once they are fixed, a run on this folder tries again"),
+        (
+            "failed",
+            "Failed",
+            "The causes are under Failures; once they are fixed, a run on this folder tries again",
+        ),
         ("running", "Incomplete, and left out of every figure", "The same command resumes the run"),
     ):
         lacking = [series for series in every if series.cell.state == state]
@@ -100,13 +104,19 @@ def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
     kinds = (
         (
             "The machine was busy",
-            _seen(run, partial(disturbances.foreign_load, samples), "other programs used {0:.1f} cores during {group}"),
+            _seen(
+                run,
+                partial(disturbances.foreign_load, samples),
+                "other programs used {0:.1f} cores during {group}",
+            ),
             _by_margin,
             "Close other programs, then run with --fresh",
         ),
         (
             "Calls that do nothing took unsteady times",
-            _seen(tools, times.telling_noise, "they varied by {0:.0%}, which shows in the times of {backend}"),
+            _seen(
+                tools, times.telling_noise, "they varied by {0:.0%}, which shows in the times of {backend}"
+            ),
             _by_margin,
             "Power saving or a shared host can cause this; more --sessions even it out",
         ),
@@ -162,7 +172,9 @@ def _by_medians(_: Mapping[Question, Lead]) -> str:
 
 def _by_first_calls(winners: Mapping[Question, Lead]) -> str:
     firsts = {question: question.lead(FIRST_CALL_TIME) for question in winners}
-    if beaten := {q: lead for q, lead in winners.items() if not (first := firsts[q]) or first.leader != lead.leader}:
+    if beaten := {
+        q: lead for q, lead in winners.items() if not (first := firsts[q]) or first.leader != lead.leader
+    }:
         return _in_doubt(beaten, winners, "they do not lead on first calls")
     return "The winners on time stand, as they lead on first calls too"
 

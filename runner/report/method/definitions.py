@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from runner.spec.agent import Member
-from runner.spec.backend import Action, Backend, Install, Part, Pick
+from runner.spec.backend import Action, Backend, Install, Part, Pick, ReplyRules
 from runner.spec.redaction import HIDDEN, looks_secret
 from runner.spec.text import Template
 
@@ -52,7 +52,18 @@ def reply_rules(action: Action) -> Iterator[str]:
         yield f"only text block {action.reply.block} counts"
     yield from (f'"{pattern.source}" is dropped' for pattern in action.reply.drop)
     yield from (f'"{pattern.source}" is hidden from the grader' for pattern in action.reply.ignore)
+    yield from _location_rules(action.reply)
     yield from (f'{name} is read by "{pattern}"' for name, pattern in action.metrics.items())
+
+
+def _location_rules(reply: ReplyRules) -> Iterator[str]:
+    if not reply.lines:
+        yield "it gives no lines, so it is scored by file"
+    if rules := reply.locations:
+        if how := " or ".join(f'"{each}"' for each in (*rules.pattern, rules.select) if each):
+            yield f"locations are read by {how}"
+        if rules.first_line != 1:
+            yield f"its first line is line {rules.first_line}"
 
 
 def installs(backend: Backend) -> str:

@@ -79,8 +79,9 @@ def _task(task: Task, in_use: InUse) -> Grid:
     least = {"precision": task.min_precision, "recall": task.min_recall}
     limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
     accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
+    overlap = "A named range hits any expected one that it overlaps" if task.overlap else ""
     headings = ("backend", "transport", "asked as", "reply rules", "traits")
-    return text_grid(task.name, headings, lines, [formats.sentences(task.about, accepted)])
+    return text_grid(task.name, headings, lines, [formats.sentences(task.about, accepted, overlap)])
 
 
 def _setups(in_use: InUse) -> tuple[Grid, ...]:
@@ -136,7 +137,9 @@ def _repeats(scenario: Scenario) -> str:
 
 def _scenario_line(scenario: Scenario) -> tuple[str, ...]:
     steps = (scenario.setup, scenario.before_each, scenario.measure, scenario.verify)
-    return scenario.name, *map(_steps, steps), _repeats(scenario), f"{scenario.timeout:g} s"
+    *before, checks = map(_steps, steps)
+    patience = f", asked again for up to {scenario.patience:g} s" if checks and scenario.patience else ""
+    return scenario.name, *before, checks + patience, _repeats(scenario), f"{scenario.timeout:g} s"
 
 
 def _steps_and_repeats(in_use: InUse) -> Chapter:

@@ -24,7 +24,8 @@ MOST_COMPRESSED_TEXT_BYTES = 5 << 20
 
 # In the order in which they get room.
 TEXT_FIELDS = (
-    "command", "expect", "raw_reply", "earlier_calls", "locations", "paths", "scores", "checks", "stderr", "reply",
+    "command", "expect", "raw_reply", "earlier_calls", "locations", "paths", "scores", "checks", "question",
+    "stderr", "reply",
 )  # fmt: skip
 FIELDS = (
     "seq", "case", "session", "run", "warmup", "status", "reason", "grade", "accepted", "capped", "precision",

@@ -123,7 +123,10 @@ def test_a_saving_stands_beside_both_sizes_and_both_qualities(bench):
     cases = [Case(f"c{number}", expect=Expect(("a.py",))) for number in range(10)]
     bench.scenario("ask", cases=tuple(cases))
     grades = ["wrong", *["exact"] * 9]
-    bench.cell("x", [each for case, grade in zip(cases, grades, strict=True) for each in timed(9, case.id, grade=grade)])
+    bench.cell(
+        "x",
+        [each for case, grade in zip(cases, grades, strict=True) for each in timed(9, case.id, grade=grade)],
+    )
     bench.cell("y", [each for case in cases for each in timed(9, case.id, reply_bytes=400)])
     *_, saving, beside = said(bench)
     assert saving.startswith("x is briefest")
@@ -136,7 +139,9 @@ def test_strata_are_never_pooled(bench):
     bench.cell("y", timed(20, "unique") + timed(20, "shared"), cases=cases)
     shared, unique = map(str, bench.report().summary)
     assert shared.startswith("find in ask, shared stratum: Answered: y 1/1; x 0/1.")
-    assert unique.startswith("find in ask, unique stratum: Both backends that ran answered right. x is fastest")
+    assert unique.startswith(
+        "find in ask, unique stratum: Both backends that ran answered right. x is fastest"
+    )
 
 
 def test_a_competitor_on_the_keys_engine_is_named_in_the_summary_and_beside_its_quality(bench):

@@ -31,7 +31,11 @@ def warnings(bench):
         (asked_in_turn(900), {}, None),
         (asked_in_turn(900, 80, 70), {}, "Repeats were far faster"),
         (calls("a", *[2] * 8, 50, 60), {}, "Many times are over"),
-        (calls("a", 2), {"foreign_load": 1.8}, "The machine was busy: other programs used 1.8 cores during ask"),
+        (
+            calls("a", 2),
+            {"foreign_load": 1.8},
+            "The machine was busy: other programs used 1.8 cores during ask",
+        ),
         (calls("a", 2), {"idle_cpu_ms": 800, "idle_ms": 1000}, "A backend used CPU"),
         (calls("a", 2, grade=None), {}, "Some replies were timed but not checked: find in ask on r"),
         (calls("a", 2, rules=RULES - 1), {}, "Graded by the rules of an earlier bench-run"),

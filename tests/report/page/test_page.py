@@ -183,7 +183,10 @@ def test_the_page_says_what_it_left_out_and_gives_its_tables(bench, visit, monke
 
 def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project, visit):
     lookup = {"run": ["echo", "id=alpha"], "pick": {"pattern": r"id=(\w+)"}}
-    answer = {"first": [lookup], "run": ["printf", r"src/%s.py:1\nsrc/beta.py:4-5\n", "{{ picked }}"]}
+    answer = {
+        "first": [lookup],
+        "run": ["printf", r"src/%s.py:1\nsrc/alpha.py:2\nsrc/beta.py:4-5\nsrc/gone.py:1\n", "{{ picked }}"],
+    }
     expected = {"locations": ["src/alpha.py:1-2", {"at": "src/alpha.py:5", "relevance": 2}]}
     project.write(
         {"tool": project.command_backend(tasks={"find": answer})},
@@ -194,5 +197,8 @@ def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project,
     assert (under(dialog, "Call 1"), under(dialog, "Reply to call 1")) == ("echo id=alpha", "id=alpha\n")
     assert under(dialog, "Command").endswith(" alpha")
     assert under(dialog, "Expected") == "Locations:\nsrc/alpha.py:1-2\nsrc/alpha.py:5 (relevance 2)"
-    assert under(dialog, "Locations that the grader read") == "hit     src/alpha.py:1\nno hit  src/beta.py:4-5"
-    assert "1 of 2 hit an expected location" in dialog.text_content()
+    assert (
+        under(dialog, "Locations that the grader read")
+        == "hit   src/alpha.py:1\nfree  src/alpha.py:2\nmiss  src/beta.py:4-5"
+    )
+    assert under(dialog, "Files that it named and its copy lacked") == "src/gone.py"
