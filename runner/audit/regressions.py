@@ -84,8 +84,8 @@ def _notes(comparisons: int) -> tuple[str, ...]:
     return (
         "A time is the geometric mean of the medians of the cases that both runs answered.",
         f"Intervals are at {1 - ERROR_RATE:.0%}, corrected for {formats.count(comparisons, 'comparison')}. They are"
-        f" widened for drift between the runs: by {QUIET_DRIFT - 1:.0%} ({BUSY_DRIFT - 1:.0%} on a busy or unsteady machine),"
-        f" by {WAKING_MS:g} ms, and by as much as the unchanged tools beside them moved.",
+        f" widened for drift between the runs: by {QUIET_DRIFT - 1:.0%} ({BUSY_DRIFT - 1:.0%} on a busy or"
+        f" unsteady machine), by {WAKING_MS:g} ms, and by as much as the unchanged tools beside them moved.",
         f"too few: an interval needs {MIN_UNITS} sessions of a server, or {MIN_UNITS} rounds of a command.",
     )
 

@@ -40,8 +40,8 @@ def keyed_by(engine, **more):
     index = {"run": ["indexer"]}
     indexer = {"version": index, "engine": engine, "artifacts": ["index.scip"], "tasks": {"index": index}}
     cases = {"generate": "symbols", "count": 2, "indexers": ["keys"]}
-    ask = {"tasks": {"find": {"run": [*FINDER, "find", "{{ case.symbol }}"]}}}
-    return {"indexer": {"keys": {**indexer, "install": INSTALL}}, "scenario": {"cases": cases}, **more}
+    scenario = {"cases": cases, "measure": [{"task": "find", "with": {"query": "{{ case.symbol }}"}}]}
+    return {"indexer": {"keys": {**indexer, "install": INSTALL}}, "scenario": scenario, **more}
 
 
 def gate(when):

@@ -11,7 +11,7 @@ from runner.store.reader import Results
 from runner.store.records import CellName
 from runner.tables import formats, states
 
-_WARNED = ("case-note", "kept")
+_WARNED = ("case-note", "kept")  # These are among the warnings.
 
 
 def failures(samples: Samples) -> tuple[str, ...]:
@@ -38,20 +38,6 @@ def remarks(samples: Samples) -> tuple[str, ...]:
         if each.kind not in _WARNED
     )
     return tuple(cell_lists.grouped((*own, *_not_interleaved(samples))))
-
-
-def warned_remarks(results: Results) -> Iterator[str]:
-    """A note on the cases is the same for every backend, so it names none."""
-    own = [(name, each) for name, cell in results.cells.items() for each in cell.remarks]
-    yield from dict.fromkeys(formats.sentence(in_words(each)) for _, each in own if each.kind == "case-note")
-    kept = ((results.cells[name], each) for name, each in own if each.kind == "kept")
-    yield from cell_lists.grouped(
-        (
-            cell.name,
-            f"measured on {results.runs[cell.run].started[:16].replace('T', ' at ')} UTC and {in_words(each)}",
-        )
-        for cell, each in kept
-    )
 
 
 def never_run(results: Results) -> list[CellName]:

@@ -3,13 +3,16 @@
 There is one warning for each kind. It says what was seen, whether the summary's winners still stand, and what to do.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 
 from runner.grade.grading import RULES
 from runner.report import cell_lists
 from runner.report.chapters import disturbances
 from runner.report.chapters.leads import FIRST_CALL_TIME, TIME, Lead, Question, touched
+from runner.report.remarks import in_words
 from runner.results.samples import UNGRADED, Samples, Series
 from runner.results.selection import whole
 from runner.tables import formats
@@ -28,6 +31,7 @@ def warnings(samples: Samples, questions: Sequence[Question]) -> Iterator[str]:
     run = [series for series in every if whole(series).was_run]
     yield from _about_answers(samples, run, questions)
     yield from _about_rules(samples, run, questions)
+    yield from _about_remarks(samples, every, questions)
     yield from _about_missing_cells(every, questions)
     yield from _about_circumstances(samples, run)
     yield from _about_times(samples, run, questions)
@@ -66,6 +70,31 @@ def _about_rules(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
         f"These winners may not stand: {winners}" if winners else _NO_WINNER,
         "bench-run regrade grades the stored replies by today's rules",
     )
+
+
+def _about_remarks(samples: Samples, every: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
+    remarks = [(series, remark) for series in every for remark in series.cell.remarks]
+    # A note on the cases is the same for every backend, so it names none.
+    notes: dict[str, list[Series]] = defaultdict(list)
+    for series, remark in remarks:
+        if remark.kind == "case-note":
+            notes[in_words(remark)].append(series)
+    for note, noted in notes.items():
+        stands = "The winners stand, on the cases as they were asked"
+        yield formats.sentences(note, stands if _winners(touched(questions, noted)) else _NO_WINNER)
+    kept = {series: remark for series, remark in remarks if remark.kind == "kept"}
+    dated = (
+        (series.cell.name, f"measured on {_started(samples, series)} and {in_words(remark)}")
+        for series, remark in kept.items()
+    )
+    if listed := " ".join(cell_lists.grouped(dated)):
+        winners = _winners(touched(questions, kept))
+        standing = f"These winners stand only if it has not changed: {winners}" if winners else _NO_WINNER
+        yield formats.sentences(listed, standing)
+
+
+def _started(samples: Samples, series: Series) -> str:
+    return f"{datetime.fromisoformat(samples.results.runs[series.cell.run].started):%Y-%m-%d at %H:%M} UTC"
 
 
 def _about_missing_cells(every: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
