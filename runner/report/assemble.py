@@ -47,6 +47,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
 def _overview(samples: Samples) -> Iterator[Chapter]:
     if grid := overview(samples):
         text = "Yes: it answered every case that it was asked, in every run. Partly: it answered some."
+        text += " Replied: nothing checked its replies."
         yield Chapter("Which backend does which task", (text,), grids=(grid,))
 
 

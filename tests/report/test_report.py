@@ -46,9 +46,9 @@ def test_a_formula_passes_on_what_its_operands_lack(bench):
     values = "[{name: scan, where: {backend: scan}}, {name: own}, {formula: scan / own}]"
     assert bench.shown(f"{{metric: tokens, values: {values}}}")["r"][2::2] == [
         "1.00",
-        "100",
+        "100 (answered: scan 1/1, index 1/1)",
         "n/a (division by zero)",
-        "100 (own: wrong answer)",
+        "100 (own: wrong answer; answered: scan 1/1, wrong 0/1)",
         "n/a (too large)",
     ]
 

@@ -64,14 +64,14 @@ def test_a_quick_wrong_backend_never_leads(bench):
     assert time.startswith("x is fastest")
 
 
-def test_a_lead_says_what_it_covers_and_what_was_not_graded(bench):
+def test_what_is_often_wrong_or_was_not_checked_does_not_lead(bench):
     bench.cell("x", timed(10) + timed(10, "b", grade="wrong"))
     bench.cell("y", timed(20) + timed(20, "b"))
     bench.cell("x", timed(10, grade=None), scenario="blind")
     graded, blind = bench.report().summary
     assert graded.sentences[0] == "Answered: y 2/2; x 1/2."
-    assert "x is fastest (over 1 of 2 cases)" in graded.sentences[1]
-    assert blind.sentences[0] == "The answers were not graded."
+    assert graded.sentences[1:] == ("Too few right to be ranked: x, which leaves only y.",)
+    assert blind.sentences == ("The answers were not checked, so none is ranked.",)
 
 
 def test_a_large_spec_has_a_short_summary(bench):
@@ -104,7 +104,7 @@ def test_which_backend_does_which_task(bench):
         "all": "yes",
         "some": "partly (1/2 answered)",
         "none": "wrong answer",
-        "blind": "yes (ungraded)",
+        "blind": "replied (ungraded)",
         "gated": "n/a (too large)",
         "broken": "failed (exit 3)",
     }
@@ -129,7 +129,7 @@ def test_a_saving_stands_beside_both_sizes_and_both_qualities(bench):
     )
     bench.cell("y", [each for case in cases for each in timed(9, case.id, reply_bytes=400)])
     *_, saving, beside = said(bench)
-    assert saving.startswith("x is briefest")
+    assert saving.startswith("x is briefest (over 9 of 10 cases")
     assert beside == "Mean tokens a reply: x 10, with 9/10 right; y 100, with 10/10 right."
 
 

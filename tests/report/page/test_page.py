@@ -199,6 +199,6 @@ def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project,
     assert under(dialog, "Expected") == "Locations:\nsrc/alpha.py:1-2\nsrc/alpha.py:5 (relevance 2)"
     assert (
         under(dialog, "Locations that the grader read")
-        == "hit   src/alpha.py:1\nfree  src/alpha.py:2\nmiss  src/beta.py:4-5"
+        == "hit   src/alpha.py:1\nfree  src/alpha.py:2\nmiss  src/beta.py:4-5\nmiss  src/gone.py:1"
     )
     assert under(dialog, "Files that it named and its copy lacked") == "src/gone.py"
