@@ -1,6 +1,6 @@
 """How bench-run's own time and memory grow with the work, each at full size and at a tenth of it.
 
-Usage: python benchmarks/scale.py [startup] [plan] [long-run] [grading]. By default, all.
+Usage: python benchmarks/scale.py [startup] [plan] [long-run] [backends] [grading]. By default, all.
 """
 
 import compileall
@@ -117,6 +117,21 @@ def long_run(folder: Path) -> Iterator[Figure]:
     )
 
 
+def backends(folder: Path) -> Iterator[Figure]:
+    """Real calls of commands, drawn with the default layout, which ranks them."""
+
+    def seconds(count: int) -> float:
+        echo = {"tasks": {"ask": {"run": ["echo", "x{{ case.id }}"]}}}
+        cases = [{"id": number, "expect": {"contains": ["x"]}} for number in range(10)]
+        named = {f"b{number}": echo for number in range(count)}
+        spec = one_task_spec(folder / f"{count}-backends", named, cases=cases, runs=5)
+        cost_of(sys.executable, __file__, "--measure", spec)
+        return cost_of(*BENCH_RUN, "report", spec.parent / "out")[0]
+
+    small, large = seconds(20), seconds(200)
+    yield Figure("A report of 200 backends / of 20", large / small, f"{large:.1f} and {small:.1f} s", LINEAR)
+
+
 def grading(_: Path) -> Iterator[Figure]:
     def milliseconds(files: int) -> float:
         paths = [f"src/part{n % 97}/{'(group)/' * (n % 5 == 0)}file_{n}.c" for n in range(files)]
@@ -142,6 +157,7 @@ PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "startup": startup,
     "plan": plan,
     "long-run": long_run,
+    "backends": backends,
     "grading": grading,
 }
 
