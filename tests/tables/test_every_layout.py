@@ -15,6 +15,7 @@ from runner.documents import yaml_file
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.report.assemble import analyse, layout_chapters
 from runner.report.markdown import to_markdown
+from runner.report.method.in_use import as_written
 from runner.report.method.methodology import methodology
 from runner.report.page.html import to_html
 from runner.results.samples import load_samples
@@ -84,7 +85,7 @@ def test_each_metric_with_each_statistic_calls_per_session_and_interval(samples,
     )
     chapters = list(layout_chapters(samples, layout))
     # The method's checks of fairness read the layout too.
-    assert methodology(replace(samples.results.spec, reports=tuple(layout)))
+    assert methodology(as_written(replace(samples.results.spec, reports=tuple(layout))))
     entries = [entry for chapter in chapters for *_, entry in chapter.grids[0].placed()]
     assert len(chapters) == len(layout) > 0
     assert all(entry.value is None or math.isfinite(entry.value) for entry in entries)

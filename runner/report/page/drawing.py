@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from runner.report.page.scales import Ruler, ruler
 from runner.report.wording import one_line, remarks
 from runner.tables import formats
@@ -112,6 +114,7 @@ def field(plot: Plot) -> Field:
             joins.append((before, dot))
         last[dot.point.backend] = dot
     named = list(last.values()) or dots
+    unnamed = [dot for dot in dots if last and last[dot.point.backend] is not dot]
     several = plot.kind != "lines" and len({point.group for point in plot.points}) > 1
     labelled = _label(named, dots, with_group=several)
     undrawn: dict[str, list[str]] = {}
@@ -119,7 +122,7 @@ def field(plot: Plot) -> Field:
         if point.lack:
             name = f"{point.backend} on {point.group}" if point.group else point.backend
             undrawn.setdefault(point.lack.text, []).append(name)
-    return Field(x, y, _FIELD, (*(dot for dot in dots if dot not in named), *labelled), tuple(joins), undrawn)
+    return Field(x, y, _FIELD, (*unnamed, *labelled), tuple(joins), undrawn)
 
 
 def _dot(point: Point, x: Ruler, y: Ruler) -> Dot:
@@ -133,7 +136,9 @@ def _dot(point: Point, x: Ruler, y: Ruler) -> Dot:
 
 def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
     """Moves each label up or down to the nearest line that is free on the narrowest screen."""
-    taken = [(dot.x * _NARROWEST - 5, dot.x * _NARROWEST + 5, dot.y) for dot in dots]
+    taken = np.zeros((_FIELD + 1, _NARROWEST + 1), bool)  # Pixels that a label may not be centred on.
+    for dot in dots:
+        taken[_pixels(dot.y, _LABEL_LINE - 2), _pixels(dot.x * _NARROWEST, 5)] = True
     labelled = []
     for dot in sorted(named, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
         text = shortened(f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend)
@@ -142,18 +147,16 @@ def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> li
         dot, width = replace(dot, label=text), len(text) * _LETTER
         start = dot.x * _NARROWEST + (-_LABEL_GAP - width if dot.label_is_left else _LABEL_GAP)
         lines = (dot.y + sign * step for step in range(0, _FIELD, _LABEL_LINE) for sign in (1, -1))
-        free = (
-            y
-            for y in lines
-            if 0 <= y <= _FIELD
-            and not any(
-                a < start + width and start < b and abs(y - other) < _LABEL_LINE - 1 for a, b, other in taken
-            )
-        )
-        y = next(free, dot.y)
-        taken.append((start, start + width, y))
+        across = _pixels(start + width / 2, width / 2)
+        is_taken = taken[:, across].any(axis=1)
+        y = next((y for y in lines if 0 <= y <= _FIELD and not is_taken[round(y)]), dot.y)
+        taken[_pixels(y, _LABEL_LINE - 2), across] = True
         labelled.append(replace(dot, label_y=y))
     return labelled
+
+
+def _pixels(middle: float, reach: float) -> slice:
+    return slice(max(round(middle - reach), 0), max(round(middle + reach) + 1, 0))
 
 
 def _ruler(plot: Plot, at: int) -> Ruler:
