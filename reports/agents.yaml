@@ -6,7 +6,7 @@ reports:
   - title: Agents, quality and cost
     text: >-
       Tokens are all four kinds, added up for each run. A run that hit a cap is unsolved, and its tokens and cost
-      count. A run that ended in an error of the endpoint or of a lane's server is in no figure. Hit rate is the share
+      count. An error of the endpoint is in no figure; one of a lane's server is unsolved. Hit rate is the share
       of the expected files that a run named.
     table:
       where: &suites {scenario: [agent-bugs, agent-swe-qa, agent-infino, agent-exploration]}

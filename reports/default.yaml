@@ -16,6 +16,21 @@ reports:
         - {statistic: ratio, label: ratio to the fastest, optional: true}
     chart: {kind: intervals}
 
+  - title: Answers by stratum
+    text: >-
+      Generated questions by line ask about unique names, and about names that several declarations share. F1 is 100%
+      for the right lines and no others. The other tables pool the strata.
+    table:
+      where: {case.stratum: "*"}
+      each: [scenario, task, repo]
+      rows: [case.stratum, backend]
+      best: 1000
+      values:
+        - {metric: f1}
+        - {metric: answered}
+        - {metric: tokens, statistic: mean}
+        - {label: time}
+
   - title: Answers
     text: >-
       A reply is exact if it names the expected files or lines and no other, extra if it names others too, partial if it

@@ -41,6 +41,7 @@ def _build_table(table: Map) -> Table:
         rows=_names(table["rows"]) if "rows" in table else Table.rows,
         each=_names(table.get("each")),
         max_rows=int(table["max_rows"]) if "max_rows" in table else None,
+        best=int(table["best"]) if "best" in table else None,
     )
 
 
@@ -80,6 +81,7 @@ def check_section(node: Map, names: LayoutNames) -> list[Fault]:
     if not isinstance(table, Map):
         return []
     faults = [*_check_formulas(table, names), *check_chart(node, names.metrics)]
+    faults += _check_best(table)
     for part in (table, *_values(table)):
         faults += _check_filters(part, names)
         faults += check_names("backend", scalars(part.get("baseline")), names.backends)
@@ -90,6 +92,18 @@ def check_section(node: Map, names: LayoutNames) -> list[Fault]:
             faults += _check_metric(settings, names)
             faults += _check_kinds(value, settings)
     return sorted(set(faults))
+
+
+def _check_best(table: Map) -> Iterator[Fault]:
+    if not isinstance(best := table.get("best"), Text):
+        return
+    if "backend" not in _names(table.get("rows")):
+        yield Fault(best.place, '"best" chooses among backends; add backend to rows')
+    if "formula" in _values(table)[0]:
+        yield Fault(
+            best.place,
+            '"best" orders by the first value, and a formula has no better end; put a metric first',
+        )
 
 
 def _check_filters(part: Map, names: LayoutNames) -> Iterator[Fault]:
@@ -105,7 +119,9 @@ def _check_filters(part: Map, names: LayoutNames) -> Iterator[Fault]:
 def _check_input(name: Text, names: LayoutNames) -> list[Fault]:
     if names.inputs is None:
         return []
-    return check_names("case input", [name], [INPUT_PREFIX + known for known in names.inputs])
+    return check_names(
+        "case input", [name], [INPUT_PREFIX + known for known in (*names.inputs, layout.STRATUM)]
+    )
 
 
 def _check_dimensions(settings: dict[str, Any], names: LayoutNames) -> Iterator[Fault]:

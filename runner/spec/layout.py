@@ -13,6 +13,8 @@ Format = Literal["ms", "s", "bytes", "integer", "number", "percent", "times", "u
 
 ANY = "*"
 INPUT_PREFIX = "case."
+# Cases that differ in this input were drawn to be unlike. A summary keeps them apart, and any layout may name it.
+STRATUM = "stratum"
 DIMENSIONS = ("scenario", "repo", "backend", "task", "case", "rival")
 
 SUMMARIES = ("median", "min", "mean", "max", "p50", "p95", "p99")
@@ -55,6 +57,7 @@ class Table:
     rows: tuple[str, ...] = ("repo",)
     each: tuple[str, ...] = ()
     max_rows: int | None = None
+    best: int | None = None
 
 
 @dataclass(frozen=True)

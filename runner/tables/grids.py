@@ -10,6 +10,7 @@ from runner.results.selection import Key, Slice, answers
 from runner.spec.layout import INPUT_PREFIX, Table, Value, operands
 from runner.spec.metrics import metric_of, statistic_of
 from runner.tables import states
+from runner.tables.best_rows import best_rows
 from runner.tables.comparing import comparable
 from runner.tables.comparing.comparisons import Comparisons, is_comparison
 from runner.tables.entries import lanes
@@ -86,6 +87,15 @@ class _Sheet:
             return None
         slots, by_column = zip(*filled, strict=True)
         rows = tuple(map(Row, self._rows, zip(*by_column, strict=True)))
+        chosen: tuple[str, ...] = ()
+        if self._table.best:
+            # The verdicts stay corrected for every row, since the data picks the ones that are shown.
+            best, is_cut = best_rows(self._table, rows)
+            chosen = (notes.best(self._table.best, self._label(slots[0]), is_cut=is_cut),)
+            chosen = chosen if len(best) < len(rows) else ()
+            rows, self._rows = tuple(best), [row.key for row in best]
+            if not rows:
+                return None
         remarks = (mark.note for row in rows for entry in row.entries for mark in entry.marks if mark.note)
         caption = [", ".join(self._each)]
         if not self._several_values and slots[0][1]:
@@ -95,7 +105,7 @@ class _Sheet:
             tuple(name.removeprefix(INPUT_PREFIX) for name in self._table.rows),
             tuple(map(self._column, slots)),
             rows,
-            tuple(dict.fromkeys((*self._notes(slots), *remarks))),
+            tuple(dict.fromkeys((*chosen, *self._notes(slots), *remarks))),
             key=tuple(zip(self._table.each, self._each, strict=True)),
         )
 

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from runner.results.samples import Samples, Series
-from runner.spec.layout import INPUT_PREFIX, Table, Value
+from runner.spec.layout import INPUT_PREFIX, STRATUM, Table, Value
 from runner.tables.grids import build_grids
 from runner.tables.model import Entry
 
 TIME = Value(statistic="ratio")
 FIRST_CALL_TIME = Value(statistic="ratio", calls="first")
-# Cases that differ in this input were drawn to be unlike, so no figure pools them.
-STRATUM = "stratum"
 
 Entries = Mapping[str, Entry]  # By backend.
 

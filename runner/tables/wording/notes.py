@@ -90,3 +90,10 @@ def unequal_traits(touched: Sequence[Series]) -> Iterator[str]:
             if len(holders) > 1:
                 parts = (f"{text} ({', '.join(names)})" for text, names in holders.items())
                 yield f"Unequal work in {task}, {trait}: {'; '.join(parts)}."
+
+
+def best(count: int, label: str, *, is_cut: bool) -> str:
+    if not is_cut:
+        return 'Backends that are n/a here are left out; "Not measured" says why.'
+    which = f"best by {label} is" if count == 1 else f"best {count} by {label} are"
+    return f"Only the {which} shown, with any that tie."
