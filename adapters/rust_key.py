@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 LIBRARIES = {"lib", "rlib", "dylib", "cdylib", "staticlib", "proc-macro"}
+STANDARD = ("core", "alloc", "std")  # Each is built on those before it.
 
 
 def workspace_packages(repo: Path) -> list[Any]:
@@ -70,11 +71,27 @@ def crates(packages: list[Any]) -> list[object]:
     ]
 
 
+def standard_crates(folder: str) -> list[object]:
+    """Cargo cannot link these either, and then no method of a String or a Vec is known."""
+    return [
+        {
+            "display_name": name,
+            "root_module": f"{folder}/{name}/src/lib.rs",
+            "edition": "2024",
+            "deps": [{"crate": crate, "name": STANDARD[crate]} for crate in range(number)],
+            "is_workspace_member": False,
+        }
+        for number, name in enumerate(STANDARD)
+    ]
+
+
 if __name__ == "__main__":
     sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
+    standard = f"{sysroot}/lib/rustlib/src/rust/library"
     project = {
         "sysroot": sysroot,
-        "sysroot_src": f"{sysroot}/lib/rustlib/src/rust/library",
+        "sysroot_src": standard,
+        "sysroot_project": {"crates": standard_crates(standard)},
         "crates": crates(workspace_packages(Path.cwd())),
     }
     description = Path("rust-project.json")
