@@ -25,7 +25,7 @@ MarkKind = Literal[
     "near_floor", "at_floor", "few_samples", "too_few", "few_cases", "largest",
     "acknowledged", "ready", "acknowledgement_only",
     # What a comparison found.
-    "baseline", "verdict", "unconfirmed",
+    "baseline", "verdict", "trade", "unconfirmed",
     # How it was worked out; these have no text beside the figure.
     "method",
 ]  # fmt: skip

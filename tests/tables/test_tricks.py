@@ -123,6 +123,17 @@ def test_a_tool_that_is_mostly_wrong_is_not_ranked(bench):
     assert texts(shown["hasty"][2], "quality_of_each") == ["answered: hasty 6/15, careful 15/15"]
 
 
+@pytest.mark.parametrize("statistic", ["ratio", "difference"])
+def test_a_saving_that_costs_answers_is_a_trade_whichever_is_the_baseline(bench, statistic):
+    bench.cell("careful", each("abcdef", *TIMES))
+    for name, factor in (("hasty", 0.1), ("worse", 10)):
+        bench.cell(name, each("abc", *(time * factor for time in TIMES)) + each("def", 1, grade="wrong"))
+    shown = table(bench, "{baseline: careful}", "{baseline: hasty}", statistic=statistic)
+    for entry in (shown["hasty"][0], shown["careful"][1]):
+        assert (entry.verdict, texts(entry, "trade")) == (None, ["trade"])
+    assert shown["worse"][0].verdict == "loss"
+
+
 def test_a_repo_that_a_tool_cannot_read_does_not_unrank_it(bench):
     bench.cell("narrow", each("ab", 1), repo="one")
     bench.cell("narrow", repo="two", state="na", reason="another language")

@@ -185,7 +185,10 @@ class Comparison:
         entry = replace(
             formats.figure(ratio.value, style), interval=ends and formats.interval(*ends, ratio.value, style)
         )
-        if self._has_verdicts or not ends:
+        sides = self._peers[backend], self._peers[rival]
+        if self._is_pair and self._has_verdicts and eligibility.is_trade(self._samples, *sides, verdict):
+            entry = entry.marked(marks.TRADE)
+        elif self._has_verdicts or not ends:
             entry = replace(entry, verdict=verdict).marked(marks.verdict(verdict))
         return entry.marked(marks.error_rate(comparisons))
 

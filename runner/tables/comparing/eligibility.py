@@ -7,6 +7,7 @@ from runner.results import numbers
 from runner.results.samples import Samples
 from runner.results.selection import Slice, answers
 from runner.spec.metrics import Metric
+from runner.stats.verdict import Verdict
 from runner.tables.model import Entry, Mark
 from runner.tables.wording import entries, marks
 
@@ -47,6 +48,15 @@ def _standings(peers: Peers) -> dict[str, float]:
         name: sum(right for _, right, _ in own) / sum(best[group] * graded for group, _, graded in own)
         for name, own in counts.items()
     }
+
+
+def is_trade(samples: Samples, ours: Sequence[Slice], theirs: Sequence[Slice], verdict: Verdict) -> bool:
+    """Whether a verdict on a cost would make a winner of one that may not be ranked beside the other."""
+    if verdict not in ("win", "loss"):
+        return False
+    sides = {"win": ours, "loss": theirs}
+    right = {side: slices for side, slices in sides.items() if answers(slices)[0]}
+    return verdict not in right or verdict in unranked(samples, right)
 
 
 def quality(

@@ -87,7 +87,9 @@ def compare(
     ):
         entry = entries.lacking("unlike_levels")
     else:
-        entry = _entry(pairs, ours, theirs, value, comparisons).marked(*_marks(samples, ours, theirs, value))
+        entry = _entry(samples, pairs, ours, theirs, value, comparisons).marked(
+            *_marks(samples, ours, theirs, value)
+        )
         entry = entry.marked(*states.readiness(samples, ours, metric, own_rows))
         return states.resting_on(
             entry, samples, [*ours, *theirs], _rows(samples, [*ours, *theirs], value, pairs)
@@ -96,28 +98,33 @@ def compare(
 
 
 def _entry(
-    pairs: _Pairs, ours: Sequence[Slice], theirs: Sequence[Slice], value: Value, comparisons: int
+    samples: Samples,
+    pairs: _Pairs,
+    ours: Sequence[Slice],
+    theirs: Sequence[Slice],
+    value: Value,
+    comparisons: int,
 ) -> Entry:
     contrast, style, noun = _contrast(pairs, value, comparisons), format_of(value), _noun(ours)
     sign = "+" if value.statistic == "difference" and contrast.value > 0 else ""
     interval = contrast.ends and formats.interval(*contrast.ends, contrast.value, style)
     entry = Entry("value", sign + formats.write(contrast.value, style), contrast.value, interval=interval)
-    entry = entry.marked(marks.pairing(comparisons))
-    if _may_win(ours, theirs, value):
-        entry = replace(entry, verdict=contrast.verdict).marked(
-            *([marks.verdict(contrast.verdict)] if interval else ())
+    # A lower cost wins nothing where wrong answers were timed, or no answer was checked.
+    is_cost = metric_of(value).better == "less"
+    has_verdict = not is_cost or (
+        value.calls != "replied" and all(answers(side)[1] for side in (ours, theirs))
+    )
+    if has_verdict and is_cost and eligibility.is_trade(samples, ours, theirs, contrast.verdict):
+        entry = entry.marked(marks.TRADE)
+    elif has_verdict:
+        entry = replace(
+            entry, verdict=contrast.verdict, marks=(marks.verdict(contrast.verdict),) if interval else ()
         )
     if not interval and len(_cases(ours)) > 1:
         entry = entry.marked(marks.few_cases(len(pairs.cases), noun))
     if len(pairs.cases) < (asked := len(_cases(ours) | _cases(theirs))):
         entry = entry.marked(marks.over(len(pairs.cases), asked, noun))
-    return entry
-
-
-def _may_win(ours: Sequence[Slice], theirs: Sequence[Slice], value: Value) -> bool:
-    """A lower cost wins nothing where wrong answers were timed, or no answer was checked."""
-    is_checked = all(answers(side)[1] for side in (ours, theirs))
-    return metric_of(value).is_share or (is_checked and value.calls != "replied")
+    return entry.marked(marks.pairing(comparisons))
 
 
 def _marks(samples: Samples, ours: Sequence[Slice], theirs: Sequence[Slice], value: Value) -> Iterator[Mark]:

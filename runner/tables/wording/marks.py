@@ -216,6 +216,11 @@ def few_cases(number: int, noun: str) -> Mark:
 # What a comparison found.
 
 BASELINE = Mark("baseline", kind="baseline")
+TRADE = _explained(
+    "trade",
+    "trade",
+    "one of the two costs less, but is less often right or is scored only by file, so neither wins.",
+)
 UNCONFIRMED = _explained(
     "unconfirmed",
     "unconfirmed",
