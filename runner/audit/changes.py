@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from runner.report.chapters.disturbances import floor_noise, foreign_load
-from runner.results.numbers import observe
+from runner.results.numbers import lacks_ready_times, observe
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value
+from runner.spec.metrics import READY, TIME, Metric
 from runner.stats import estimates
 from runner.stats.estimates import Ratio
 from runner.tables import states
@@ -53,10 +54,10 @@ class Side:
         known = self.series.cases[self.places[case]]
         return known and known.inputs
 
-    def time(self, cases: Sequence[str]) -> Ratio:
+    def time(self, cases: Sequence[str], metric: Metric) -> Ratio:
         """The geometric mean of these cases' medians, in ms, and its spread over sessions or rounds."""
         picks = np.array(sorted(self.places[case] for case in cases))
-        observed = observe(self.samples, Slice(self.series, picks), Value("wall_ms"))[1]
+        observed = observe(self.samples, Slice(self.series, picks), Value(metric.name))[1]
         alone = estimates.paired_ratio([(observed, replace(observed, values=np.ones(len(observed.values))))])
         # The second spread is over cases, which are here the same on both sides and no sample of others.
         return replace(alone, spreads=alone.spreads and alone.spreads[:1])
@@ -92,7 +93,9 @@ class Change:
         shared = [case for case in old.answered if case in also and old.inputs(case) == new.inputs(case)]
         if not shared:
             return None
-        before, after = old.time(shared), new.time(shared)
+        # Or a build would seem to gain by putting its work off until the first question.
+        is_known = not any(lacks_ready_times(side.samples, [whole(side.series)]) for side in self.sides)
+        before, after = (side.time(shared, READY if is_known else TIME) for side in self.sides)
         spreads = (*before.spreads, *after.spreads) if before.spreads and after.spreads else None
         ratio = Ratio(after.value / before.value, spreads, interleaved=False)
         return Timing(before.value, after.value, len(shared), ratio)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from runner.audit.changes import BUSY_DRIFT, QUIET_DRIFT, WAKING_MS, Change, Side, changes, interval
 from runner.errors import UsageError
@@ -82,7 +83,8 @@ def _blind_spots(intervals: Iterable[_Ends], tasks: int) -> Iterator[str]:
 
 def _notes(comparisons: int) -> tuple[str, ...]:
     return (
-        "A time is the geometric mean of the medians of the cases that both runs answered.",
+        "A time is the geometric mean of the medians of the cases that both runs answered. A build is timed"
+        " until its first right answer, if both runs recorded that.",
         f"Intervals are at {1 - ERROR_RATE:.0%}, corrected for {formats.count(comparisons, 'comparison')}. They are"
         f" widened for drift between the runs: by {QUIET_DRIFT - 1:.0%} ({BUSY_DRIFT - 1:.0%} on a busy or"
         f" unsteady machine), by {WAKING_MS:g} ms, and by as much as the unchanged tools beside them moved.",
@@ -128,7 +130,7 @@ def _others(change: Change) -> Iterator[str]:
         yield f"{_label(change)}: {'fails in both' if change.sides[1].failure else 'no longer fails'}."
 
 
-def _state(side: Side | None) -> str:
+def _state(side: Side | None) -> Literal["absent", "n/a", "unfinished", "run"]:
     if side is None:
         return "absent"
     return "n/a" if side.series.na_reason else "unfinished" if side.series.cell.state == "running" else "run"
@@ -145,7 +147,11 @@ def _row(change: Change, ends: _Ends) -> Row:
     )
     shown = Interval(*ends, " to ".join(map(_percent, ends))) if ends else None
     ratio = Entry(
-        "value", _percent(timing.ratio.value), timing.ratio.value, interval=shown, marks=(Mark(verdict),)
+        "value",
+        _percent(timing.ratio.value),
+        timing.ratio.value,
+        interval=shown,
+        marks=(Mark(verdict, kind="verdict"),),
     )
     old, new = (Entry("value", formats.write(ms, "ms"), ms) for ms in (timing.old_ms, timing.new_ms))
     return Row(change.name, (old, new, ratio, Entry("value", f"{timing.cases:,}", timing.cases), answered))

@@ -33,5 +33,4 @@ def _standing(row: Row, sign: int) -> _Standing:
     entry = row.entries[0]
     if entry.value is None:
         return 2, math.inf
-    is_by_file = any(mark.kind in ("by_file", "partly_by_file") for mark in entry.marks)
-    return int(is_by_file), round(sign * entry.value, 9)
+    return int(entry.is_by_file), round(sign * entry.value, 9)

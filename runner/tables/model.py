@@ -55,7 +55,7 @@ class Mark:
     meaning: str = ""  # The same wherever the mark appears, so a report gives it once.
     note: str = ""  # A sentence for under its table.
     reason: str = ""  # Any length, and maybe a tool's own words.
-    kind: MarkKind = field(default="verdict", kw_only=True)  # Code reads this, never the words.
+    kind: MarkKind = field(kw_only=True)  # Code reads this, never the words.
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,11 @@ class Entry:
 
     def marked(self, *marks: Mark) -> "Entry":
         return replace(self, marks=tuple(dict.fromkeys((*self.marks, *marks))))
+
+    @property
+    def is_by_file(self) -> bool:
+        """Whether some case that expects lines was scored by file."""
+        return any(mark.kind in ("by_file", "partly_by_file") for mark in self.marks)
 
     @property
     def with_interval(self) -> str:

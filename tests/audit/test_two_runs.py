@@ -9,6 +9,7 @@ from stores import RUN, Bench, calls
 
 from runner.audit.regressions import compare
 from runner.report.markdown import chapters_to_markdown
+from runner.spec.scenario import Step
 from runner.store.reader import open_results
 from runner.store.records import RepoFacts
 
@@ -163,3 +164,24 @@ def test_exit_codes(project):
         "old repo",
     )
     assert [project.cli("compare", *words.split()).returncode for words in commands] == [0, 0, 3, 2, 2]
+
+
+@pytest.mark.parametrize(("old_has_it", "regressions"), [(True, 1), (False, 0)])
+def test_a_build_that_puts_its_work_off_is_no_faster(runs, old_has_it, regressions):
+    def builds(acknowledged, ready):
+        return [
+            replace(sample, scores={"ready_ms": ready * sample.wall_ms} if ready else {})
+            for sample in timed(acknowledged, None, task="build")
+        ]
+
+    for bench in runs:
+        bench.scenario("ask", measure=(Step("build"),), verify=(Step("find"),))
+    runs[0].cell("x", builds(1, 1 if old_has_it else None))
+    runs[1].cell("x", builds(0.1, 30))
+    assert compared(runs)[0] == regressions
+
+
+def test_other_grading_rules_are_pointed_out(runs):
+    runs[0].cell("x", timed(rules=1))
+    runs[1].cell("x", timed(rules=2))
+    assert "run bench-run regrade on the older: rules 1 → 2." in compared(runs)[1]

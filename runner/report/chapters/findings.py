@@ -1,7 +1,7 @@
 """The summary that opens a report: who leads on each task, by how much, and how sure that is."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from runner.report.chapters import engines
 from runner.report.chapters.gaps import never_run
@@ -17,6 +17,7 @@ from runner.tables.model import Entry
 MOST_FINDINGS = 6
 _MOST_NAMED = 3
 _DOUBTS = {"too few": "Too few runs for a verdict", "not interleaved": "Not interleaved, so no verdict"}
+_UNRANKED = ("fewer_right", "by_file", "ungraded", "unverified")
 _ANSWERED = Value("answered")
 _MEAN_TOKENS = Value("tokens", "mean")
 
@@ -71,15 +72,16 @@ def _sentences(question: Question) -> Iterator[str]:
     if unranked := [name for name, entry in question.entries(TIME).items() if entry.cause == "fewer_right"]:
         alone = f", which leaves only {time.leader}" if time and not time.rivals else ""
         yield f"Too few right to be ranked: {_named(unranked)}{alone}."
+    among = " of those ranked" if any(e.cause in _UNRANKED for e in question.entries(TIME).values()) else ""
     if time and time.rivals:
-        yield _margin(time, "is fastest", "takes {} as long", "time")
+        yield _margin(time, f"is fastest{among}", "takes {} as long", "time")
         yield from _unlike_transports(question, _in_view(time))
     if question.size and (size := question.lead(question.size)) and size.rivals:
         if question.size.metric == "model_tokens":
             yield _margin(size, "uses the fewest tokens", "uses {} as many", "tokens")
             yield _beside_saving(question, size, Value("model_tokens", "mean"), "a run")
         else:
-            yield _margin(size, "is briefest", "writes {} as much", "reply size")
+            yield _margin(size, f"is briefest{among}", "writes {} as much", "reply size")
             yield _beside_saving(question, size, _MEAN_TOKENS, "a reply")
 
 
@@ -90,22 +92,31 @@ def _answers(answered: Entries, asked: Entries, ungraded: Entries) -> Iterator[s
         yield (
             "Some answers were not checked." if shares else "The answers were not checked, so none is ranked."
         )
-    if len(shares) > 1 and min(shares.values()) == 1 and not unchecked:
+    by_file = {name: share for name, share in shares.items() if answered[name].is_by_file}
+    shares = {name: share for name, share in shares.items() if name not in by_file}
+    if len(shares) > 1 and min(shares.values()) == 1 and not (unchecked or by_file):
         yield f"{'Both' if len(shares) == 2 else f'All {len(shares)}'} backends that ran answered right."
     elif shares and max(shares.values()) > 0:
-        by_count: dict[str, list[str]] = {}
-        for name in sorted(shares, key=lambda name: -shares[name]):
-            by_count.setdefault(answered[name].text, []).append(name)
-        counts = list(by_count.items())
-        parts = [f"{_named(names)} {text}" for text, names in counts[:_MOST_NAMED]]
-        if rest := sum(len(names) for _, names in counts[_MOST_NAMED:]):
-            parts.append(f"{formats.count(rest, 'other')} did no better")
-        yield f"Answered: {'; '.join(parts)}."
+        yield f"Answered: {_counts(shares, answered)}."
     elif shares:
-        yield "No backend answered right."
+        yield f"No backend answered right{' by line' if by_file else ''}."
+    if by_file:
+        yield f"Scored by file, which is far easier: {_counts(by_file, answered)}."
     for state, words in (("failed", "Failed"), ("incomplete", "Incomplete")):
         if names := [name for name, entry in asked.items() if entry.state == state]:
             yield f"{words}: {_named(names)}."
+
+
+def _counts(shares: Mapping[str, float], answered: Entries) -> str:
+    by_count: dict[str, list[str]] = {}
+    for name in sorted(shares, key=lambda name: -shares[name]):
+        partial = "".join(f" ({mark.text})" for mark in answered[name].marks if mark.kind == "some_repos")
+        by_count.setdefault(answered[name].text + partial, []).append(name)
+    counts = list(by_count.items())
+    parts = [f"{_named(names)} {text}" for text, names in counts[:_MOST_NAMED]]
+    if rest := sum(len(names) for _, names in counts[_MOST_NAMED:]):
+        parts.append(f"{formats.count(rest, 'other')} did no better")
+    return "; ".join(parts)
 
 
 def _nearest(lead: Lead) -> tuple[str, Entry]:

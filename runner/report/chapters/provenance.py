@@ -2,12 +2,13 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from runner.report import cell_lists
 from runner.report.method.as_measured import own_programs
 from runner.results.samples import Samples, Series
 from runner.results.selection import whole
+from runner.spec.backend import Transport
 from runner.store.reader import Results
 from runner.store.records import Cell, CellName, Run
 from runner.tables import formats
@@ -59,17 +60,18 @@ def _agent_caps(every: Sequence[Series]) -> Iterator[tuple[CellName, str]]:
 def backends(samples: Samples) -> tuple[Grid, ...]:
     results = samples.results
     cells = [cell for cell in results.cells.values() if cell.version]
-    transports: dict[str, list[str]] = defaultdict(list)
+    protocols: dict[str, dict[Transport, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for series in samples.series:
         if series.transport:
-            name = formats.TRANSPORTS[series.transport]
-            protocols = [s.protocol for s in series.sessions if s.protocol and series.transport != "command"]
-            transports[series.cell.backend] += [f"{name} ({protocol})" for protocol in protocols] or [name]
+            known = (
+                each.protocol for each in series.sessions if each.protocol and series.transport != "command"
+            )
+            protocols[series.cell.backend][series.transport].update(dict.fromkeys(known))
     lines = {
         cell.name: (
             cell.backend,
             ", ".join(cell.versions),
-            _fullest(transports[cell.backend]),
+            _transports(protocols[cell.backend]),
             f"{len(cell.packages):,}" if cell.packages else "",
             ", ".join(own_programs(results, cell)),
         )
@@ -81,11 +83,9 @@ def backends(samples: Samples) -> tuple[Grid, ...]:
     return cell_lists.grid(headings, lines.items(), listed if any(cell.packages for cell in cells) else ())
 
 
-def _fullest(transports: Iterable[str]) -> str:
-    """A transport whose protocol is known in one session needs no second mention without it."""
-    used = dict.fromkeys(transports)
-    fullest = (name for name in used if not any(other.startswith(f"{name} (") for other in used))
-    return ", ".join(fullest) or "none used"
+def _transports(protocols: Mapping[Transport, Iterable[str]]) -> str:
+    named = ((formats.TRANSPORTS[transport], ", ".join(known)) for transport, known in protocols.items())
+    return ", ".join(f"{name} ({known})" if known else name for name, known in named) or "none used"
 
 
 def packages(results: Results) -> tuple[Grid, ...]:

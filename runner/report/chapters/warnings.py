@@ -209,8 +209,13 @@ def _by_first_calls(winners: Mapping[Question, Lead]) -> str:
 
 
 def _winners(questions: Sequence[Question]) -> str:
-    leads = ((each, each.winner(value)) for each in questions for value in (TIME, each.size))
-    return formats.listing((f"{lead.leader} for {each.name}" for each, lead in leads if lead), 3, "; ")
+    named = (
+        f"{lead.leader} on {measure} for {question.name}"
+        for question in questions
+        for measure, value in (("time", TIME), ("tokens", question.size))
+        if (lead := question.winner(value))
+    )
+    return formats.listing(named, 3, "; ")
 
 
 def _in_doubt(doubted: Mapping[Question, Lead], winners: Mapping[Question, Lead], why: str) -> str:

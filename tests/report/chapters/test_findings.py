@@ -158,3 +158,12 @@ def test_a_competitor_on_the_keys_engine_is_named_in_the_summary_and_beside_its_
     named = "Built on the same engine as the answer key, which favours them: own, wrapper (checker)."
     assert report.summary[-1].sentences == (named,)
     assert [named in chapter.grids[0].notes for chapter in report.chapters] == [True, False]
+
+
+def test_a_tool_that_gives_only_files_is_set_apart(bench):
+    bench.cell("files", timed(1, scores={"by_file": 1}))
+    bench.cell("x", timed(10))
+    bench.cell("y", timed(30))
+    answers, by_file, time = said(bench)
+    assert (answers, by_file) == ("Answered: x and y 1/1.", "Scored by file, which is far easier: files 1/1.")
+    assert time.startswith("x is fastest of those ranked: the next, y,")

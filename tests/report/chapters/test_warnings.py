@@ -96,7 +96,10 @@ def test_a_winner_has_not_met_a_backend_without_results(bench, state):
     bench.cell("y", timed(30))
     bench.cell("z", state=state, reason="exit 3")
     (lacking,) = warnings(bench)
-    assert "z on r, ask. These winners stand only against what was measured: x for find in ask." in lacking
+    assert (
+        "z on r, ask. These winners stand only against what was measured: x on time for find in ask."
+        in lacking
+    )
 
 
 def test_a_blind_control_raises_no_warning(bench):
