@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from runner.report.chapters.disturbances import floor_noise, foreign_load
-from runner.results.numbers import lacks_ready_times, observe
+from runner.results.numbers import lacks_ready_times
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value
@@ -15,6 +15,7 @@ from runner.spec.metrics import READY, TIME, Metric
 from runner.stats import estimates
 from runner.stats.estimates import Ratio
 from runner.tables import states
+from runner.tables.observations import observe
 
 # Two runs differ by more than either one's samples show: clock speed, neighbours, caches. See docs/comparing.md.
 QUIET_DRIFT = 1.15

@@ -12,7 +12,6 @@ from runner.spec.agent import ENDINGS, REFERENCE
 from runner.spec.case import Case
 from runner.spec.layout import Value
 from runner.spec.metrics import READY, Metric, Needs, metric_of
-from runner.stats.estimates import Observations
 
 # What a backend was scored by, where cases expect lines: "file" if it gave only files. Otherwise "expected".
 Level = Literal["expected", "file", "mixed"]
@@ -70,16 +69,6 @@ def figures(samples: Samples, slices: Sequence[Slice], value: Value, session: in
         return np.asarray(means[~np.isnan(means)])
     rows, numbers = counted(samples, slices, value)
     return numbers if session is None else np.asarray(numbers[samples.columns["session"][rows] == session])
-
-
-def observe(samples: Samples, part: Slice, value: Value) -> tuple[Array, Observations]:
-    """The rows that count, and their numbers with how they were taken."""
-    rows, numbers = counted(samples, [part], value)
-    cases, batches, sessions, rounds = (
-        samples.columns[name][rows] for name in ("question", "batch", "session", "round")
-    )
-    once = is_read_once([part], value)
-    return rows, Observations(numbers, cases, batches, sessions, rounds, part.series.shares_process, once)
 
 
 def level(samples: Samples, slices: Sequence[Slice]) -> Level:

@@ -21,6 +21,7 @@ from runner.tables.comparing.eligibility import Question, group_of, questions
 from runner.tables.entries import lanes
 from runner.tables.entries.summaries import unmeasured
 from runner.tables.model import Entry, Mark
+from runner.tables.observations import observe
 from runner.tables.wording import entries, marks
 
 
@@ -76,7 +77,7 @@ class Comparison:
             )
             if shared:
                 picks = np.array([pick for _, pick in shared])
-                counted, observed = numbers.observe(self._samples, Slice(part.series, picks), self._value)
+                counted, observed = observe(self._samples, Slice(part.series, picks), self._value)
                 # Cases come in the order of their ids, so a case has the same code for every backend.
                 codes = np.cumsum(np.diff(observed.cases, prepend=observed.cases[0]) != 0)
                 rows.append(counted)

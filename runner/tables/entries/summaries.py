@@ -14,6 +14,7 @@ from runner.stats import estimates
 from runner.tables import formats, states
 from runner.tables.entries import lanes
 from runner.tables.model import Cause, Entry, Mark
+from runner.tables.observations import observe
 from runner.tables.wording import entries, headings, marks
 
 
@@ -83,7 +84,7 @@ def _interval(
         rows, values = numbers.counted(samples, slices, value)
         cases = samples.columns["question"][rows]
     else:
-        parts = [numbers.observe(samples, part, value)[1] for part in slices]
+        parts = [observe(samples, part, value)[1] for part in slices]
         ends = estimates.summary_interval([part for part in parts if len(part.values)], statistic, figure)
         return ends, marks.INTERVAL if ends else marks.TOO_FEW
     ends = estimates.case_interval(values, cases, statistic, figure, of_shares=metric.is_share)
