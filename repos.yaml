@@ -8,6 +8,7 @@ repos:
       pypi: flask==3.1.2
       sha256: bf656c15c80190ed628ad08cdfd3aaa35beb087855e2f494910aa3774cc4fd87
     language: python
+    family: flask
 
   ripgrep:
     about: A Rust workspace of several crates.
