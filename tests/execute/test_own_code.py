@@ -154,3 +154,15 @@ def test_a_local_package_is_installed_again_once_it_has_changed(project):
 def test_a_listed_path_that_is_missing_is_named(project):
     project.write({"a": project.command_backend(depends_on=["gone"])})
     assert f'"depends_on" lists {project.folder}/gone' in project.run()[0]["reason"]
+
+
+def test_a_kept_result_of_the_users_own_tool_says_so_until_it_is_measured_again(project):
+    project.write({"a": project.command_backend()})
+    day = project.run()[0]["date"][:10]
+    ran = project.cli(project.path, "--out", project.out)
+    for text in (ran.stdout, (project.out / "report.md").read_text()):
+        said = " ".join(text.replace("\\", "").split())
+        assert f"a on small (ask): measured on {day}" in said
+        assert "kept, as no change to your own tool was noticed; --fresh measures it again" in said
+    project.run(fresh=True)
+    assert project.remarks("a") == []

@@ -121,3 +121,19 @@ def test_cases_inside_the_repo_are_not_searched(project, kept_in):
     project.write({"a": backend}, {"cases": sources[kept_in]}, repos={"small": {"source": {"path": "."}}})
     assert [row["reply"].split() for row in project.run()] == [["./src/alpha.py"]]
     assert [row["reply"].split() for row in project.run(fresh=True)] == [["./src/alpha.py"]]
+
+
+def test_validate_the_run_and_the_report_name_what_is_left_out(project):
+    table = "query,repo,expected\nalpha_one,small,a.py\nx,Smal,\ny,Smal,\nTotal,,\n"
+    (project.repo / "my [1].csv").write_text(table)
+    project.write({"a": project.command_backend()}, {"cases": "repo/my [1].csv"})
+    said = [project.cli("validate", project.path).stderr, project.cli(project.path, "--out", "out").stdout]
+    for text in (*said, (project.out / "report.md").read_text()):
+        for words in (
+            "1 row is left out as a spreadsheet's total (line 5)",
+            '2 rows are left out, as the matrix does not give the scenario the repo Smal; did you mean "small"?',
+            '"expected" is not read as an expectation',
+            "1 file(s) of cases left out of the copies of small (my [1].csv)",
+        ):
+            assert words in " ".join(text.replace("\\", "").split())
+    assert [row["grade"] for row in project.rows()] == [None]

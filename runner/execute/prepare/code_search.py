@@ -131,7 +131,8 @@ class CodeSearch:
         self._programs(words if is_shell else _WORD.findall(first_line))
         if is_shell or file.suffix == ".py" or "python" in first_line:
             self._note_modules(text)
-            self._note_folders(file, text if is_shell else " ".join(re.findall(r".*sys\.path.*", text)))
+            lines = (line for line in text.splitlines() if is_shell or "sys.path" in line)
+            self._note_folders(file, " ".join(lines))
         for word in (word for word in words if "/" in word or word.endswith(SCRIPTS)):
             # `$(dirname "$0")/tool` leaves a word that only looks absolute.
             for start in (f"{file.parent}/{word}", *([word] if word.startswith("/") else ())):
