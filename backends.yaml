@@ -4,6 +4,7 @@
 include:
   - backends/ast-grep.yaml
   - backends/blind.yaml
+  - backends/clangd.yaml
   - backends/code-context.yaml
   - backends/code-index-mcp.yaml
   - backends/code-review-graph.yaml
@@ -15,11 +16,19 @@ include:
   - backends/fts5.yaml
   - backends/git-grep.yaml
   - backends/go-types.yaml
+  - backends/gopls.yaml
   - backends/graphify.yaml
   - backends/javac.yaml
+  - backends/jdtls.yaml
+  - backends/jedi-language-server.yaml
   - backends/lean-ctx.yaml
+  - backends/pyrefly.yaml
+  - backends/pyright.yaml
   - backends/ripgrep.yaml
+  - backends/rust-analyzer.yaml
   - backends/scip-python.yaml
   - backends/scip-rust.yaml
   - backends/scip-typescript.yaml
   - backends/serena.yaml
+  - backends/ty.yaml
+  - backends/typescript-language-server.yaml

@@ -52,15 +52,17 @@ def command(*argv: str) -> dict[str, Any]:
     return {"tasks": {"ask": {"run": argv}}}
 
 
-def echo_spec(size: int, *, rival: bool) -> float:
-    echo = {"server": {"run": ECHO_SERVER}, "tasks": {"ask": {"call": "echo", "args": {"size": size}}}}
+def echo_spec(size: int, *, rival: bool = False, lsp: bool = False) -> float:
+    server = {"run": (*ECHO_SERVER, "lsp"), "speaks": "lsp"} if lsp else {"run": ECHO_SERVER}
+    echo = {"server": server, "tasks": {"ask": {"call": "echo", "args": {"size": size}}}}
     slow = {"slow": command("sleep", "0.1")} if rival else {}
     return reported({"echo": echo, **slow}, runs=CALLS, slow={"over": 0.05, "runs": 12})
 
 
-def bare_pipe(size: int) -> float:
-    """A write, and blocking reads up to the newline, on a pipe as wide as bench-run's."""
-    with subprocess.Popen(ECHO_SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+def bare_pipe(size: int, *, lsp: bool = False) -> float:
+    """A write, and blocking reads up to the reply's end, on a pipe as wide as bench-run's."""
+    argv = (*ECHO_SERVER, "lsp") if lsp else ECHO_SERVER
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdin
         assert server.stdout
         requests, replies = server.stdin.fileno(), server.stdout.fileno()
@@ -68,11 +70,13 @@ def bare_pipe(size: int) -> float:
         times = []
         for number in range(CALLS):
             call = {"name": "echo", "arguments": {"size": size}}
-            request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": call}
-            line = json.dumps(request, separators=(",", ":")).encode() + b"\n"
+            method, params = ("echo", {"size": size}) if lsp else ("tools/call", call)
+            request = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+            body = json.dumps(request, separators=(",", ":")).encode()
+            line = b"Content-Length: %d\r\n\r\n%s" % (len(body), body) if lsp else body + b"\n"
             began = time.perf_counter_ns()
             os.write(requests, line)
-            while not os.read(replies, 1 << 16).endswith(b"\n"):
+            while not os.read(replies, 1 << 16).endswith(b"}\n"):  # It ends its LSP replies so too.
                 pass
             times.append((time.perf_counter_ns() - began) / 1e6)
     return median(times)
@@ -141,9 +145,12 @@ def main() -> int:
     for size, label in ((100, "100 B"), (200_000, "200 KB")):
         pipe, spec = partial(bare_pipe, size), partial(echo_spec, size)
         figures += [
-            compare(f"MCP call, {label} / bare pipe", partial(spec, rival=False), pipe, "ms", 1.3),
+            compare(f"MCP call, {label} / bare pipe", spec, pipe, "ms", 1.3),
             compare("The same, beside a 100 ms rival", partial(spec, rival=True), pipe, "ms", 1.3),
             compare("The mcp SDK's call / bare pipe", lambda: asyncio.run(through_sdk(size)), pipe, "ms"),  # noqa: B023
+            compare(
+                f"LSP call, {label} / bare pipe", partial(spec, lsp=True), partial(pipe, lsp=True), "ms", 1.3
+            ),
         ]
     true, sleep = ({"tool": command(*argv)} for argv in (["/bin/true"], ["sleep", "0.064"]))
     figures += [

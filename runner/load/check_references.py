@@ -43,15 +43,9 @@ def check_backend(backend: Map, defined: Defined) -> Iterator[Fault]:
 
 def _check_protocol(server: list[Map], actions: list[Map]) -> Iterator[Fault]:
     if _all(server, "speaks") == ["lsp"]:
-        calls = [action for action in actions if "call" in action]
         for key in _keys(server):
             if key in ("url", "protocol"):
                 yield Fault(key.place, f'"{key}" is for MCP servers; a language server is started with "run"')
-        for key in _keys(_all(calls, "reply")):
-            if key == "locations":
-                yield Fault(
-                    key.place, "bench-run itself reads a language server's locations; remove this key"
-                )
         return
     for key in _keys([*server, *_all(server, "ready"), *actions]):
         if key in ("at", "initialize", "settings", "projects", "notification"):

@@ -15,6 +15,8 @@ from runner.spec.backend import Server
 from runner.spec.placeholders import render, render_json
 from runner.transport.session import Session, open_session
 
+MOST_PROJECTS = 50  # Tests and examples come last.
+
 
 def start_server(server: Server, workspace: Workspace, tree: ProcessTree, timeout: float) -> Session:
     values = workspace.values()
@@ -52,6 +54,5 @@ def first_documents(corpus: Corpus, markers: Sequence[str]) -> list[str]:
     for file in sorted(files_in(corpus.language, files), key=is_peripheral):
         folders = PurePosixPath(file).parents if projects else ()
         project = next((folder for folder in folders if folder in projects), None)
-        if not (chosen and is_peripheral(file)):
-            chosen.setdefault(project, file)
-    return list(chosen.values())
+        chosen.setdefault(project, file)
+    return list(chosen.values())[:MOST_PROJECTS]

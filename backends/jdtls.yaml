@@ -1,0 +1,61 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+include: [../tasks.yaml]
+
+backends:
+  jdtls:
+    about: Eclipse's language server for Java. The repo's dependencies are not downloaded.
+    languages: [java]
+    install: {conda: [jdtls=1.57.0, openjdk=25]}
+    version: {run: [sh, -c, 'ls "$0/conda-meta"', "{{ install.conda }}"], match: '^jdtls-([\d.]+)'}
+    caveat: The repo is one Eclipse project of all its source folders, since a Maven or Gradle import downloads.
+    env: {CONDA_PREFIX: "{{ install.conda }}"}
+    files:
+      project.sh: |
+        echo '<projectDescription><name>repo</name><natures>
+          <nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>' > .project
+        roots=$(find . -type d -path '*/src/*/java' -prune | sort | cut -c3- | sed 's/&/\&amp;/g')
+        [ -n "$roots" ] || { [ -d src ] && roots=src; }
+        {
+          echo '<classpath><classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/>'
+          echo "$roots" | sed 's|.*|<classpathentry kind="src" excluding="module-info.java" path="&"/>|'
+          echo '<classpathentry kind="output" path=".classes"/></classpath>'
+        } > .classpath
+    server:
+      speaks: lsp
+      run: [sh, -c, 'sh "$HOME/project.sh" && exec jdtls -data "$HOME/data" -configuration "$HOME/configuration"']
+      initialize:
+        initializationOptions:
+          settings: &settings
+            java:
+              import: {maven: {enabled: false}, gradle: {enabled: false}}
+              autobuild: {enabled: false}
+              telemetry: {enabled: false}
+              symbols: {includeSourceMethodDeclarations: true}
+      settings: *settings
+      ready: {notification: language/status, match: ServiceReady}
+    tasks:
+      go-to-definition:
+        call: textDocument/definition
+        at: &at {file: "{{ case.file }}", line: "{{ case.line }}", column: "{{ case.column }}"}
+      find-uses:
+        call: textDocument/references
+        at: *at
+      find-callers:
+        first: [{call: textDocument/prepareCallHierarchy, at: *at, pick: {select: "@"}}]
+        call: callHierarchy/incomingCalls
+        args: {item: "{{ picked }}"}
+      find-symbol:
+        call: workspace/symbol
+        args: {query: "{{ case.symbol }}"}
+      references:
+        first:
+          - call: textDocument/documentSymbol
+            at: &file {file: "{{ case.file }}"}
+            pick: {select: "[@, [].children[]][]", when: 'picked.name.split("(")[0].split("<")[0] == case.symbol'}
+        call: textDocument/references
+        at: *file
+        args: {position: "{{ picked.selectionRange.start }}"}
+      file-overview:
+        call: textDocument/documentSymbol
+        at: *file
+        reply: {drop: ['^{{ case.file | regex_escape }}:']} # The server does not repeat the path.
