@@ -71,6 +71,7 @@ def resolve_variants(holders: Holders, kind: str, unread: set[str], faults: list
         elif resolve(parent, (*chain, parent)):
             base = holders[parent][parent]
             merged = _merge(base, spread(node, base), ())
+            _drop_unserved(merged, node)
             del merged["extends"]
             holders[name][name] = merged
             families[name] = families[parent]
@@ -80,6 +81,16 @@ def resolve_variants(holders: Holders, kind: str, unread: set[str], faults: list
     for name in holders:
         resolve(name, (name,))
     return families
+
+
+def _drop_unserved(merged: Map, variant: Map) -> None:
+    """Without its parent's server, a variant has none of the calls to it, however many the parent gains."""
+    tasks, own = merged.get("tasks"), variant.get("tasks", ())
+    if "server" in variant and "server" not in merged and isinstance(tasks, Map):
+        merged["tasks"] = Map(tasks.place)
+        merged["tasks"].update(
+            (name, task) for name, task in tasks.items() if name in own or not any(descend(task, "call"))
+        )
 
 
 def _merge(base: Node | None, variant: Map, path: tuple[str, ...]) -> Map:

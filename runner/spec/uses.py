@@ -75,6 +75,8 @@ def _name(node: nodes.Node | None) -> tuple[str, str | None] | None:
 def _names(node: nodes.Node) -> Iterator[tuple[str, str | None]]:
     if name := _name(node):
         yield name
+    elif isinstance(node, nodes.Getitem) and _name(node.node) == ("vars", None):
+        yield from _names(node.arg)  # Which of the vars it means is known only when it is filled.
     else:
         for child in node.iter_child_nodes():
             yield from _names(child)

@@ -62,6 +62,12 @@ def test_a_variant_inherits_whole_tasks_and_its_own_keys_reach_them_all(project)
     assert patterns == {"tool": ["old", "old"], "more": ["old", None, None], "other": ["new", None, "new"]}
 
 
+def test_a_variant_without_the_server_inherits_no_call_to_it(project):
+    parent = tool({"index": {"run": ["tool"]}, "find": FIND, "list": FIND})
+    command = {"extends": "tool", "server": None, "tasks": {"find": {"run": ["tool"]}}}
+    assert list(loaded(project, tool=parent, command=command).backends["command"].tasks) == ["index", "find"]
+
+
 @pytest.mark.parametrize(
     ("shared", "fault"),
     [
