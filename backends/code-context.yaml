@@ -26,5 +26,9 @@ backends:
         na: It has no tool for references.
       file-overview:
         na: It has no tool that lists a file's declarations.
+      go-to-definition: &no-names
+        na: It ranks chunks by their words, and follows no name to its declaration or its uses.
+      find-uses: *no-names
+      find-callers: *no-names
       search-text:
         na: It ranks chunks by their words, and has no literal search.

@@ -10,30 +10,50 @@ backends:
     artifacts: [.code-review-graph/graph.db]
     server:
       run: [code-review-graph, serve]
+    each_task: {except: [make-git-repo, index], error_if: '\A\{"status":"error"'}
     tasks:
       # Its update asks git what changed.
       make-git-repo:
         run: [sh, -c, "git init -q && git add -Af && git -c user.name=bench-run -c user.email=bench-run commit -q --allow-empty -m copy"]
       index:
-        run: [sh, -c, "if [ -d .code-review-graph ]; then exec code-review-graph update; else exec code-review-graph build; fi"]
+        run: [code-review-graph, build]
+        run_again: [code-review-graph, update]
       find-symbol:
         call: semantic_search_nodes_tool
         args: {query: "{{ case.symbol }}", limit: 10}
-        error_if: &review-graph-error '\A\{"status":"error"'
         traits: {case: insensitive, cap: 10 symbols}
         caveat: A ranked search over names and signatures, which also lists near matches.
       references:
         call: query_graph_tool
         args: {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
-        error_if: *review-graph-error
         empty_if: '\A\{"status":"(not_found|ambiguous)"'
         capped_if: '"results_omitted":[1-9]'
         traits: {cap: "1,000 calls"}
         caveat: Lists calls only; subclasses and other uses are separate queries. It finds a method only with its class, so it is told that too.
+      go-to-definition:
+        call: semantic_search_nodes_tool
+        args: {query: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', limit: 20}
+        reply:
+          ignore: ['\{"name":"(?!{{ case.symbol | regex_escape }}").*?"line_start"'] # Near matches.
+          locations: {pattern: '"file_path":"(?P<path>[^"]+)","line_start":(?P<line>\d+)'}
+        traits: {cap: 20 symbols}
+        caveat: A ranked search, which cannot be told where the name is used. Only whole matches are graded; all count as tokens.
+      find-uses:
+        call: query_graph_tool
+        args: &declared {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
+        capped_if: '"results_omitted":[1-9]'
+        reply: &edges {locations: {select: "edges[].{path: file_path, line: line}"}}
+        traits: {cap: "1,000 calls"}
+        caveat: Lists calls only; subclasses and other uses are separate queries.
+      find-callers:
+        call: query_graph_tool
+        args: *declared
+        capped_if: '"results_omitted":[1-9]'
+        reply: *edges
+        traits: {cap: "1,000 calls"}
       file-overview:
         call: query_graph_tool
         args: {pattern: file_summary, target: "{{ case.file }}", max_results: 1000}
-        error_if: *review-graph-error
         empty_if: '"result_count":0,'
       search-text:
         na: It has no text search.

@@ -3,7 +3,11 @@ include: [../tasks.yaml]
 
 backends:
   codedb:
-    about: codedb keeps trigram, word and outline indexes, and serves them over MCP. No registry has it; supply the program.
+    about: codedb keeps trigram, word and outline indexes, and serves them over MCP.
+    # This install is untried. Its script downloads the binary from the makers' releases.
+    install: {npm: [codedeebee@0.2.5823], scripts: true, optional: true}
+    # The package's own command starts Node.js first.
+    programs: {codedb: "{{ install.npm }}/node_modules/codedeebee/vendor/codedb"}
     version: {run: [codedb, --version], match: 'codedb ([\d.]+)'}
     vars: {cap: 10000} # The most that it allows.
     env:
@@ -49,6 +53,33 @@ backends:
         args: {word: "{{ case.symbol }}"}
         reply: {drop: *codedb-dress}
         caveat: Lists every line that holds the word, in comments and documents too.
+      go-to-definition:
+        call: codedb_symbol
+        args: {name: "{{ case.symbol }}"}
+        empty_if: '^no results for'
+        reply: {drop: *codedb-dress, ignore: ['  // .*', '^.* \(import\).*']}
+        caveat: Looks the name up, and cannot be told where it is used.
+      # Its patterns know no \b.
+      find-uses:
+        call: codedb_search
+        args:
+          query: '{{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}([^A-Za-z0-9_]|$)'
+          regex: true
+          max_results: "{{ vars.cap | int }}"
+        empty_if: '^0 results for '
+        capped_if: &truncated '^10000 results for |\d+ truncated\)'
+        reply: &matching-lines {drop: *codedb-dress, locations: {pattern: '^  (?P<path>.+?):(?P<line>\d+): '}}
+        caveat: &by-name A search for the name, which cannot tell whose a shared name is.
+      find-callers:
+        call: codedb_search
+        args:
+          query: '{{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}[(<]'
+          regex: true
+          max_results: "{{ vars.cap | int }}"
+        empty_if: '^0 results for '
+        capped_if: *truncated
+        reply: *matching-lines
+        caveat: *by-name
       file-overview:
         call: codedb_outline
         args: {path: "{{ case.file }}"}
@@ -66,9 +97,6 @@ backends:
         capped_if: '^✓ (50|200) results for ' # Older versions ignore --max-results, and stop at 50.
         traits: {cap: "200 lines, or 50 in older versions"}
         reply: {drop: ['^✓ (loaded snapshot|indexed) .*\n', '  (⚡ )?[\d.]+(ns|µs|ms|s)$'], ignore: ['^✓ .*', ':\d+  .*']}
-      find-symbol: null
-      references: null
-      file-overview: null
 
   codedb-paths:
     extends: codedb-cli

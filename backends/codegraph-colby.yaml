@@ -16,14 +16,14 @@ backends:
     artifacts: [.codegraph/codegraph.db, {path: .codegraph/codegraph.db-wal, compare: false}]
     server:
       run: [codegraph, serve, --mcp]
+    each_task: {except: [index], error_if: No CodeGraph project is loaded}
     tasks:
       index:
-        # It has one command for the first build and another for later ones; neither does the other's job.
-        run: [sh, -c, "if [ -d .codegraph ]; then exec codegraph sync .; else exec codegraph init --yes .; fi"]
+        run: [codegraph, init, --yes, .]
+        run_again: [codegraph, sync, .]
       find-symbol:
         call: codegraph_search
         args: {query: "{{ case.symbol }}"}
-        error_if: &colby-no-index 'No CodeGraph project is loaded'
         empty_if: '\ANo results found'
         reply: {ignore: ['^(`|\*\*).*']} # Names and signatures.
         traits: {case: insensitive, cap: 10 symbols}
@@ -31,14 +31,41 @@ backends:
       references:
         call: codegraph_callers
         args: {symbol: "{{ case.symbol }}", file: "{{ case.file }}", limit: 100}
-        error_if: *colby-no-index
         empty_if: '\A(No callers found|Symbol ".*" not found)'
         capped_if: '\(100 found\)'
+        traits: {cap: 100 callers}
+      go-to-definition:
+        # Of several definitions, those that its graph has the file of the use call; failing that, all.
+        first:
+          - call: codegraph_callers
+            args: {symbol: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', limit: 100}
+            pick:
+              pattern: |-
+                {% set called = "\\n(- .*\\n)*?- .* - " ~ case.file | regex_escape ~ ":" -%}
+                ^\*\*.* — (?P<file>.+):(?P<line>\d+){{ called }}|\A(?![\s\S]* — .+:\d+{{ called }})
+              limit: 20
+        call: codegraph_node
+        args:
+          symbol: "{{ case.symbol }}"
+          file: "{{ picked.file or none }}"
+          line: "{{ picked.line | int if picked.line else none }}"
+        reply: {locations: {pattern: '^(\*\*Location:\*\*|- `.*` \(\w+\) —) (?P<path>.+):(?P<line>\d+)$'}}
+      find-uses:
+        call: codegraph_callers
+        args: &declared {symbol: "{{ case.qualified }}", file: "{{ case.file }}", limit: 100}
+        capped_if: '\(100 found\)'
+        reply: {lines: false, locations: &listed {pattern: '^- .* - (?P<path>.+):(?P<line>\d+)'}}
+        traits: {cap: 100 callers}
+        caveat: Gives the line of each function that uses the name, not that of the use.
+      find-callers:
+        call: codegraph_callers
+        args: *declared
+        capped_if: '\(100 found\)'
+        reply: {ignore: ['^.* — via import$'], locations: *listed}
         traits: {cap: 100 callers}
       file-overview:
         call: codegraph_node
         args: {file: "{{ case.file }}", symbolsOnly: true}
-        error_if: *colby-no-index
         empty_if: '\ANo indexed file matches'
       search-text:
         na: It has no text search.

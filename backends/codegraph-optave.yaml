@@ -4,6 +4,9 @@ include: [../tasks.yaml]
 backends:
   codegraph-optave:
     about: "@optave/codegraph parses the repo into a SQLite graph, and serves it over MCP. Installing it needs a C++ compiler."
+    caveat: >
+      Release 3.11.2 does not resolve Python's imports: on Flask it ties relative ones to __init__.py and drops the
+      others, so it misses most calls between folders. Later releases were not tried.
     install: {npm: ["@optave/codegraph@3.11.2"], conda: [nodejs=22.22.3], scripts: true}
     version: {run: [codegraph, --version]}
     env: {NO_UPDATE_CHECK: "1"}
@@ -26,6 +29,32 @@ backends:
         capped_if: '"hasMore": true'
         reply: {ignore: ['^ {6}"callees": \[\n[\s\S]*?^ {6}\]', '^ {6}"file": .*']}
         caveat: Lists only the calls that it can resolve. The reply also lists what the symbol calls, which counts as tokens but is not graded.
+      go-to-definition:
+        # Of several definitions, those that its graph has the file of the use call; failing that, all.
+        first:
+          - call: where
+            args: {target: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', limit: 1000}
+            pick:
+              pattern: |-
+                {% set named = '^ {6}"name": "(.*\\.)?' ~ case.symbol | regex_escape ~ '",\\n.*\\n' -%}
+                {% set called = '( {6}.*\\n)*? {10}"file": "' ~ case.file | regex_escape ~ '"' -%}
+                {{ named }} {6}"file": "(?P<file>.+)",\n{{ called }}|\A(?![\s\S]*{{ named ~ called }})
+              limit: 20
+        call: list_functions
+        args: {pattern: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', file: "{{ picked.file or none }}", limit: 1000}
+        reply:
+          ignore: ['^ {6}"name": "(?!(.*\.)?{{ case.symbol | regex_escape }}").*(\n {6}.*)*'] # Longer names.
+          locations: {pattern: '^ {6}"file": "(?P<path>.+)",\n {6}"line": (?P<line>\d+)'}
+        caveat: Matches any part of a name. Only whole matches are graded; all count as tokens.
+      find-uses:
+        call: query
+        args: &declared {name: "{{ case.qualified }}", file: "{{ case.file }}", depth: 1, limit: 1}
+        reply: {lines: false, locations: &callers {select: "results[].callers[].{path: file, line: line}"}}
+        caveat: Gives the line of each function that uses the name, not that of the use.
+      find-callers:
+        call: query
+        args: *declared
+        reply: {locations: *callers}
       file-overview:
         call: brief
         args: {file: "{{ case.file }}"}

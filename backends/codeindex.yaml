@@ -24,11 +24,44 @@ backends:
         call: find_references
         args: {repo: "{{ repo.dir }}", name: "{{ case.symbol }}"}
         caveat: Matches by name, and also lists the documents that mention it.
+      go-to-definition:
+        call: find_symbol
+        args: {repo: "{{ repo.dir }}", namePath: '{{ case.qualified | replace("::", "/") | replace(".", "/") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}'}
+        reply: &lines {locations: {select: "[].{path: file, line: line}"}}
+        caveat: Looks the name up, and cannot be told where it is used.
+      find-uses:
+        call: grep
+        args:
+          repo: "{{ repo.dir }}"
+          pattern: '^\s*([^\s#/*].*)?{{ "(\\.|::)" if case.qualified != case.symbol and repo.language != "java" else "\\b" }}{{ case.symbol | regex_escape }}\b'
+          globs: &sources ['**/*.{{ "{ts,tsx,js,jsx}" if "script" in repo.language else case.file.rpartition(".")[2] }}']
+          maxHits: 100000
+        reply: *lines
+        caveat: &by-name A search for the name, which cannot tell whose a shared name is.
+      find-callers:
+        call: grep
+        args:
+          repo: "{{ repo.dir }}"
+          pattern: '^\s*([^\s#/*].*)?{{ "(\\.|::)" if case.qualified != case.symbol and repo.language != "java" else "\\b" }}{{ case.symbol | regex_escape }}(::)?[(<]'
+          globs: *sources
+          maxHits: 100000
+        reply: *lines
+        caveat: *by-name
       file-overview:
         call: symbols_overview
         args: {repo: "{{ repo.dir }}", file: "{{ case.file }}"}
       list-symbols:
         run: [codeindex, symbols, --repo, "{{ repo.dir }}"]
+
+  codeindex-graph:
+    extends: codeindex
+    about: codeindex, asked for callers through its call graph in place of its text search.
+    tasks:
+      find-callers:
+        call: callers
+        args: {pattern: null, globs: null, maxHits: null, name: "{{ case.symbol }}"}
+        reply: {locations: {select: "callers[].{path: file, line: line}"}}
+        caveat: Takes only a name, so it cannot be told which of several is meant.
 
   codeindex-concise:
     extends: codeindex
@@ -68,5 +101,9 @@ backends:
         args: {}
         metrics: {engine_ms: '^engine_ms: ([\d.]+)$'}
         reply: {block: 1}
+      go-to-definition: &not-asked
+        na: The adapter has no call for it.
+      find-uses: *not-asked
+      find-callers: *not-asked
       file-overview: null
       list-symbols: null

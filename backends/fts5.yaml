@@ -14,6 +14,10 @@ backends:
         run: ["{{ python }}", -I, "{{ here }}/adapters/fts5.py", "{{ home }}/index.db", index, --tokenizer, "{{ vars.tokenizer }}"]
       find-symbol:
         na: It cannot tell a declaration from a mention.
+      go-to-definition: &no-names
+        na: It names files, and cannot tell a declaration, a use or a call from a mention.
+      find-uses: *no-names
+      find-callers: *no-names
       search-text:
         call: search
         args: {query: "{{ case.query }}"}

@@ -9,6 +9,10 @@ backends:
     tasks:
       index:
         na: It keeps no index.
+      go-to-definition: &no-names
+        na: Its patterns would be those of ripgrep, which stands for text search here.
+      find-uses: *no-names
+      find-callers: *no-names
       search-text:
         run: [git, grep, --no-index, -I, --files-with-matches, --fixed-strings, -e, "{{ case.query }}"]
         ok_exit: [0, 1]

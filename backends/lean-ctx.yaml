@@ -4,6 +4,7 @@ include: [../tasks.yaml]
 backends:
   lean-ctx:
     about: lean-ctx serves regex search, a symbol graph and BM25 over MCP, in replies that are shaped for a model.
+    # Its Linux wheel needs glibc 2.35.
     install: {pypi: [thinkery-leanctx-engine==3.11.4]}
     # The package's own command is a Python script that hashes this binary at every start.
     programs: {lean-ctx: "{{ install.site_packages }}/thinkery_leanctx_engine/bin/lean-ctx"}
@@ -38,10 +39,10 @@ backends:
       search-text:
         call: ctx_search
         args: {pattern: "{{ case.query | regex_escape }}", max_results: "{{ vars.cap | int }}", _nonce: "{{ nonce }}"}
-        error_if: '^\[Firewalled|\A(?![\s\S]*^\d+ matches )' # A digest, or a stub with no count.
+        error_if: &no-count '^\[Firewalled|\A(?![\s\S]*^\d+ matches )' # A digest, or a stub with no count.
         empty_if: '^0 matches for '
         capped_if: '^\(stopped at the max_results'
-        reply: {ignore: ['^(?!.+?:\d+ ).+', ':\d+ .*']} # All but the path that opens a matching line.
+        reply: &matching-files {ignore: ['^(?!.+?:\d+ ).+', ':\d+ .*']} # All but the path that opens a matching line.
         traits: {case: sensitive, match: substring, cap: 500 lines, skips: "files over 512 KB, and those that it takes for secrets"}
       search-ranked:
         call: ctx_search
@@ -52,8 +53,97 @@ backends:
         caveat: Without its embedding model, which is a separate download.
       find-symbol:
         call: ctx_search
-        args: {action: symbol, name: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
+        args:
+          # ripgrep's pattern. The symbol search of lean-ctx-graph can lose a short name among longer ones.
+          pattern: |-
+            {% set name = case.symbol | regex_escape -%}
+            {% if repo.language in ["java", "csharp"] -%}
+              \b(class|interface|enum|record|struct) {{ name }}\b|^[\w \t.<>\[\]?,@&]*(\b(void|bool|boolean|byte|char|short|int|long|float|double|decimal|string|object|[A-Z]\w*)|[\w?]>+|\])\?? {{ name }}([(<;]| [({=]|\s*$)
+            {%- elif repo.language in ["c", "cpp"] -%}
+              \b(struct|class|union|enum|namespace) (\w+ )?{{ name }}\s*([{:]|final|$)|(^#\s*define|\busing|^\}|\btypedef\b.*)[ \t*]+{{ name }}\b|^(\w[\w:<>,*& \t]*[ \t*&:])?{{ name }} *[(=;\[]|^[\w \t:<>,*&]*(\b(void|bool|char|short|int|long|float|double|auto|\w+_t|[A-Z]\w*|\w+::\w+)|\w[>*&]+) [*&]?{{ name }} *\(
+            {%- elif repo.language == "ruby" -%}
+              ^\s*(\w+ )?(def (self\.)?|class |module )(\w+::)*{{ name }}(\W|$)|^\s*{{ name }} *=[^=~>]
+            {%- else -%}
+              (^|.*\W)(def|class|fn|func|function|struct|enum|trait|type|interface|const|static|let|var)[ \t]+(\([^)]*\)[ \t]*)?{{ name }}\b|^{{ name }}[ \t]*(:.*)?=[^=]
+              {%- if "script" in repo.language %}|^\s+([a-z]+ )*{{ name }}(<.*>)?\(.*(\)(: .*)? \{|\): .*;)\s*$
+              {%- elif repo.language == "go" %}|^\t{{ name }}( +[\w.]+)? +={% endif %}
+            {%- endif %}
+          max_results: "{{ vars.cap | int }}"
+          _nonce: "{{ nonce }}"
+        error_if: *no-count
+        empty_if: '^0 matches for '
+        capped_if: '^\(stopped at the max_results'
+        reply: *matching-files
+        languages: [python, go, rust, typescript, javascript, java, csharp, c, cpp, ruby]
+        traits: {cap: 500 lines}
+        caveat: A pattern for how the repo's language declares a name.
+      references:
+        call: ctx_search
+        args: {pattern: '\b{{ case.symbol | regex_escape }}\b', max_results: "{{ vars.cap | int }}", _nonce: "{{ nonce }}"}
+        error_if: *no-count
+        empty_if: '^0 matches for '
+        capped_if: '^\(stopped at the max_results'
+        reply: *matching-files
+        traits: {cap: 500 lines}
+        caveat: Lists every line that holds the word, in comments and documents too. lean-ctx-graph asks its call graph.
+      go-to-definition:
+        # It looks in the file of the use first, and then everywhere.
+        first:
+          - call: ctx_search
+            args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file }}", _nonce: "{{ nonce }}"}
+            pick: {pattern: '\A(?s:.*?(?P<here>(#|::){{ case.symbol | regex_escape }}(@L| \()))?'}
+        call: ctx_search
+        args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file if picked.here else none }}", _nonce: "{{ nonce }}"}
         error_if: *lean-ctx-stub
+        capped_if: '(^  .+::.+\n){20}'
+        reply:
+          ignore: ['^(?!.*(#|::){{ case.symbol | regex_escape }}(@L| \()).+'] # Longer names that hold this one.
+          locations: {pattern: ['^(?P<path>[^#\n]+)#.+@L(?P<line>\d+)  \(', '^  (?P<path>.+?)::.+:L(?P<line>\d+)-\d+\)$']}
+        traits: {cap: 20 symbols}
+        caveat: Matches any part of a name. Only whole matches are graded; all count as tokens.
+      find-uses:
+        call: ctx_search
+        args:
+          pattern: '^\s*([^\s#/*].*)?{{ "(\\.|::)" if case.qualified != case.symbol and repo.language != "java" else "\\b" }}{{ case.symbol | regex_escape }}\b'
+          include: &sources '*.{{ "{ts,tsx,js,jsx}" if "script" in repo.language else case.file.rpartition(".")[2] }}'
+          max_results: "{{ vars.cap | int }}"
+          _nonce: "{{ nonce }}"
+        error_if: *no-count
+        capped_if: '^\(stopped at the max_results'
+        reply: &matching-lines {locations: {pattern: '^(?P<path>.+?):(?P<line>\d+) '}}
+        traits: {cap: 500 lines}
+        caveat: &by-name A search for the name, which cannot tell whose a shared name is.
+      find-callers:
+        call: ctx_search
+        args:
+          pattern: '^\s*([^\s#/*].*)?{{ "(\\.|::)" if case.qualified != case.symbol and repo.language != "java" else "\\b" }}{{ case.symbol | regex_escape }}(::)?[(<]'
+          include: *sources
+          max_results: "{{ vars.cap | int }}"
+          _nonce: "{{ nonce }}"
+        error_if: *no-count
+        capped_if: '^\(stopped at the max_results'
+        reply: *matching-lines
+        traits: {cap: 500 lines}
+        caveat: *by-name
+      file-overview:
+        call: ctx_read
+        args: {path: "{{ case.file }}", mode: signatures, fresh: true, _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        caveat: Returns a short file whole.
+
+  lean-ctx-graph:
+    extends: lean-ctx
+    about: lean-ctx, asked through its symbol index and its call graph in place of its text search.
+    each_task:
+      except: [index, search-text, search-ranked, go-to-definition, find-uses, file-overview]
+      args: {pattern: null, include: null, max_results: null}
+      error_if: *lean-ctx-stub
+      capped_if: null
+      traits: null
+    tasks:
+      find-symbol:
+        call: ctx_search
+        args: {action: symbol, name: "{{ case.symbol }}"}
         empty_if: '^No matching symbol'
         capped_if: '(^  .+::.+\n){20}' # It cuts the list off in silence.
         reply: {ignore: ['^ *\d+\|.*']} # Source lines.
@@ -61,16 +151,17 @@ backends:
         caveat: Matches any part of a name, and adds the source of each match when there are few.
       references:
         call: ctx_callgraph
-        args: {action: callers, symbol: "{{ case.symbol }}", _nonce: "{{ nonce }}"}
-        error_if: *lean-ctx-stub
+        args: &callers {action: callers, symbol: "{{ case.symbol }}"}
         empty_if: '^No callers found'
         reply: {ignore: ['⇒ .*']} # The file of the callee.
         caveat: Lists calls only, not imports or uses as a type or value.
-      file-overview:
-        call: ctx_read
-        args: {path: "{{ case.file }}", mode: signatures, fresh: true, _nonce: "{{ nonce }}"}
-        error_if: *lean-ctx-stub
-        caveat: Returns a short file whole.
+      find-callers:
+        call: ctx_callgraph
+        args: *callers
+        reply:
+          ignore: ['^.*  ⇒ (?!{{ case.file | regex_escape }} ).*'] # Calls that it ties to another file's function.
+          locations: {pattern: '^  (?P<path>.+) → .*  \(L(?P<line>\d+)\)'}
+        caveat: Takes only a name. Calls that it ties to another file are not graded; all count as tokens.
 
   lean-ctx-cli:
     extends: lean-ctx
@@ -88,10 +179,6 @@ backends:
         caveat: >
           Its daemon is turned off, by an undocumented variable, because it replays answers and the command has
           no way round that. Each call then reads the repo anew. lean-ctx-cli-cached is the command with its daemon.
-      search-ranked: null
-      find-symbol: null
-      references: null
-      file-overview: null
 
   lean-ctx-cached:
     extends: lean-ctx
@@ -107,12 +194,14 @@ backends:
     env: {__LEAN_CTX_NO_DAEMON: null}
     tasks:
       # Without a build, its daemon makes one while it is timed. Without a socket, each call waits 3 s for the daemon.
+      # On macOS the socket lies under Library/Application Support, which leaves less room for the home.
       index:
         run:
           - sh
           - -c
           - |
-            test "$(printf %s "$HOME" | wc -c)" -lt 70 && exec lean-ctx index build
+            [ "$(uname)" = Darwin ] && most=54 || most=69
+            test "$(printf %s "$HOME" | wc -c)" -le $most && exec lean-ctx index build
             echo "the path is too long for its daemon's socket; set BENCH_RUN_CACHE to a shorter one" >&2
             exit 1
       search-text: {caveat: null}

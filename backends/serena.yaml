@@ -4,6 +4,9 @@ include: [../tasks.yaml]
 backends:
   serena:
     about: Serena answers over MCP from a live language server, and keeps each file's symbols in a cache.
+    caveat: >
+      Its language server follows the repo's own settings and has no dependencies installed. It finds no use in a file
+      that those settings leave out, such as most of Flask's tests, nor across packages that an install would link.
     install: {pypi: [serena-agent==2.1.0]}
     version: {run: [serena, --version], match: 'Serena ([\d.]+)'}
     # The npm packages are at the versions that Serena would fetch by itself.
@@ -59,28 +62,50 @@ backends:
     server:
       run: [serena, start-mcp-server, --project, "{{ repo.dir }}", --context, agent, --mode, no-onboarding,
             --mode, no-memories, --log-level, ERROR, --agent-interface, tools]
+    each_task:
+      except: [index]
+      error_if: '\AError executing tool'
+      capped_if: '\AThe answer is too long'
+      # Those with a language server under "parts".
+      languages: &served [python, go, rust, typescript, javascript]
     tasks:
       index:
         run: [serena, project, index, "{{ repo.dir }}", --log-level, ERROR,
               --language, "{{ 'typescript' if repo.language == 'javascript' else repo.language }}"]
         error_if: '^Indexed files per language: *$'
+        languages: *served
         caveat: Indexes only the files of the repo's main language.
       find-symbol:
         call: find_symbol
         args: {name_path_pattern: "{{ case.symbol }}"}
-        error_if: '\AError executing tool'
-        capped_if: '\AThe answer is too long'
       references:
         call: find_referencing_symbols
         args: {name_path: "{{ case.symbol }}", relative_path: "{{ case.file }}"}
-        error_if: '\AError executing tool'
-        capped_if: '\AThe answer is too long'
         caveat: Resolves references by type, and quotes the code around each.
+      go-to-definition:
+        call: find_declaration
+        # It takes a pattern that matches once, so this one counts its way to the position.
+        args:
+          relative_path: "{{ case.file }}"
+          regex: '\A(?:[^\n]*\n){{ "{%d}" % (case.line | int - 1) }}[^\n]{{ "{%d}" % (case.column | int - 1) }}(\w+)'
+        reply: {locations: {select: "{path: relative_path, line: body_location.start_line}", first_line: 0}}
+      find-uses: &referencing
+        # How it spells a name's path depends on the language server, so it is asked for that first.
+        first:
+          - call: find_symbol
+            args: {name_path_pattern: "{{ case.symbol }}", relative_path: "{{ case.file }}"}
+            pick: {select: "@", when: picked.body_location.start_line < case.line | int <= picked.body_location.end_line + 1}
+        call: find_referencing_symbols
+        args: {name_path: "/{{ picked.name_path }}", relative_path: "{{ case.file }}"}
+        reply:
+          locations:
+            pattern: ['(\A\{|\]\}, )"(?P<path>[^"]+)": \{', '("|\\n)  > *(?P<line>\d+):']
+            first_line: 0
+        caveat: Resolves references by type, calls or not, and quotes the code around each.
+      find-callers: *referencing
       file-overview:
         call: get_symbols_overview
         args: {relative_path: "{{ case.file }}"}
-        error_if: '\AError executing tool'
-        capped_if: '\AThe answer is too long'
 
   serena-body:
     extends: serena
@@ -96,7 +121,8 @@ backends:
     server:
       run: [serena, start-mcp-server, --project, "{{ repo.dir }}", --context, agent, --mode, no-onboarding,
             --mode, no-memories, --log-level, ERROR]
-
-not_applicable:
-  - when: backend.family == "serena" and repo.language not in ["python", "typescript", "javascript", "go", "rust"]
-    reason: No language server for this repo's language is declared; add one under the parts of serena.
+    tasks:
+      go-to-definition: &not-asked
+        na: This release is kept only to repeat the published tables.
+      find-uses: *not-asked
+      find-callers: *not-asked

@@ -113,7 +113,7 @@ def test_files_in_a_banner_or_a_notice_are_no_hits(spec, backend):
     [
         ("lean-ctx", "search-text", "[cross-agent cache hit]"),
         ("lean-ctx", "search-text", "[Firewalled]\n3 matches in 2 files"),
-        ("lean-ctx", "references", "[cross-agent cache hit]"),
+        ("lean-ctx-graph", "references", "[cross-agent cache hit]"),
         ("lean-ctx-cli", "search-text", ""),
         ("lean-ctx-cli", "search-text", "ERROR: /repo/x does not exist"),
         ("codegraph-colby", "find-symbol", "No CodeGraph project is loaded"),

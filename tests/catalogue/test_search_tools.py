@@ -80,14 +80,14 @@ def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(projec
 @pytest.mark.parametrize(
     ("backend", "asked", "otherwise"),
     [
-        ("ripgrep", 15, {}),
-        ("ast-grep", 9, {}),
-        ("codegraph-colby", 9, {("find-symbol", "function"): "extra"}),
-        ("code-review-graph", 9, {}),
-        ("code-index-mcp", 15, {("search-text", "hidden-file"): "partial"}),
+        ("ripgrep", 19, {}),
+        ("ast-grep", 13, {}),
+        ("codegraph-colby", 13, {("find-symbol", "function"): "extra"}),
+        ("code-review-graph", 13, {("go-to-definition", "shared"): "extra"}),
+        ("code-index-mcp", 22, {("search-text", "hidden-file"): "partial"}),
         pytest.param(
             "codegraph-optave",
-            9,
+            13,
             {("references", "method"): "empty"},
             marks=pytest.mark.skipif(
                 not os.environ.get("BENCH_RUN_TEST_COMPILING"),
@@ -103,45 +103,12 @@ def test_a_real_tool_answers(project, backend, asked, otherwise):
     assert {key[1:]: grade for key, grade in inexact(rows).items()} == otherwise
 
 
-@pytest.mark.registry
-def test_ast_grep_tells_declarations_uses_and_comments_apart_in_each_language(project):
-    sources = {
-        "a.py": "class Kettle:\n    pass\n",
-        "b.py": "Kettle = 1\n",
-        "a.go": "package a\nfunc (p Pot) Kettle() {}\n",
-        "a.rs": "struct Kettle;\n",
-        "a.js": "function Kettle() {}\n",
-        "a.ts": "interface Kettle {}\n",
-        "a.tsx": "const Kettle = () => <p/>;\n",
-    }
-    uses = {
-        "use.py": "x = f(Kettle=Kettle)\n",
-        "use.go": "package a\nvar x = p.Kettle()\n",
-        "use.rs": "fn f(x: Kettle) {}\n",
-        "use.js": "f({Kettle});\n",
-        "use.ts": "let x: Kettle;\n",
-        "use.tsx": "f(<Kettle/>);\n",
-    }
-    for name, text in {**sources, **uses, "neither.py": "Kettles = 'Kettle'  # Kettle\n"}.items():
-        (project.repo / name).write_text(text)
-    project.path.write_text(
-        "include: ['builtin:spec/search.yaml']\n"
-        "repos: {mixed: {source: {path: repo}}}\n"
-        "scenarios: {ask: {measure: [find-symbol, references], cases: [{id: a, symbol: Kettle}], warmup: 0, runs: 1}}\n"
-        "matrix: [{scenarios: [ask], repos: [mixed], backends: [ast-grep]}]\n"
-    )
-
-    rows = run(project, "ast-grep", spec=project.path, flags=())
-
-    named = {row["task"]: set(row["paths"]) for row in rows}
-    assert named == {"find-symbol": set(sources), "references": {*sources, *uses}}
-
-
-@pytest.mark.skipif(shutil.which("codedb") is not None, reason="this machine has the program")
-def test_a_backend_whose_program_is_absent_is_not_applicable(project):
+def test_a_backend_whose_program_cannot_be_had_is_not_applicable(project, monkeypatch):
+    (project.folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(project.folder))
     rows = run(project, "codedb", "codedb-cli", "codedb-paths")
 
     assert {row["status"] for row in rows} == {"na"}
     reasons = [row["reason"] for row in only(rows, task="search-text")]
     assert len(reasons) == 3
-    assert all("--program codedb=PATH" in reason for reason in reasons)
+    assert all("npm is not on PATH" in reason for reason in reasons)

@@ -43,4 +43,4 @@ def test_serena_is_not_left_to_download_a_language_server(project):
     project.path.write_text(json.dumps(spec))
     cells = json.loads(project.cli("plan", project.path, "--json").stdout)
     assert [cell["status"] for cell in cells] == ["na", "na"]
-    assert "No language server" in cells[0]["reason"]
+    assert "a gap in the definition" in cells[0]["reason"]

@@ -50,6 +50,32 @@ scenarios:
         expect: {files: [], tasks: {file-overview: {contains: [ring_up]}}}
     warmup: 0
     runs: 1
+  shop-definitions:
+    setup: [make-git-repo, index, start]
+    measure: [go-to-definition]
+    cases:
+      - {id: shared, file: shop/parcel.py, line: 10, column: 21, symbol: weigh, qualified: self.weigh,
+         expect: {locations: ["shop/parcel.py:5"]}}
+      - {id: unique, file: shop/parcel.py, line: 10, column: 31, symbol: tare, qualified: tare,
+         expect: {locations: ["shop/scales.py:6"]}}
+    warmup: 0
+    runs: 1
+  shop-uses:
+    setup: [make-git-repo, index, start]
+    measure: [find-uses, find-callers]
+    cases:
+      - id: shared
+        file: shop/parcel.py
+        line: 5
+        column: 9
+        symbol: weigh
+        qualified: Parcel.weigh
+        expect:
+          tasks:
+            find-uses: {locations: ["shop/parcel.py:10"], optional: ["shop/parcel.py:5"]}
+            find-callers: {locations: ["shop/parcel.py:8-10"], optional: ["shop/parcel.py:5"]}
+    warmup: 0
+    runs: 1
   shop-edit:
     about: The second call repeats the first, after an edit that only a real search can see.
     setup: [start]
@@ -68,6 +94,9 @@ matrix:
     repos: [shop]
     backends:
       [fts5-unicode61, lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep, ripgrep, code-review-graph, code-index-mcp]
+  - scenarios: [shop-definitions, shop-uses]
+    repos: [shop]
+    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, ast-grep, ripgrep, code-review-graph, code-index-mcp]
   - scenarios: [shop-edit]
     repos: [shop]
     backends: [lean-ctx, lean-ctx-cli, lean-ctx-cached, lean-ctx-cli-cached]

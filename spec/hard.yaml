@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: hard
+title: What grep cannot answer
+about: >
+  Definitions, uses and callers in five languages, graded by line against each language's compiler. Half of the
+  names are shared by several declarations, where a text search cannot tell which is meant. Every tool is set
+  against ripgrep, asked as a skilled user would ask it.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
+seed: 1
+include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/hard.yaml]
+
+matrix:
+  - scenarios: &hard [hard-definitions, hard-uses, hard-callers]
+    repos: &repos [flask-release, gin, ripgrep, nx-examples, gson]
+    backends: [ripgrep, ripgrep-word, ast-grep, ctags, serena, graphify, codegraph-colby, codegraph-optave,
+               code-review-graph, code-index-mcp, lean-ctx, codeindex, codedb]
+  - scenarios: [hard-callers]
+    repos: *repos
+    backends: [code-index-mcp-graph, lean-ctx-graph, codeindex-graph]
