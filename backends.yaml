@@ -12,9 +12,11 @@ include:
   - backends/codegraph-colby.yaml
   - backends/codegraph-optave.yaml
   - backends/codeindex.yaml
+  - backends/cscope.yaml
   - backends/ctags.yaml
   - backends/fts5.yaml
   - backends/git-grep.yaml
+  - backends/global.yaml
   - backends/go-types.yaml
   - backends/gopls.yaml
   - backends/graphify.yaml
