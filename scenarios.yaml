@@ -11,9 +11,12 @@ scenarios:
     before_each: [reset, make-git-repo]
     measure: [index]
     patience: 20
-    verify:
+    verify: &finds-the-new-declaration
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+      # A tool that names the changed file whatever it is asked has found nothing.
+      - {task: find-symbol, with: {symbol: "{{ touch.absent }}"}}
+      - {task: search-text, with: {query: "{{ touch.absent }}"}}
     slow: {over: 60, runs: 3}
 
   warm-index:
@@ -21,9 +24,7 @@ scenarios:
     setup: [touch, make-git-repo, index]
     measure: [index]
     patience: 20
-    verify:
-      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
-      - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+    verify: *finds-the-new-declaration
     warmup: 0
 
   one-file-index:
@@ -34,9 +35,7 @@ scenarios:
     before_each: [touch]
     measure: [index]
     patience: 20
-    verify:
-      - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
-      - {task: search-text, with: {query: "{{ touch.symbol }}"}}
+    verify: *finds-the-new-declaration
     warmup: 0
 
   symbol-activation:
@@ -49,7 +48,7 @@ scenarios:
       pick: most-used
       count: 1
       indexers: &indexers [scip-typescript, scip-python, scip-rust, go-types, javac]
-      answers: {references: references, file-overview: outline}
+      answers: {references: references, file-overview: bare-outline, list-symbols: listing, grep-name: lines}
     slow: {over: 60, runs: 3}
 
   symbol-calls:
@@ -67,7 +66,7 @@ scenarios:
     cases: *most-used
 
   symbol-table:
-    about: A new process prints every symbol of the repo. It must name the file of the most used one.
+    about: A new process prints every symbol of the repo. It must name the most used one and its file.
     measure: [list-symbols]
     cases: *most-used
     slow: {over: 60, runs: 3}
@@ -78,6 +77,7 @@ scenarios:
     measure: [caller-index]
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+      - {task: find-symbol, with: {symbol: "{{ touch.absent }}"}}
 
   symbol-payloads:
     about: The size of one answer about the repo's most used symbol. It is asked once, since only the reply matters.

@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=schemas/spec.schema.json
 # The equivalences: each task is one question, which every backend is asked in its own way.
+# Each bar is set so that the controls in backends/blind.yaml fail; tests/catalogue/test_blind_controls.py checks it.
 
 tasks:
   index:
@@ -7,10 +8,11 @@ tasks:
   find-symbol:
     about: Name the file that declares a symbol.
     min_precision: 0.1
+    max_rank: 3
   references:
     about: Name the other files that use a symbol, given its name and the file that declares it.
     accept: [exact, extra, partial]
-    min_precision: 0.1
+    min_precision: 0.5
     min_recall: 0.5
   go-to-definition:
     about: Given a use of a name, by its position and as it is written, name the line that declares what it refers to.
@@ -37,10 +39,12 @@ tasks:
     about: Work out the callers of every function in the repo, on a scan that is already in memory.
   search-text:
     about: Name every file that holds a literal string, in the same letter case.
-    scan: {input: query}
+    scan: {input: query, decoys: true}
     min_precision: 0.1
   search-ranked:
     about: Given only a symbol's name as search words, list ten results, best first. The declaring file should lead.
+    min_precision: 0.1
+    max_rank: 3
   make-git-repo:
     about: Give the repo copy a git commit, for a tool that needs one. It is a step, and is never timed.
   search-engine:

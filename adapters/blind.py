@@ -63,6 +63,7 @@ REPLIES: dict[str, Callable[[argparse.Namespace], Iterable[object]]] = {
     "newest": lambda _: by(lambda path: max(os.path.getmtime(path), os.path.getctime(path)), every_file()),
     "most-imported": lambda _: most_imported(),
     "echo": echo,
+    "own-file": own,
     "own-lines": lambda question: lines_of(own(question)),
     "own-folder": lambda question: [
         path for path in sources() if any(path.parent == each.parent for each in own(question))
@@ -70,17 +71,17 @@ REPLIES: dict[str, Callable[[argparse.Namespace], Iterable[object]]] = {
 }
 
 
-def main() -> None:
+def reply(arguments: list[str]) -> str:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--version", action="version", version=VERSION)
     parser.add_argument("reply", choices=REPLIES)
     parser.add_argument("--most", type=int, default=0, help="how many lines to print; 0 is all")
     for name in ("words", "file", "line"):
         parser.add_argument(f"--{name}", default="", help="a part of the question")
-    question = parser.parse_args()
+    question = parser.parse_args(arguments)
     lines = list(REPLIES[question.reply](question))[: question.most or None]
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+    return "".join(f"{line}\n" for line in lines)
 
 
 if __name__ == "__main__":
-    main()
+    sys.stdout.buffer.write(reply(sys.argv[1:]).encode(errors="surrogateescape"))

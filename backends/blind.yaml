@@ -25,31 +25,37 @@ backends:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, &file "--file={{ case.file }}"]
       references:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, *name, *file]
+      go-to-definition: &given-a-position
+        run: ["{{ python }}", -I, -S, *adapter, *reply, *most, *name, *file, "--line={{ case.line }}"]
+      find-uses: *given-a-position
+      find-callers: *given-a-position
 
   blind-biggest-1:
     extends: blind-nothing
     about: Names the biggest source file.
     vars: {reply: biggest, most: "1"}
+    # Scored by file where a case expects lines, which is its best chance.
+    each_task: {reply: {lines: false}}
   blind-biggest-3:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Names the three biggest source files.
     vars: {reply: biggest, most: "3"}
   blind-biggest-10:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Names the ten biggest source files.
     vars: {reply: biggest, most: "10"}
   blind-most-imported:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Names the three source files whose names are in the most import lines.
     vars: {reply: most-imported, most: "3"}
   blind-newest:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Builds nothing, and names the file that changed last.
     vars: {reply: newest, most: "1"}
   blind-every-file:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Names every file.
-    vars: {reply: every-file}
+    vars: {reply: every-file, most: "0"}
   blind-every-line:
     extends: blind-nothing
     about: Prints every line of every source file, with its path and number.
@@ -62,7 +68,11 @@ backends:
     extends: blind-nothing
     about: Prints every line of the file that the question gives, with its path and number.
     vars: {reply: own-lines}
+  blind-own-file:
+    extends: blind-biggest-1
+    about: Names the file that the question gives.
+    vars: {reply: own-file}
   blind-own-folder:
-    extends: blind-nothing
+    extends: blind-biggest-1
     about: Names the source files beside the one that the question gives.
-    vars: {reply: own-folder}
+    vars: {reply: own-folder, most: "0"}

@@ -21,6 +21,7 @@ scenarios:
     measure: [index]
     verify:
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+      - {task: find-symbol, with: {symbol: "{{ touch.absent }}"}}
     warmup: 0
     runs: 3
     timeout: 1800

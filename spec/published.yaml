@@ -34,7 +34,7 @@ scenarios:
         create-t3-turbo: [Route]
         next.js: [NextResponse]
       indexers: [scip-typescript, scip-python, scip-rust]
-      answers: {references: references, file-overview: outline}
+      answers: {references: references, file-overview: bare-outline, grep-name: lines}
     runs: 1
 
   published-payloads:

@@ -22,6 +22,8 @@ scenarios:
     verify:
       - {task: search-text, with: {query: "{{ touch.symbol }}"}}
       - {task: find-symbol, with: {symbol: "{{ touch.symbol }}"}}
+      - {task: search-text, with: {query: "{{ touch.absent }}"}}
+      - {task: find-symbol, with: {symbol: "{{ touch.absent }}"}}
     warmup: 0
     runs: 3
 

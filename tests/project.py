@@ -85,7 +85,8 @@ class Project:
             return results.cells[scenario, "small", backend]
 
     def remarks(self, backend, scenario="ask"):
-        return list(map(in_words, self.cell(backend, scenario).remarks))
+        """But for the one that nearly every case on so small a repo earns."""
+        return list(map(in_words, self.cell(backend, scenario).remarks_but("passable-blind")))
 
     def log(self):
         """What the tools did since the last look."""

@@ -43,6 +43,11 @@ class StoredReplies:
         )
 
     def _check(self, check: Check) -> tuple[Check, Exchange]:
+        if check.status != "ok":  # In a sample that is `ok`, it must be an error that was excused.
+            question = Question((), {}, Rubric(Action(), check.expect))
+            return check, Exchange(
+                Outcome(check.status, "it failed", broke=check.status != "error"), question
+            )
         exchange, root = self._exchange(check, None if check.raw_reply is None else check.raw_reply.encode())
         return replace(check, **check_fields(exchange, self._tasks[check.task], root)), exchange
 

@@ -99,7 +99,7 @@ def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) ->
     for each, stored in asked:
         action, prefix = backend.tasks[each.name], "" if stored is sample else f"check {each.name}: "
         # Which file was touched is known only from the expectation itself.
-        touched = next(iter(stored.expect.files or ()), "") if stored.expect else ""
+        touched = next(iter(stored.expect.files or stored.expect.decoy_files), "") if stored.expect else ""
         expect = expectation(
             each, action, case, touched or "the touched file", is_verified=scenario.verifies(each)
         )

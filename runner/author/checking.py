@@ -20,6 +20,7 @@ from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.spec.case import Case
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step
+from runner.spec.uses import asks_absent
 
 # A tool without its index may wait for one for as long as it is allowed to.
 _UNINDEXED_SECONDS = 20
@@ -143,7 +144,10 @@ class _Check:
         yield attempt
         if attempt.exchange.problem:
             return
-        for check in (each for each in scenario.verify if self._backend.action(each.name)):
+        # A name that is nowhere has a probe of its own.
+        for check in (
+            each for each in scenario.verify if self._backend.action(each.name) and not asks_absent(each)
+        ):
             yield self._attempt(step_runner, check, case, f"verifying {step.name}")
         if case:
             self._note(

@@ -30,7 +30,8 @@ class Score:
             return True
         precise = self.precision is None or self.precision >= task.min_precision
         complete = self.recall is None or self.recall >= task.min_recall
-        return self.grade in task.accept and precise and complete
+        early = not (task.max_rank and self.hit_rank) or self.hit_rank <= task.max_rank
+        return self.grade in task.accept and precise and complete and early
 
 
 def expected_locations(expect: Expect) -> list[Location]:
@@ -85,3 +86,13 @@ def with_strings(by_place: Score | None, wanted: Sequence[str] | None, text: str
     has_some = by_place.recall or (share and by_place.grade != "wrong")
     grade: Grade = "partial" if has_some else "wrong" if by_place.grade == "wrong" else "empty"
     return replace(by_place, grade=grade, recall=min(by_place.recall or 0, share))
+
+
+def with_decoys(score: Score, expect: Expect, named: Sequence[str], text: str) -> Score:
+    """One decoy may be an honest slip, so only all of them make a reply wrong."""
+    plain = undressed(text) if expect.decoy_lines else ""
+    has_files = expect.decoy_files and all(path in named for path in expect.decoy_files)
+    has_lines = expect.decoy_lines and all(line in text or line in plain for line in expect.decoy_lines)
+    if has_files or has_lines:
+        return replace(score, grade="wrong")
+    return Score("exact") if expect.is_only_decoys else score

@@ -13,6 +13,7 @@ from runner.grade.grading import (
     optional_location,
     score_files,
     score_marks,
+    with_decoys,
     with_strings,
 )
 from runner.grade.locations import LocationReader, Named
@@ -140,7 +141,8 @@ def _scored(reading: Reading, rubric: Rubric, files: Sequence[str], text: str) -
         marked = tuple(marks(reading.locations, expected, optional, dead, overlap=rubric.overlap))
         pairs = [(place.path, mark) for place, mark in zip(reading.locations, marked, strict=True)]
         by_place = score_marks(pairs, len(expected), dead)
-    return replace(reading, score=with_strings(by_place, expect.contains, text), marks=marked, scores=scores)
+    score = with_decoys(with_strings(by_place, expect.contains, text), expect, files, text)
+    return replace(reading, score=score, marks=marked, scores=scores)
 
 
 def _metrics(action: Action, replies: Sequence[Sequence[str]]) -> dict[str, float]:

@@ -88,13 +88,20 @@ def _source(node: Map) -> Source:
 
 def task(name: Text, node: Map) -> Task:
     fields = _read(
-        node, accept=_texts, min_precision=float, min_recall=float, scan=_scan, prompt=_template, about=_prose
+        node,
+        accept=_texts,
+        min_precision=float,
+        min_recall=float,
+        max_rank=int,
+        scan=_scan,
+        prompt=_template,
+        about=_prose,
     )
     return Task(str(name), place=name.place, **fields, **_read(node, overlap=as_json))
 
 
 def _scan(node: Map) -> Scan:
-    return Scan(str(node.get("input", "")))
+    return Scan(str(node.get("input", "")), **_read(node, decoys=as_json))
 
 
 def backend(name: Text, node: Map, family: str) -> Backend:

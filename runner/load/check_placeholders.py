@@ -22,7 +22,7 @@ _WORKSPACE: Scope = {
     "programs": None,
     **dict.fromkeys(("home", "here", "python", "port"), ()),
 }
-_SERVER: Scope = {**_WORKSPACE, "nonce": (), "touch": ("symbol", "file")}
+_SERVER: Scope = {**_WORKSPACE, "nonce": (), "touch": ("symbol", "file", "absent")}
 _CALL: Scope = {**_SERVER, "case": None}
 # Nothing here differs between lanes.
 _PROMPT: Scope = {"repo": _FACTS["repo"], "case": None}

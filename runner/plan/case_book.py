@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from runner.errors import CellError
@@ -62,22 +63,24 @@ class CaseBook:
         """Gives each case that lacks an expectation the one that its task's `scan` finds."""
         tasks = (self._spec.tasks[step.name] for step in group.scenario.measure + group.scenario.verify)
         wanted = [
-            (number, task.name, str(case.inputs[task.scan.input]))
+            (number, task, str(case.inputs[task.scan.input]))
             for task in tasks
             for number, case in enumerate(cases)
             if task.scan and task.scan.input in case.inputs and case.expectation(task.name) is None
         ]
         if not wanted:
             return tuple(cases)
-        from runner.cases.keys.scan import scan_files
+        from runner.cases.keys.scan import Decoys, scan_files
 
         snapshot = self._corpus(group.repo.name).snapshot
         found = scan_files(snapshot.root, snapshot.files, [literal for _, _, literal in wanted])
         answered = list(cases)
-        for (number, name, _), expect in zip(wanted, found, strict=True):
+        decoys = cache(lambda: Decoys(snapshot.root, snapshot.files))
+        for (number, task, literal), scanned in zip(wanted, found, strict=True):
+            expect = decoys().added_to(scanned, literal) if task.scan and task.scan.decoys else scanned
             case = answered[number]
             key = case.key if case.expect and case.key else SCANNED
-            answered[number] = replace(case, task_expects={**case.task_expects, name: expect}, key=key)
+            answered[number] = replace(case, task_expects={**case.task_expects, task.name: expect}, key=key)
         return tuple(answered)
 
     def _generate(self, generator: Generator, group: Group) -> tuple[Case, ...]:

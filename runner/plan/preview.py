@@ -25,7 +25,7 @@ from runner.spec.placeholders import Fields, Values, render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import action_uses, step_uses, uses
 
-_TOUCH = Touch("<touch.symbol>", "<touch.file>")
+_TOUCH = Touch("<touch.symbol>", "<touch.file>", "<touch.absent>")
 
 
 @dataclass(frozen=True)

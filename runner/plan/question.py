@@ -21,6 +21,7 @@ from runner.transport.calls import At, Call
 class Touch:
     symbol: str
     file: str
+    absent: str  # A name that the repo does not hold.
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def expectation(
     uses = step_uses(step, action)
     if touched and Use("touch", "symbol", optional=False) in uses:
         return Expect(files=(touched,))
+    if touched and Use("touch", "absent", optional=False) in uses:
+        return Expect(decoy_files=(touched,))
     if case is None:
         return None
     # A build is asked nothing itself, so its case's answer is for the steps that verify it.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from runner.load.layout_file import default_layout
 from runner.report.chapters import engines
 from runner.report.chapters.appendix import appendix
+from runner.report.chapters.blind import best_controls
 from runner.report.chapters.findings import findings
 from runner.report.chapters.leads import questions
 from runner.report.chapters.provenance import packages
@@ -28,7 +29,7 @@ from runner.tables.sources import Sources
 def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report:
     spec = samples.results.spec
     chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
-    tasks = tuple(_overview(samples))
+    tasks = (*_overview(samples), *best_controls(samples))
     asked = questions(samples)
     listed = packages(samples.results)
     return Report(

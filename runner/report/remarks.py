@@ -22,6 +22,8 @@ def in_words(remark: Remark) -> str:
         case "no-artifacts":
             paths = ", ".join(facts["paths"])
             return f"no file matched its artifacts ({paths}), so it has no size; check the paths"
+        case "passable-blind":
+            return f"in {facts['task']}, {blind_pass(facts)}"
         case "retried":
             return f"it was measured again after an attempt that failed: {facts['cause']}"
         case "surplus-runs":
@@ -59,6 +61,16 @@ def case_note(facts: Mapping[str, Json]) -> str:
         f"{count:,} file(s) of cases left out of the copies of {facts['repo']} ({listed}), where a search would"
         ' find the questions; move them out of the repo, or list them under its "exclude"'
     )
+
+
+def blind_pass(facts: Mapping[str, Json]) -> str:
+    biggest = "the biggest file" if facts["files"] == 1 else f"the {facts['files']} biggest files"
+    replies = {
+        "nothing": "an empty reply",
+        "echo": "an echo of the question",
+        "every-file": "a list of every file",
+    }
+    return f"{replies.get(facts['reply'], f'naming {biggest}')} would pass {facts['passed']} of {facts['tried']} cases"
 
 
 def _some(remark: Remark) -> str:

@@ -52,6 +52,9 @@ class Expect:
     contains: tuple[str, ...] | None = None
     optional: tuple[str, ...] = ()  # Files or locations that a reply may name or leave out at no cost.
     locations: tuple[Location, ...] | None = None
+    # What has no bearing on the question. A reply with all of either lists everything, and is wrong.
+    decoy_files: tuple[str, ...] = ()
+    decoy_lines: tuple[str, ...] = ()
 
     @property
     def paths(self) -> tuple[str, ...] | None:
@@ -65,6 +68,10 @@ class Expect:
     def grades(self) -> bool:
         """Whether it asks anything of a reply."""
         return bool(self.contains) or self.files is not None or self.locations is not None
+
+    @property
+    def is_only_decoys(self) -> bool:
+        return bool(self.decoy_files) and not self.grades
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,7 @@ class CaseNote:
         return cls(kind, places[0], len(places), tuple(str(place.line) for place in places[:20]))
 
 
-AnswerKind = Literal["declaration", "references", "outline"]
+AnswerKind = Literal["declaration", "references", "outline", "bare-outline", "listing", "lines"]
 
 
 @dataclass(frozen=True)

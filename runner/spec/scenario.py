@@ -10,6 +10,12 @@ from runner.spec.text import Place, Template
 
 Grade = Literal["exact", "extra", "partial", "wrong", "empty"]
 RESERVED_STEPS = ("reset", "touch", "start", "stop")
+MOST_BLIND_SHARE = 0.2
+
+
+def gives_away(passed: int, cases: int) -> bool:
+    """Whether a reply that looks nothing up passed more cases than luck explains."""
+    return passed > MOST_BLIND_SHARE * cases and (passed > 1 or cases == 1)
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,7 @@ class Scan:
     """The right answer is every file that holds the text of one of the case's inputs."""
 
     input: str
+    decoys: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Task:
     accept: tuple[Grade, ...] = ("exact", "extra")
     min_precision: float = 0.0
     min_recall: float = 0.0
+    max_rank: int | None = None
     overlap: bool = False  # Whether a named range hits any expected one that it overlaps.
     scan: Scan | None = None
     prompt: Template | None = None

@@ -61,6 +61,10 @@ def step_uses(step: Step, action: Action) -> list[Use]:
     return found
 
 
+def asks_absent(step: Step) -> bool:
+    return any(str(use) == "touch.absent" for value in step.inputs.values() for use in uses(value.source))
+
+
 def _name(node: nodes.Node | None) -> tuple[str, str | None] | None:
     match node:
         case nodes.Name(name=root):

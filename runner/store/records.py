@@ -68,6 +68,7 @@ RemarkKind = Literal[
     "kept",
     "leaked-files",
     "no-artifacts",
+    "passable-blind",  # Its facts are those of a `plan.guesses.Guess`.
     "retried",
     "surplus-runs",
     "unchecked",
@@ -277,7 +278,8 @@ class Sample:
 
 def with_ready_time(build: Sample) -> Sample:
     """Only the slowest check's answer is added, so that a tool which can be asked more checks pays no more."""
-    answers = [check.wall_ms for check in build.checks if check.wall_ms is not None]
+    asked = (check for check in build.checks if not (check.expect and check.expect.is_only_decoys))
+    answers = [check.wall_ms for check in asked if check.wall_ms is not None]
     if not (build.accepted and build.grade and answers and build.wall_ms is not None):
         return build
     ready_ms = build.wall_ms + sum(check.waited_ms for check in build.checks) + max(answers)

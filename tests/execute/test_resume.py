@@ -114,7 +114,10 @@ def test_a_repo_that_has_gone_does_not_cost_the_results(done):
     assert done.run() == done.before
     assert "from an earlier run" in done.remarks("a")[0]
     (done.folder / "moved").rename(done.repo)
-    assert (done.run(), [each.kind for each in done.cell("a").remarks]) == (done.before, ["kept"])
+    assert (done.run(), [each.kind for each in done.cell("a").remarks_but("passable-blind")]) == (
+        done.before,
+        ["kept"],
+    )
 
 
 def test_a_failed_cell_is_retried(project):

@@ -5,7 +5,7 @@ scenarios:
   check-symbols:
     setup: [index, start]
     measure: [find-symbol, references, file-overview, grep-name, list-symbols]
-    cases: {generate: symbols, count: 5, answers: {references: references, file-overview: outline}}
+    cases: {generate: symbols, count: 5, answers: {references: references, file-overview: bare-outline}}
   check-search:
     setup: [index, start]
     measure: [search-text]

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from runner.cases.generators.balance import balanced
 from runner.cases.generators.seeded import digest, in_turns, shuffled
 from runner.cases.keys.line_key import LineKey, Stratum, Target
 from runner.cases.keys.mentions import Mention
@@ -61,8 +62,17 @@ def line_cases(
         case_id = f"{name}@{asked.file}:{asked.line}"
         return Case(case_id, inputs, repo_name, expect, key=compiled.label, place=generator.place)
 
-    questions = islice(in_turns(map(sampler.questions, _STRATA)), generator.count)
+    share = generator.count // len(_STRATA)
+    strata = (balanced(sampler.questions(each), _answering_files, share) for each in _STRATA)
+    questions = islice(in_turns(strata), generator.count)
     return tuple({each.id: each for each in (case(*question) for question in questions)}.values())
+
+
+def _answering_files(question: _Question) -> list[str]:
+    """To name the question's own file is one blind reply, whichever file that is."""
+    _, asked, expect = question
+    files = list(expect.paths or ())
+    return [*files, ""] if files == [asked.file] else files
 
 
 class _Sampler:

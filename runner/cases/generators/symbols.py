@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from runner.cases.generators.answers import answer
+from runner.cases.generators.balance import balanced
 from runner.cases.generators.seeded import in_turns, shuffled
 from runner.cases.keys.compiler_key import CompilerKey
 from runner.cases.keys.scip import read_index
@@ -12,10 +14,8 @@ from runner.cases.keys.syntactic_key import SyntacticKey
 from runner.cases.source.languages import LANGUAGES, files_in
 from runner.cases.source.sources import Sources
 from runner.errors import CellError
-from runner.spec.case import AnswerKind, Case, Expect, Generator
+from runner.spec.case import Case, Generator
 from runner.spec.text import unknown
-
-_MOST_OUTLINE_NAMES = 10
 
 
 def symbol_cases(
@@ -47,9 +47,9 @@ def symbol_cases(
             id=symbol.name,
             inputs={"symbol": symbol.name, "file": symbol.file, "qualified": key.qualified(symbol)},
             repo=repo_name,
-            expect=_answer("declaration", symbol, key, sources),
+            expect=answer("declaration", symbol, key, sources),
             task_expects={
-                task: _answer(kind, symbol, key, sources) for task, kind in generator.answers.items()
+                task: answer(kind, symbol, key, sources) for task, kind in generator.answers.items()
             },
             key=key.label,
             place=generator.place,
@@ -89,7 +89,8 @@ def _picked(
         for central in (True, False):
             files = shuffled(seed, (file for file in key.files if sources.is_central(file) == central))
             if needs_users:
-                yield from in_turns(filter(has_users, _fair(key, file, seed)) for file in files)
+                used = in_turns(filter(has_users, _fair(key, file, seed)) for file in files)
+                yield from balanced(used, lambda symbol: key.references(symbol).files or (), generator.count)
             rest = (
                 (s for s in _fair(key, file, seed) if not (needs_users and has_users(s))) for file in files
             )
@@ -108,20 +109,3 @@ def _preferring(is_better: Callable[[Symbol], bool], symbols: Iterable[Symbol]) 
         else:
             rest.append(symbol)
     yield from rest
-
-
-def _answer(kind: AnswerKind, symbol: Symbol, key: SymbolKey, sources: Sources) -> Expect:
-    if kind == "declaration":
-        return Expect(files=(symbol.file,), optional=symbol.also_in)
-    return key.references(symbol) if kind == "references" else _outline(symbol.file, sources)
-
-
-def _outline(file: str, sources: Sources) -> Expect:
-    """Functions and types, taken from the file's start to its end so that a cut-off outline shows."""
-    census = sources.census(file)
-    listed = (each for each in census.declarations if each.top_level and each.kind in ("function", "type"))
-    names = [name for name in dict.fromkeys(each.name for each in listed) if name != "_"]
-    if len(names) > _MOST_OUTLINE_NAMES:
-        steps = _MOST_OUTLINE_NAMES - 1
-        names = [names[step * (len(names) - 1) // steps] for step in range(_MOST_OUTLINE_NAMES)]
-    return Expect(contains=tuple(names) or None)

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from runner.errors import CellError
@@ -29,6 +30,13 @@ def read_source(root: Path, file: str, limit: int = MAX_SOURCE_BYTES) -> bytes:
     except OSError as error:
         raise unreadable(root, file, error) from None
     return b"" if b"\0" in data else data
+
+
+def biggest_first(root: Path, files: Iterable[str]) -> list[str]:
+    try:
+        return sorted(files, key=lambda file: -os.lstat(os.path.join(root, file)).st_size)
+    except OSError as error:
+        raise unreadable(root, error.filename, error) from None
 
 
 def is_plain(source: bytes) -> bool:

@@ -40,13 +40,15 @@ def graded_fields(exchange: Exchange, task: Task, root: str) -> dict[str, Any]:
 
 def check_fields(exchange: Exchange, task: Task, root: str) -> dict[str, Any]:
     fields = graded_fields(exchange, task, root)
-    own = {name: fields[name] for name in ("expect", "status", "grade", "accepted", "question")}
+    own = {name: fields[name] for name in ("expect", "status", "grade", "question")}
+    own["accepted"] = fields["accepted"] or exchange.is_excused
     return {**own, "reply": "\n".join(exchange.outcome.blocks), "repo_paths": fields["paths"] or ()}
 
 
 def with_checks(sample: Sample, checked: Sequence[tuple[Check, Exchange]]) -> Sample:
     """The worst grade of a sample and its checks becomes its own, and it is accepted only if all are."""
     sample = replace(sample, checks=tuple(check for check, _ in checked))
+    checked = [(check, exchange) for check, exchange in checked if not exchange.is_excused]
     for check, exchange in checked:
         if exchange.problem:
             reason = str(StepError("verify", Step(check.task), exchange))

@@ -54,6 +54,12 @@ class Exchange:
         return self.outcome.problem or (self.reading.error if self.reading else None)
 
     @property
+    def is_excused(self) -> bool:
+        """Asked for a name that is nowhere, a tool may fairly answer with an error."""
+        expect = self.question.rubric.expect if self.question else None
+        return bool(self.problem and not self.outcome.broke and expect and expect.is_only_decoys)
+
+    @property
     def status(self) -> Status:
         return "error" if self.problem and self.outcome.status == "ok" else self.outcome.status
 

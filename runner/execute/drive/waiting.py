@@ -22,7 +22,13 @@ def await_answer(steps: StepRunner, step: Step, task: Task, case: Case | None, p
         (exchange,) = steps.ask(step, [case])
         is_right = not exchange.problem and exchange.reading and exchange.reading.score.accepted_by(task)
         elapsed = time.perf_counter() - began
-        if is_right or exchange.outcome.broke or elapsed >= patience or not steps.tool.has_processes:
+        if (
+            is_right
+            or exchange.is_excused
+            or exchange.outcome.broke
+            or elapsed >= patience
+            or not steps.tool.has_processes
+        ):
             return Awaited(step, exchange, waited * 1000)
         steps.tool.pause(elapsed)
         waited = time.perf_counter() - began

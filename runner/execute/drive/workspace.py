@@ -140,7 +140,10 @@ class Workspace:
             self.repo_dir.mkdir()
         self._before_touch, self.touched = None, self._lasting
         if self._lasting:
+            # With its old time, the file does not stand out to a tool that has read nothing.
+            before = (self.repo_dir / self._lasting.file).stat()
             self._append(self._lasting)
+            os.utime(self.repo_dir / self._lasting.file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def make_home(self) -> None:
         try:
@@ -158,7 +161,7 @@ class Workspace:
     def touch(self, symbol: str, *, lasting: bool) -> None:
         """A lasting touch is part of the repo from now on, also after a reset; any other ends with `restore`."""
         self.restore()
-        self.touched = Touch(symbol, self.corpus.touch_file)
+        self.touched = self._touch_of(symbol)
         before = self._append(self.touched)
         if lasting:
             self._lasting = self.touched
@@ -167,7 +170,12 @@ class Workspace:
 
     def adopt_touch(self, symbol: str) -> None:
         """Takes note of a lasting touch that came with a copied build."""
-        self.touched = self._lasting = Touch(symbol, self.corpus.touch_file)
+        self.touched = self._lasting = self._touch_of(symbol)
+
+    def _touch_of(self, symbol: str) -> Touch:
+        """The absent name shares no word with the symbol, so that a loose search does not find one by the other."""
+        letters = digest(symbol)[:12].translate(str.maketrans("0123456789", "ghjklmnpqr"))
+        return Touch(symbol, self.corpus.touch_file, f"Zq{letters}")
 
     def restore(self) -> None:
         if self.touched and self._before_touch is not None:

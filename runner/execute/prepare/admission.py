@@ -17,6 +17,7 @@ from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.case_book import CaseBook
 from runner.plan.corpus import Corpus, PendingError
+from runner.plan.guesses import blind_passes
 from runner.plan.local_files import digests, mentions
 from runner.plan.matrix import Group, Plan
 from runner.spec.backend import Backend
@@ -112,6 +113,13 @@ class Admitter:
         except BenchRunError as error:
             return error
 
+    @cached_property
+    def _guesses(self) -> list[Remark]:
+        with self.account.spent_on("answer keys"):
+            corpus = self.installs.corpus(self.group.repo.name)
+            found = blind_passes(self.plan.spec, self.group, corpus, self.cases())
+        return [Remark("passable-blind", vars(guess)) for guess in found]
+
     def _with_repo(self, cell: Cell) -> Cell:
         corpus = self.installs.known(self.group.repo.name)
         return replace(cell, repo_facts=_repo_facts(corpus)) if corpus.fetched else cell
@@ -145,7 +153,7 @@ class Admitter:
             packages=tuple(sorted({package for installed in installs for package in installed.packages})),
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
-            remarks=tuple(_case_remarks(spec, scenario, corpus, self.cases())),
+            remarks=(*_case_remarks(spec, scenario, corpus, self.cases()), *self._guesses),
             case_keys=way.case_keys(self.cases(), circumstances),
         )
         return Admission(cell, workspace)

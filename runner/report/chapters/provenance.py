@@ -24,7 +24,7 @@ def scenarios(samples: Samples) -> Iterator[str]:
         run = [series for series in every if not series.na_reason and not series.backend.blind]
         parts = [scenario.about, *cell_lists.variants(_repeats(samples, run)), *_answer_keys(every)]
         parts += cell_lists.variants(_agent_caps(run))
-        if checks := ", ".join(step.name for step in scenario.verify):
+        if checks := ", ".join(dict.fromkeys(step.name for step in scenario.verify)):
             parts.append(f"Samples are checked by whichever of these a backend does: {checks}")
         yield f"{name}: {formats.sentences(*parts) or 'No backend did it.'}"
 

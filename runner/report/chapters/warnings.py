@@ -10,7 +10,7 @@ from functools import partial
 
 from runner.grade.grading import RULES
 from runner.report import cell_lists
-from runner.report.chapters import disturbances
+from runner.report.chapters import blind, disturbances
 from runner.report.chapters.leads import FIRST_CALL_TIME, TIME, Lead, Question, touched
 from runner.report.remarks import in_words
 from runner.results.samples import UNGRADED, Samples, Series
@@ -57,6 +57,14 @@ def _about_answers(samples: Samples, run: Sequence[Series], questions: Sequence[
         if _winners(touched(questions, ungraded))
         else _NO_WINNER,
         "Give each case an `expect`, or the scenario a `verify` step that every backend can do",
+    )
+    passable = blind.passable(samples)
+    winners = _winners(touched(questions, passable))
+    yield from _warning(
+        "These cases can be passed blind, with nothing looked up",
+        passable.values(),
+        f"These winners stand only if their replies are real answers: {winners}" if winners else _NO_WINNER,
+        "Give the task a `min_precision` or `max_rank`, or write cases with more varied answers",
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from runner.report.method.in_use import InUse
 from runner.spec.case import Generator
 from runner.spec.scenario import Scenario
+from runner.spec.uses import asks_absent
 from runner.tables import formats
 
 _PICKS = {"spread": "sampled across the repo's files", "first": "first by name", "most-used": "the most used"}
@@ -37,6 +38,8 @@ def _sources(scenario: Scenario, in_use: InUse) -> Iterator[str]:
             continue
         if any("touch.symbol" in value.source for value in step.inputs.values()):
             yield f"{step.name} must name the file that touch changed"
+        elif asks_absent(step):
+            yield f"{step.name} must not name that file when it is asked for a name that is nowhere"
         elif scan := in_use.spec.tasks[step.name].scan:
             files = f"every file in which a plain scan finds its {scan.input}"
             yield f"Unless a case says otherwise, {step.name} must name {files}"

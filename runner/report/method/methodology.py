@@ -78,6 +78,7 @@ def _task(task: Task, in_use: InUse) -> Grid:
             lines.append((backend.name, "n/a", backend.na_reason(task.name) or "", "", ""))
     least = {"precision": task.min_precision, "recall": task.min_recall}
     limits = "".join(f", with {name} of at least {share:g}" for name, share in least.items() if share)
+    limits += f", with a hit among the first {task.max_rank} named" if task.max_rank else ""
     accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
     overlap = "A named range hits any expected one that it overlaps" if task.overlap else ""
     headings = ("backend", "transport", "asked as", "reply rules", "traits")
