@@ -8,8 +8,13 @@ backends:
     install: {conda: [jdtls=1.57.0, openjdk=25]}
     version: {run: [sh, -c, 'ls "$0/conda-meta"', "{{ install.conda }}"], match: '^jdtls-([\d.]+)'}
     caveat: The repo is one Eclipse project of all its source folders, since a Maven or Gradle import downloads.
-    env: {CONDA_PREFIX: "{{ install.conda }}"}
+    env:
+      CONDA_PREFIX: "{{ install.conda }}"
+      # Java does not take its home from HOME. With a hosts file of its own, it looks up no name on the network.
+      JDK_JAVA_OPTIONS: '-Duser.home="{{ home }}" -Djdk.net.hosts.file="{{ home }}/hosts"'
     files:
+      hosts: 127.0.0.1 localhost
+      .tooling/gradle/versions.json: "[]" # Or it would fetch the list of Gradle's releases at every start.
       project.sh: |
         echo '<projectDescription><name>repo</name><natures>
           <nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>' > .project
