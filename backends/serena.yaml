@@ -4,9 +4,7 @@ include: [../tasks.yaml]
 backends:
   serena:
     about: Serena answers over MCP from a live language server, and keeps each file's symbols in a cache.
-    caveat: >
-      Its language server follows the repo's own settings and has no dependencies installed. It finds no use in a file
-      that those settings leave out, such as most of Flask's tests, nor across packages that an install would link.
+    caveat: The repo's dependencies are not installed, so it finds no use across packages that an install would link.
     install: {pypi: [serena-agent==2.1.0]}
     version: {run: [serena, --version], match: 'Serena ([\d.]+)'}
     # The npm packages are at the versions that Serena would fetch by itself.
@@ -60,8 +58,10 @@ backends:
         {%- endif %}
     artifacts: [.serena]
     server:
-      run: [serena, start-mcp-server, --project, "{{ repo.dir }}", --context, agent, --mode, no-onboarding,
-            --mode, no-memories, --log-level, ERROR, --agent-interface, tools]
+      # As for the backend pyright: a repo's own settings often leave its tests out, and no use is then found there.
+      run: [sh, -c, '[ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
+            "{{ repo.language }}", "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
+            --context, agent, --mode, no-onboarding, --mode, no-memories, --log-level, ERROR, --agent-interface, tools]
     each_task:
       except: [index]
       error_if: '\AError executing tool'

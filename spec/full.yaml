@@ -4,9 +4,9 @@ name: full
 title: Code-search and code-index tools compared
 about: >
   Four suites over the whole catalogue: symbol tools, text search, shared names, and agents with and without an
-  index. A wrong answer's time does not count, and a reply that no answer key covers is marked and not ranked. flask-release and
-  django come from a package registry, so they give results where no git host can be reached. Agent lanes run only
-  with --max-spend.
+  index. A wrong answer's time does not count, and a reply that no answer key covers is marked and not ranked.
+  flask-release and django come from a package registry, so they give results where no git host can be reached.
+  Agent lanes run only with --max-spend.
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1

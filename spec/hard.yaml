@@ -15,7 +15,20 @@ matrix:
   - scenarios: &hard [hard-definitions, hard-uses, hard-callers]
     repos: &repos [flask-release, gin, ripgrep, nx-examples, gson]
     backends: [ripgrep, ripgrep-word, ast-grep, ctags, serena, graphify, codegraph-colby, codegraph-optave,
-               code-review-graph, code-index-mcp, lean-ctx, codeindex, codedb]
+               code-review-graph, code-index-mcp, lean-ctx, codeindex, codedb, global]
   - scenarios: [hard-callers]
     repos: *repos
     backends: [code-index-mcp-graph, lean-ctx-graph, codeindex-graph]
+  # The blind controls that have any chance by line.
+  - scenarios: *hard
+    repos: *repos
+    backends: [blind-own-lines, blind-own-file]
+  # Tools for one language.
+  - {scenarios: *hard, repos: [flask-release], backends: [pyright, ty, pyrefly, jedi-language-server]}
+  - {scenarios: *hard, repos: [gin], backends: [gopls]}
+  - {scenarios: *hard, repos: [ripgrep], backends: [rust-analyzer]}
+  - {scenarios: *hard, repos: [nx-examples], backends: [typescript-language-server]}
+  - {scenarios: [hard-callers], repos: [nx-examples], backends: [typescript-language-server-symbols]}
+  - {scenarios: *hard, repos: [gson], backends: [jdtls, cscope]}
+  # None of the five is in C or C++, so its cells are n/a.
+  - {scenarios: *hard, repos: [gson], backends: [clangd]}
