@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from runner.report.exports import sample_rows
 from runner.store import reader
@@ -53,6 +53,16 @@ class Results:
         for record in records(self._report):
             by_title[record["section"]].append(record)
         return {title: pd.DataFrame(found) for title, found in by_title.items()}
+
+    @cached_property
+    def verdicts(self) -> list[dict[str, Any]]:
+        """The objects of `bench-run verdicts --json`."""
+        from runner.report.verdicts import records
+        from runner.results.samples import load_samples
+        from runner.tables.verdicts import verdicts
+
+        with reader.open_results(self._where) as stored:
+            return records(verdicts(load_samples(stored)))
 
     def export(
         self, file: TextIO, format: Literal["jsonl", "csv"] = "jsonl", *, replies: bool = False

@@ -44,6 +44,7 @@ class _Commands(click.Group):
         specs.backends,
         results.export,
         results.report,
+        results.verdicts,
         cache.cache,
         audit.explain,
         audit.verify,

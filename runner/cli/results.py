@@ -1,13 +1,15 @@
 """The commands that read a result folder and run nothing."""
 
+import json
 import sys
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import click
 
 import runner
-from runner.cli.output import say
+from runner.cli.output import printable, say
 
 _FOLDER = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 
@@ -37,3 +39,24 @@ def report(folder: Path, layout: str | None, format_: Any) -> None:
         sys.stdout.buffer.write(results.report(format_, layout=layout).encode(errors="replace"))
     else:
         say(f"Report: {', '.join(map(str, results.write_report(layout=layout, show=True)))}")
+
+
+@click.command()
+@_FOLDER
+@click.option("--json", "as_json", is_flag=True, help="Print one object for each scenario, task and measure.")
+def verdicts(folder: Path, as_json: bool) -> None:
+    """Say who wins each task on quality, time and tokens, or why nobody does."""
+    from runner.report.verdicts import as_lines
+
+    found = runner.open_results(folder).verdicts
+    if as_json:
+        print(json.dumps(found, indent=1))
+        return
+    for label, text in as_lines(found):
+        indent = f"  {label:<10}" if label else ""
+        wrapper = textwrap.TextWrapper(
+            80, indent, " " * len(indent), break_on_hyphens=False, break_long_words=False
+        )
+        print(wrapper.fill(printable(text)))
+    if not found:
+        say(f"{folder}: no cell is finished, so there is nothing to decide; run its spec again.")

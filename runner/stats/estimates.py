@@ -52,7 +52,7 @@ class Spread:
     """One source of an estimate's error."""
 
     variance: float
-    freedom: int
+    freedom: float
 
 
 @dataclass(frozen=True)
@@ -162,9 +162,14 @@ def _weighted(ascending: Array, weights: Array, statistic: str) -> Array:
     return np.asarray(ascending[(running < _QUANTILES[statistic] * running[:, -1:]).sum(axis=1)])
 
 
+def log_medians(part: Observations) -> Array:
+    """By case, in the order of their codes: the mean, over units, of the logarithm of its median."""
+    return _LogMedians(part, by_session=part.shares_process).by_case
+
+
 def geometric_mean(repos: Sequence[Observations]) -> float:
     """The cases of a repo weigh the same."""
-    logs = [_LogMedians(part, by_session=part.shares_process).by_case.mean() for part in repos]
+    logs = [log_medians(part).mean() for part in repos]
     return float(np.exp(np.average(logs, weights=[part.weight for part in repos])))
 
 
@@ -236,11 +241,22 @@ class _LogMedians:
 
 
 def _margin(spreads: Sequence[Spread], error_rate: float) -> float:
-    """Half the width of an interval, by Student's t with Satterthwaite's degrees of freedom."""
+    """Half the width of an interval, by Student's t."""
+    candidates = t_candidates(spreads)
+    return max(
+        (float(stdtrit(each.freedom, 1 - error_rate / 2) * each.variance**0.5) for each in candidates),
+        default=0.0,
+    )
+
+
+def t_candidates(spreads: Sequence[Spread]) -> list[Spread]:
+    """Their sum with Satterthwaite's degrees of freedom, and each alone. The least sure of these holds.
+
+    Many cases would otherwise lend their degrees of freedom to a few sessions.
+    """
+    spreads = [spread for spread in spreads if spread.variance > 1e-24]
+    if not spreads:
+        return []
     variance = sum(spread.variance for spread in spreads)
-    if variance < 1e-24:
-        return 0.0
     freedom = variance**2 / sum(spread.variance**2 / spread.freedom for spread in spreads)
-    # Many cases would otherwise lend their degrees of freedom to a few sessions, and narrow the interval.
-    candidates = [(variance, freedom), *((spread.variance, spread.freedom) for spread in spreads)]
-    return max(float(stdtrit(degrees, 1 - error_rate / 2) * size**0.5) for size, degrees in candidates)
+    return [Spread(variance, freedom), *spreads]

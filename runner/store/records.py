@@ -32,6 +32,11 @@ class Floor:
     # The machine's noise: how far the medians of blocks of such calls lie apart, as a share of the median.
     noise: float
 
+    @property
+    def margin_ms(self) -> float:
+        """A gap between two tools that is smaller may be the floor's own."""
+        return self.median_ms
+
 
 @dataclass(frozen=True)
 class Run:
@@ -108,6 +113,9 @@ class Cell:
     cases: tuple[Case, ...] = ()
     runs: int = 0
     sessions: int = 0
+    in_looks: bool = (
+        False  # A budget chose its sessions by the results so far; `runs` is then the most in any.
+    )
     remarks: tuple[Remark, ...] = ()
     # For a lane, by case: a digest of all that one run depends on, so that a paid run outlives a change of `key`.
     case_keys: Mapping[str, str] = field(default_factory=dict)

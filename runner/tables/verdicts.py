@@ -1,0 +1,168 @@
+"""Stored samples to verdicts: for each scenario and task, over all its repos and on each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from runner.results import numbers
+from runner.results.samples import FAILED, UNGRADED, Array, Samples, Series
+from runner.results.selection import Slice, arrange, calls
+from runner.spec.layout import Value
+from runner.stats.estimates import Observations
+from runner.stats.pairs import Record, Records
+from runner.stats.verdicts import Verdict, decide
+from runner.tables.entries import lanes
+
+# Cases that share one of these inputs tend to go right or wrong together.
+_ALIKE_BY = ("file", "symbol")
+
+Exclusion = Literal["ungraded", "by-file", "scripted"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one backend did, over every case that it was asked."""
+
+    right: float
+    asked: int
+    repos: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TaskVerdicts:
+    scenario: str
+    task: str
+    repos: tuple[str, ...]
+    score: str | None  # The metric that quality is, if it is not the share of right answers.
+    quality: Verdict
+    time: Verdict
+    tokens: Verdict
+    standings: Mapping[str, Standing]
+    left_out: Mapping[str, Exclusion]  # Backends that ran, and take no part.
+    by_repo: tuple["TaskVerdicts", ...] = ()  # Only if there are several.
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter((self.quality, self.time, self.tokens))
+
+
+def verdicts(samples: Samples, where: Mapping[str, tuple[str, ...]] | None = None) -> list[TaskVerdicts]:
+    """`where` narrows the samples, as in a layout. Blind controls take no part."""
+    found = []
+    for (scenario, task), slices in arrange(samples.series, where or {}, ("scenario", "task")).items():
+        asked = [part for part in slices if part.was_run and _was_asked(samples, part.series)]
+        if asked:
+            found.append(_of_task(samples, scenario, task, asked))
+    return found
+
+
+def _was_asked(samples: Samples, series: Series) -> bool:
+    """A tool that crashes while it builds has missed every case. One that could not be installed has not."""
+    return series.has_samples or series.cell.name in samples.with_failed_calls
+
+
+def _of_task(samples: Samples, scenario: str, task: str, slices: Sequence[Slice]) -> TaskVerdicts:
+    score = None
+    excluded = _exclusions(samples, slices)
+    taking_part = [part for part in slices if part not in excluded]
+    places = _case_places(taking_part)
+    backends: dict[str, dict[str, Record]] = {}
+    for part in taking_part:
+        cell = part.series.cell
+        backends.setdefault(cell.backend, {})[cell.repo] = _record(samples, part, places[cell.repo], score)
+    families = {part.series.backend.name: part.series.backend.family for part in taking_part}
+
+    def on(repos: tuple[str, ...]) -> TaskVerdicts:
+        narrowed = {
+            name: {repo: own[repo] for repo in repos if repo in own} for name, own in backends.items()
+        }
+        present = {name: records for name, records in narrowed.items() if records}
+        left_out = {
+            part.series.cell.backend: why
+            for part, why in excluded.items()
+            if part.series.cell.repo in repos and part.series.cell.backend not in present
+        }
+        standings = {name: _standing(records) for name, records in present.items()}
+        return TaskVerdicts(scenario, task, repos, score, *decide(present, families), standings, left_out)
+
+    repos = tuple(dict.fromkeys(part.series.cell.repo for part in slices))
+    return replace(on(repos), by_repo=tuple(on((repo,)) for repo in repos) if len(repos) > 1 else ())
+
+
+def _exclusions(samples: Samples, slices: Sequence[Slice]) -> dict[Slice, Exclusion]:
+    by_file = [part for part in slices if numbers.level(samples, [part]) != "expected"]
+    excluded: dict[Slice, Exclusion] = dict.fromkeys(by_file if len(by_file) < len(slices) else (), "by-file")
+    is_graded = any(not np.isin(part.outcomes, (UNGRADED, FAILED)).all() for part in slices)
+    for part in slices:
+        if lanes.is_scripted(samples, [part]):
+            excluded[part] = "scripted"
+        elif np.isnan(_right(samples, part)).all() or not (
+            is_graded or numbers.scorable(part, "check").any()
+        ):
+            excluded[part] = "ungraded"
+    return excluded
+
+
+def _case_places(slices: Sequence[Slice]) -> dict[str, dict[str, int]]:
+    places: dict[str, dict[str, int]] = {}
+    for part in slices:
+        known = places.setdefault(part.series.cell.repo, {})
+        for case in part.ids:
+            known.setdefault(case, len(known))
+    return places
+
+
+def _right(samples: Samples, part: Slice) -> Array:
+    """By case, the share of its runs that were right. A case that a failure left unasked was missed."""
+    if part.series.backend.lane:
+        return numbers.by_case(samples, part, Value("solved"))
+    rows = calls(samples.columns, [part])
+    shares = np.nan_to_num(part.means(rows, samples.columns["accepted"][rows]))
+    is_graded = (
+        numbers.scorable(part, "check") | part.series.is_checked | ~np.isin(part.outcomes, (UNGRADED, FAILED))
+    )
+    return np.where(is_graded, shares, np.nan)
+
+
+def _record(samples: Samples, part: Slice, places: Mapping[str, int], score: str | None) -> Record:
+    series, own = part.series, np.array([places[case] for case in part.ids])
+    cell, right = series.cell, _right(samples, part)
+
+    def spread_out(by_case: Array) -> Array:
+        every = np.full(len(places), np.nan)
+        every[own] = by_case
+        return every
+
+    scores = numbers.by_case(samples, part, Value(score)) if score else right
+    tokens = numbers.by_case(samples, part, Value("model_tokens" if series.backend.lane else "tokens"))
+    return Record(
+        family=series.repo_family,
+        content=(cell.repo_facts and cell.repo_facts.digest, series.scenario.agent and cell.version),
+        machine=cell.machine,
+        right=spread_out(right),
+        scores=spread_out(np.where(np.isnan(scores), right, scores)),
+        clusters=[np.nan_to_num(spread_out(_alike(part, name))).astype(int) for name in _ALIKE_BY],
+        # What a build prints is no answer.
+        tokens=spread_out(np.where((right > 0) & (not series.is_checked), tokens, np.nan)),
+        times=_times(samples, part, own, right),
+        floor_ms=series.floor.margin_ms if series.floor else 0.0,
+        in_looks=cell.in_looks,
+    )
+
+
+def _alike(part: Slice, name: str) -> Array:
+    cases = (part.series.cases[pick] for pick in part.picks)
+    keys = [repr(case.inputs.get(name, [case.id])) if case else "" for case in cases]
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def _times(samples: Samples, part: Slice, places: Array, right: Array) -> Observations:
+    rows, times = numbers.observe(samples, part, Value("ready_ms"))
+    cases = part.places(rows)
+    return replace(times, cases=places[cases]).only((times.values > 0) & (right[cases] > 0))
+
+
+def _standing(records: Records) -> Standing:
+    right = np.concatenate([record.right for record in records.values()])
+    return Standing(float(np.nansum(right)), int((~np.isnan(right)).sum()), tuple(records))

@@ -1,0 +1,165 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from stores import RUN, calls
+
+import runner
+from runner.report.verdicts import records
+from runner.results.samples import load_samples
+from runner.spec.case import Case, Expect
+from runner.store.reader import open_results
+from runner.store.records import Floor
+from runner.tables.verdicts import verdicts
+
+
+def answers(ms, *, cases=20, right=None, sessions=3, size=40, seed=0, **fields):
+    """`right` is the cases that are, or how many of the first."""
+    right = range(cases if right is None else right) if not isinstance(right, range) else right
+    random = np.random.default_rng([seed, int(ms * 1000)])
+    return [
+        sample
+        for session in range(1, sessions + 1)
+        for level in [ms * random.lognormal(0, 0.05)]
+        for case in range(cases)
+        for sample in calls(
+            f"c{case}",
+            level * random.lognormal(0, 0.05),
+            grade="exact" if case in right else "wrong",
+            session=session,
+            reply_bytes=size,
+            **fields,
+        )
+    ]
+
+
+def servers(bench, **samples):
+    for name, own in samples.items():
+        bench.backend(name, server=True)
+        bench.cell(name, own)
+
+
+def decided(bench):
+    bench.write()
+    with open_results(bench.folder) as results:
+        return {each["measure"]: each for each in records(verdicts(load_samples(results)))}
+
+
+def test_a_fast_tool_that_is_half_right_is_a_trade_and_never_the_winner(bench):
+    servers(bench, half=answers(1, right=10, size=4), good=answers(10), slow=answers(100, size=400))
+    found = decided(bench)
+    for measure in ("time", "tokens"):
+        assert (found[measure]["winner"], found[measure]["trades"]) == ("good", ["half"])
+        assert found[measure]["ranks"] == {"good": [1, 1], "slow": [2, 2], "half": [3, 3]}
+    assert "Faster but less right: half" in found["time"]["text"]
+    assert (found["quality"]["winner"], found["quality"]["cause"]) == (None, "level")
+    assert found["quality"]["ranks"] == {"good": [1, 2], "slow": [1, 2], "half": [3, 3]}
+
+
+def test_the_only_tool_that_is_nearly_right_wins_unopposed(bench):
+    servers(bench, half=answers(1, right=10), good=answers(10))
+    found = decided(bench)
+    assert [(each["winner"], each["cause"]) for each in found.values()] == [
+        ("good", "won"),
+        ("good", "unopposed"),
+        ("good", "unopposed"),
+    ]
+
+
+@pytest.mark.parametrize(("rival_ms", "winner"), [(490, "a"), (10, "a"), (2, None)])
+def test_one_session_decides_only_a_large_gap(bench, rival_ms, winner):
+    servers(bench, a=answers(1, sessions=1), b=answers(rival_ms, sessions=1))
+    time = decided(bench)["time"]
+    assert time["winner"] == winner
+    assert ("About 3 sessions would settle" in time["text"]) == (winner is None)
+
+
+def test_a_weak_third_tool_takes_no_case_from_a_pair(bench):
+    servers(bench, a=answers(1), b=answers(3), weak=answers(2, right=1))
+    assert "over 20 cases" in decided(bench)["time"]["text"]
+
+
+def test_a_failure_counts_as_a_miss(bench):
+    crashed = [
+        replace(each, status="error", grade=None) if not each.accepted else each
+        for each in answers(1, right=10)
+    ]
+    servers(bench, a=crashed, b=answers(5))
+    quality = decided(bench)["quality"]
+    assert (quality["winner"], quality["figures"]) == ("b", {"a": 0.5, "b": 1})
+
+
+def test_cases_from_one_file_count_as_one(bench):
+    cases = tuple(Case(f"c{n}", {"file": f"{n // 10}.py"}, expect=Expect(("a.py",))) for n in range(20))
+    bench.cell("a", answers(1), cases=cases)
+    bench.cell("b", answers(1, right=10), cases=cases)
+    assert decided(bench)["quality"]["winner"] is None
+
+
+def test_a_gap_within_the_floor_has_no_winner(bench):
+    bench.run = replace(RUN, floors={"stdio": Floor(0.05, 0.5)})
+    servers(bench, a=answers(0.02), b=answers(0.06))
+    time = decided(bench)["time"]
+    assert (time["winner"], time["cause"]) == (None, "floor")
+
+
+def test_a_sure_gap_under_five_percent_is_level(bench):
+    servers(bench, a=answers(5, size=100), b=answers(5, size=103, seed=1))
+    assert decided(bench)["tokens"]["cause"] == "level"
+
+
+def test_what_nothing_graded_or_a_blind_control_is_not_ranked(bench):
+    servers(bench, a=answers(5), b=answers(50), blind=answers(0.1))
+    bench.backends["blind"] = replace(bench.backends["blind"], blind=True)
+    bench.cell("unchecked", calls("c0", 0.1, grade=None), cases=(Case("c0"),))
+    time = decided(bench)["time"]
+    assert (time["winner"], set(time["ranks"]), time["left_out"]) == (
+        "a",
+        {"a", "b"},
+        {"unchecked": "ungraded"},
+    )
+
+
+def test_tools_of_different_repos_have_a_winner_on_each_and_none_overall(bench):
+    for repo, fast in (("one", "a"), ("two", "b")):
+        bench.cell(fast, answers(1), repo=repo)
+        bench.cell("c", answers(30), repo=repo)
+    time = decided(bench)["time"]
+    assert (time["winner"], time["cause"]) == (None, "unshared")
+    assert {repo: each["winner"] for repo, each in time["by_repo"].items()} == {"one": "a", "two": "b"}
+
+
+@pytest.mark.parametrize(("rival", "winner"), [((9, 8, 10, 7, 9), "a"), ((90, 80, 100, 1, 1), None)])
+def test_with_five_repos_the_repo_is_the_unit(bench, rival, winner):
+    for repo, ms in enumerate(rival):
+        bench.cell("a", answers(3, cases=3), repo=str(repo))
+        bench.cell("b", answers(ms, cases=3), repo=str(repo))
+    time = decided(bench)["time"]
+    assert (time["winner"], "repos like these 5" in time["text"]) == (winner, True)
+
+
+def test_times_from_different_machines_are_not_compared(bench):
+    bench.cell("a", answers(1), machine="one")
+    bench.cell("b", answers(50), machine="two")
+    assert decided(bench)["time"]["cause"] == "unlike"
+
+
+def test_under_a_budget_sessions_between_two_looks_do_not_count(bench):
+    later = [each for each in answers(0.001, sessions=5) if each.session > 3]
+    bench.cell("a", answers(10) + later, in_looks=True)
+    bench.cell("b", answers(10, sessions=5, seed=1), in_looks=True)
+    assert decided(bench)["time"]["winner"] is None
+
+
+def test_the_command_and_the_api_agree(bench, project):
+    servers(bench, a=answers(1), b=answers(20, right=19))
+    bench.write()
+    printed = json.loads(project.cli("verdicts", bench.folder, "--json").stdout)
+    assert printed == runner.open_results(bench.folder).verdicts
+    assert [(each["scenario"], each["task"], each["measure"], each["winner"]) for each in printed] == [
+        ("ask", "find", "quality", None),
+        ("ask", "find", "time", "a"),
+        ("ask", "find", "tokens", None),
+    ]
+    assert "Ranks: a 1, b 2." in project.cli("verdicts", bench.folder).stdout
