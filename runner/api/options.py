@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     program: Names | Mapping[str, str | Path]
     runs: Annotated[int, Field(ge=1, le=1_000_000)]
     sessions: Annotated[int, Field(ge=1, le=10_000)]
+    budget: str
     max_spend: _Dollars
     model: str
     driver: Driver
@@ -77,6 +78,8 @@ def as_arguments(given: Mapping[str, Any]) -> Iterator[str]:
 
 def load_plan(spec: str | os.PathLike[str], options: Mapping[str, Any]) -> Plan:
     given = checked(options)
+    if "budget" in given and "sessions" in given:
+        raise UsageError("--sessions and --budget both say how many sessions to take; leave one out")
     written = load_spec(os.fspath(spec))
     names, folders = parse_repos(given.get("repo", ()), written.repos)
     flags = Flags(
@@ -90,8 +93,16 @@ def load_plan(spec: str | os.PathLike[str], options: Mapping[str, Any]) -> Plan:
         cases=given.get("case", ()),
         agent={setting: given[name] for name, setting in _AGENT_SETTINGS.items() if name in given},
         max_spend=given.get("max_spend"),
+        budget=_seconds(given["budget"]) if "budget" in given else None,
     )
     return make_plan(written, flags)
+
+
+def _seconds(budget: str) -> float:
+    found = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([smh])", budget.strip().lower())
+    if not found or float(found[1]) == 0:
+        raise UsageError(f'--budget "{budget}": write a number above 0 and a unit, as in 90s, 20m or 2h')
+    return float(found[1]) * {"s": 1, "m": 60, "h": 3600}[found[2]]
 
 
 def _words(value: Names | Mapping[str, str | Path]) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ class RunResults(Results):
             "kept": summary.reused,
             "na": states["na"],
             "failed": states["failed"],
+            "left_out": states["running"],
         }
         self.spent_usd = summary.run.spent_usd
         began = time.perf_counter()
@@ -65,6 +66,13 @@ def run(
             again = "the same command without --fresh" if fresh else "the same command"
             watcher.say(f"Interrupted. What was finished is in {folder}; {again} resumes.")
             raise
+        if left_out := [cell.label for cell in summary.cells if cell.state == "running"]:
+            listed = "; ".join(left_out[:5]) + (
+                f"; and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
+            )
+            watcher.say(
+                f"The budget left out {listed}. The same command goes on; a call may take half of what is left."
+            )
         watcher.waiting("drawing the report")
         return RunResults(folder, summary)
 

@@ -9,7 +9,13 @@ import runner
 from runner.cli.flags import plan_flags
 from runner.cli.output import count, duration, say
 
-_COUNTED = {"measured": "measured", "kept": "kept from an earlier run", "na": "n/a", "failed": "failed"}
+_COUNTED = {
+    "measured": "measured",
+    "kept": "kept from an earlier run",
+    "na": "n/a",
+    "failed": "failed",
+    "left_out": "left out",
+}
 
 
 @click.command()
@@ -21,6 +27,11 @@ _COUNTED = {"measured": "measured", "kept": "kept from an earlier run", "na": "n
     help="The result folder; the same one again resumes.  [default: results/NAME]",
 )
 @click.option("--fresh", is_flag=True, help="Measure the selected cells again, even those that are done.")
+@click.option(
+    "--budget",
+    metavar="90s|20m|2h",
+    help="Measure for at most this long: every case once, then the comparisons that are still open.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @plan_flags
 def run(spec: str, out: Path | None, **options: Any) -> int:

@@ -22,8 +22,9 @@ from runner.cluster.uploads import Packer
 from runner.cluster.worker import introduce, measure_group
 from runner.errors import BenchRunError, CellError, UsageError
 from runner.execute.prepare.admission import blank_cell
-from runner.execute.progress import Progress
-from runner.execute.run import Summary, execute, new_run, register, timestamp
+from runner.execute.progress import Progress, TimeAccount
+from runner.execute.run import Summary, execute, new_run, register, summarise, timestamp
+from runner.execute.schedule.budget import spend
 from runner.execute.sharing import shareable
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
@@ -75,26 +76,34 @@ def run_on_cluster(
     """Groups with agent lanes run on the client, last: the API key and the spending cap never leave it."""
     began, run = time.perf_counter(), new_run(plan, store, command, fresh=fresh)
     register(plan, run, store)
-    local = tuple(group for group in plan.groups if any(backend.lane for backend in group.backends))
+    local = tuple(group for group in plan.groups if group.has_lanes)
+    remote = tuple(group for group in plan.groups if not group.has_lanes)
     dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress)
-    dispatcher.finish([group for group in plan.groups if group not in local])
+    if plan.flags.budget is None:
+        dispatcher.finish(remote)
+    else:
+        spend(remote, store, dispatcher.finish, lambda: dispatcher.account.seconds_left() > 0)
     waited = time.perf_counter() - began
-    summary = Summary((), 0, run)
+    there = summarise(
+        replace(plan, groups=remote), run, store.cells() | dispatcher.cells, dispatcher.measured
+    )
+    here = Summary((), 0, run)
     if local:
         with machine_to_ourselves():
-            summary = execute(replace(plan, groups=local), run, store, cache, progress)
+            here = execute(dispatcher.plan_for(local), run, store, cache, progress)
     store.drop_unused_texts()
-    run = replace(summary.run, seconds={"the cluster": waited, **summary.run.seconds})
+    run = replace(here.run, seconds={"the cluster": waited, **here.run.seconds})
     store.save_run(run)
-    return Summary((*dispatcher.cells, *summary.cells), dispatcher.reused + summary.reused, run)
+    return Summary((*there.cells, *here.cells), there.reused + here.reused, run)
 
 
 class _Dispatcher:
     def __init__(
         self, client: Any, plan: Plan, run: Run, store: Store, packer: Packer, progress: Progress
     ) -> None:
-        self.cells: list[Cell] = []
-        self.reused = 0
+        self.cells: dict[CellName, Cell] = {}
+        self.measured: set[CellName] = set()
+        self.account = TimeAccount(plan.flags.budget)
         self._client = client
         self._plan = plan
         self._run = run
@@ -105,12 +114,20 @@ class _Dispatcher:
         self._machines: dict[str, str] = {}  # By worker.
         self._uploads: dict[str, Any] = {}
 
-    def finish(self, waiting: list[Group]) -> None:
-        total, ended = len(waiting), 0
+    def plan_for(self, groups: tuple[Group, ...]) -> Plan:
+        """With what is left of any budget."""
+        budget = self._plan.flags.budget and self.account.seconds_left()
+        return replace(self._plan, groups=groups, flags=replace(self._plan.flags, budget=budget))
+
+    def finish(self, groups: Sequence[Group]) -> None:
+        self._stored = self._store.cells()
+        waiting, total, ended = list(groups), len(groups), 0
         running: dict[Any, tuple[Group, str]] = {}
         had_workers = True
         while waiting or running:
             workers = self._workers()
+            if self.account.seconds_left() <= 0:
+                waiting.clear()
             if had_workers and not workers:  # Said aloud, since a log shows no line of progress.
                 advice = f'start one with "dask worker {self._client.scheduler.address}", or press Ctrl-C'
                 self._progress.say(f"the scheduler has no worker, so the run waits; {advice}")
@@ -148,10 +165,8 @@ class _Dispatcher:
         return {address: self._machines[address] for address in addresses if address in self._machines}
 
     def _done(self, group: Group) -> tuple[Cell, ...]:
-        cells = (
-            self._stored[group.scenario.name, group.repo.name, backend.name] for backend in group.backends
-        )
-        return tuple(cell for cell in cells if cell.state == "done")
+        cells = (self._stored[name] for name in group.cells)
+        return tuple(cell for cell in cells if cell.state == "done" or group.goes_on)
 
     def _next_for(self, machine: str, waiting: list[Group], machines: set[str]) -> Group | None:
         """A group goes back to the machine that measured part of it, which can then keep those cells."""
@@ -169,7 +184,7 @@ class _Dispatcher:
                 self._uploads[upload.name] = self._client.submit(
                     replace, upload, key=f"upload-{uuid.uuid4()}"
                 )
-        plan, run = replace(self._plan, groups=(group,)), replace(self._run, started=timestamp())
+        plan, run = self.plan_for((group,)), replace(self._run, started=timestamp())
         job = Job(plan, run, self._done(group), replace(local_files, uploads=()))
         uploads = [self._uploads[upload.name] for upload in local_files.uploads]
         place = {"workers": workers, "allow_other_workers": True}
@@ -187,9 +202,9 @@ class _Dispatcher:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, FILE_NAME).write_bytes(content)
             with open_results(Path(folder)) as results:
-                return self._merge(results)
+                return self._merge(group, results)
 
-    def _merge(self, results: Results) -> None:
+    def _merge(self, group: Group, results: Results) -> None:
         """No cell counts as done until all its samples are in."""
         store, run = self._store, results.runs[self._run.id]
         cells = list(results.cells.values())
@@ -198,6 +213,7 @@ class _Dispatcher:
         store.save_cells(kept)
         if new:
             store.add_run(replace(run, id=new[0].run), shareable(self._plan.spec))
+        if not group.goes_on:
             store.save_cells((replace(cell, state="running", key="") for cell in new), afresh=True)
         for digest in {cell.repo_facts.digest for cell in new if cell.repo_facts and cell.key}:
             store.save_repo_files(digest, results.repo_files(digest))
@@ -209,10 +225,13 @@ class _Dispatcher:
             for session in results.sessions(cell.name):
                 store.finish_session({cell.name: session}, ())
         store.save_cells(new)
-        self.reused += len(kept)
+        self.measured |= {cell.name for cell in new}
         self._note(kept + new)
 
     def _fail(self, group: Group, reason: str) -> None:
+        if group.goes_on:  # Its cells are whole as they are.
+            self._progress.say(f"{group}: {reason}")
+            return
         done = self._done(group)
         blanks = (blank_cell(self._plan, group, backend, self._run) for backend in group.backends)
         failed = [replace(cell, state="failed", reason=reason) for cell in blanks]
@@ -222,7 +241,7 @@ class _Dispatcher:
         self._note(failed)
 
     def _note(self, cells: list[Cell]) -> None:
-        self.cells += cells
+        self.cells |= {cell.name: cell for cell in cells}
         for cell in cells:
             if cell.state == "failed":
                 self._progress.say(f"{cell.scenario} on {cell.repo}: {cell.backend} failed: {cell.reason}")

@@ -1,5 +1,6 @@
 """What a run tells whoever is watching, and the account of where its time went."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from typing import Literal, Protocol
 
 Activity = Literal["fetches and installs", "answer keys", "tools", "floor"]
 OWN_WORK = "bench-run"
+_RESERVE_SHARE = 0.1
+_MOST_RESERVE_SECONDS = 45
 
 
 class Progress(Protocol):
@@ -39,7 +42,11 @@ class Silence:
 
 
 class TimeAccount:
-    def __init__(self) -> None:
+    def __init__(self, budget: float | None = None) -> None:
+        # Some is held back for ending the tools and drawing the report.
+        self._budget = (
+            math.inf if budget is None else budget - min(_RESERVE_SHARE * budget, _MOST_RESERVE_SECONDS)
+        )
         self._began = time.perf_counter()
         self._seconds: dict[str, float] = defaultdict(float)
         self._open = False
@@ -56,6 +63,11 @@ class TimeAccount:
         finally:
             self._open = False
             self._seconds[activity] += time.perf_counter() - began
+
+    def seconds_left(self) -> float:
+        """Of the budget. What the cache keeps is outside it, or a short one could never get past an install."""
+        cached = sum(self._seconds.get(activity, 0) for activity in ("fetches and installs", "answer keys"))
+        return self._budget - (time.perf_counter() - self._began - cached)
 
     def seconds(self) -> dict[str, float]:
         rest = time.perf_counter() - self._began - sum(self._seconds.values())

@@ -1,7 +1,7 @@
 """Runs a plan into a result folder, taking up whatever an earlier run left there."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,11 +15,12 @@ from runner.execute.drive.workspace import Workspace
 from runner.execute.machine import this_machine
 from runner.execute.prepare.admission import Admission, Admitter, blank_cell
 from runner.execute.prepare.installs import Installs
-from runner.execute.prepare.resume import is_finished, resume
+from runner.execute.prepare.resume import extend, is_finished, resume
 from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
 from runner.execute.provenance import runner_commit
 from runner.execute.schedule.backend_session import BackendSession
+from runner.execute.schedule.budget import spend
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
 from runner.execute.ways import Way, way_for
@@ -33,7 +34,7 @@ from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import masked
-from runner.store.records import Cell, Floor, Run
+from runner.store.records import Cell, CellName, Floor, Run
 from runner.store.writer import Store
 from runner.transport.floor import measure_floor
 
@@ -43,6 +44,15 @@ class Summary:
     cells: tuple[Cell, ...]  # Those that the plan selected.
     reused: int
     run: Run
+
+
+def summarise(
+    plan: Plan, run: Run, cells: Mapping[CellName, Cell], measured: Collection[CellName]
+) -> Summary:
+    selected = [cells[name] for group in plan.groups for name in group.cells]
+    return Summary(
+        tuple(selected), sum(cell.state == "done" and cell.name not in measured for cell in selected), run
+    )
 
 
 def run_plan(
@@ -98,7 +108,7 @@ def execute(
         progress.say(f"ended {ended} process(es) that a killed run had left")
     with cache.work_slot() as folder:
         installs = Installs(plan, cache, progress, given, freeze_in=folder)
-        return _Execution(plan, run, store, cache, progress, folder, installs).finish(on_worker)
+        return _Execution(plan, run, store, cache, progress, folder, installs, on_worker).finish()
 
 
 class _Execution:
@@ -111,6 +121,7 @@ class _Execution:
         progress: Progress,
         folder: Path,
         installs: Installs,
+        on_worker: bool,
     ) -> None:
         self._plan = plan
         self._run = run
@@ -118,25 +129,33 @@ class _Execution:
         self._cache = cache
         self._progress = progress
         self._folder = folder
-        self._account = TimeAccount()
+        self._account = TimeAccount(plan.flags.budget)
         self._spend_limit = SpendLimit(plan.flags.max_spend, store.runs(), self._record_spending)
         self._installs = installs
         self._workspaces = Workspaces(folder, cache, self._installs, progress, self._account)
         self._book = CaseBook(plan, self._installs.corpus, self._workspaces.index)
         self._builds = Builds(plan, folder)
-        self._stored = store.cells()
-        self._reused = 0
+        self._on_worker = on_worker
+        self._cells: dict[CellName, Cell] = {}
+        self._measured: set[CellName] = set()
 
-    def finish(self, on_worker: bool) -> Summary:
+    def finish(self) -> Summary:
         with self._account.spent_on("fetches and installs"):
             self._installs.gather(self._may_run)
-        cells: list[Cell] = []
-        for number, group in enumerate(self._plan.groups, 1):
-            self._progress.begin_group(str(group), number, len(self._plan.groups))
-            cells += self._run_group(group, on_worker)
+        if self._plan.flags.budget is None or self._on_worker:
+            self._measure(self._plan.groups)
+        else:
+            spend(self._plan.groups, self._store, self._measure, lambda: self._account.seconds_left() > 0)
         self._store.drop_unused_texts()
         self._update_run(seconds=self._account.seconds())
-        return Summary(tuple(cells), self._reused, self._run)
+        return summarise(self._plan, self._run, self._store.cells() | self._cells, self._measured)
+
+    def _measure(self, groups: Sequence[Group]) -> None:
+        stored = self._store.cells()
+        for number, group in enumerate(groups, 1):
+            if self._account.seconds_left() > 0:
+                self._progress.begin_group(str(group), number, len(groups))
+                self._run_group(group, stored)
 
     def _update_run(self, **changes: Any) -> None:
         self._run = replace(self._run, **changes)
@@ -145,7 +164,7 @@ class _Execution:
     def _record_spending(self, usd: float) -> None:
         self._update_run(spent_usd=self._run.spent_usd + usd)
 
-    def _run_group(self, group: Group, on_worker: bool) -> list[Cell]:
+    def _run_group(self, group: Group, stored: Mapping[CellName, Cell]) -> None:
         admitter = Admitter(
             self._plan,
             group,
@@ -157,11 +176,16 @@ class _Execution:
             self._spend_limit,
         )
         admissions = [admitter.admit(backend) for backend in group.backends]
-        finished = (
-            is_finished(each.cell, self._stored[each.cell.name]) for each in admissions if each.workspace
-        )
-        any_machine = on_worker and all(finished)
-        admissions = [self._resume(group, each, any_machine) for each in admissions]
+        if group.goes_on:
+            admissions = [extend(each, stored[each.cell.name]) for each in admissions]
+        else:
+            finished = (
+                is_finished(each.cell, stored[each.cell.name]) for each in admissions if each.workspace
+            )
+            any_machine = self._on_worker and all(finished)
+            admissions = [
+                self._resume(group, each, stored[each.cell.name], any_machine) for each in admissions
+            ]
         cells = {admission.cell.name: admission.cell for admission in admissions}
         with ExitStack() as stack:
             backends = [
@@ -174,18 +198,17 @@ class _Execution:
                 group_run = GroupRun(group, admitter.cases(), backends, self._plan.spec.seed, self._run.id)
                 measure(group_run, self._store, self._builds, self._progress)
                 cells.update({backend.cell.name: backend.cell for backend in backends})
-        for cell in cells.values():
-            if cell.state == "failed":
+                self._measured |= {each.cell.name for each in backends if not each.is_cut_short}
+        for name, cell in cells.items():
+            if cell.state == "failed" and not (group.goes_on and stored[name].state == "failed"):
                 self._progress.say(f"{group}: {cell.backend} failed: {cell.reason}")
-        return list(cells.values())
+        self._cells |= cells
 
-    def _resume(self, group: Group, admission: Admission, any_machine: bool) -> Admission:
-        old = self._stored[admission.cell.name]
+    def _resume(self, group: Group, admission: Admission, old: Cell, any_machine: bool) -> Admission:
         all_cases, fresh = not self._plan.flags.cases, self._run.fresh
         resumed = resume(
             admission, old, self._store, all_cases=all_cases, fresh=fresh, any_machine=any_machine
         )
-        self._reused += resumed.kept
         if resumed.note:
             self._progress.say(f"{group}: {old.backend} {resumed.note}")
         return resumed.admission

@@ -15,6 +15,8 @@ from runner.spec.repo import Repo, Source
 from runner.spec.scenario import Scenario
 from runner.spec.text import Json, Template, unknown
 
+_CALLS_IN_A_LOOK = 20  # Of one backend and task, in a session.
+
 
 @dataclass(frozen=True)
 class Flags:
@@ -30,6 +32,7 @@ class Flags:
     cases: tuple[str, ...] = ()
     agent: Mapping[str, Json] = field(default_factory=dict)  # Settings that replace a scenario's.
     max_spend: float | None = None
+    budget: float | None = None  # Seconds.
 
     def given(self) -> dict[str, Json]:
         """By their names in `runner.run`."""
@@ -41,6 +44,7 @@ class Flags:
             "runs": self.runs,
             "sessions": self.sessions,
             "case": self.cases,
+            "budget": self.budget,
             "max_spend": self.max_spend,
             **{"max_budget" if name == "budget_usd" else name: value for name, value in self.agent.items()},
         }
@@ -52,9 +56,32 @@ class Group:
     scenario: Scenario
     repo: Repo
     backends: tuple[Backend, ...]
+    sessions: tuple[int, ...] = ()  # Under a budget, the ones to take now, in place of the scenario's.
+
+    @property
+    def cells(self) -> list[tuple[str, str, str]]:
+        return [(self.scenario.name, self.repo.name, backend.name) for backend in self.backends]
+
+    @property
+    def has_lanes(self) -> bool:
+        return any(backend.lane for backend in self.backends)
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it adds sessions to cells that are whole already."""
+        return bool(self.sessions) and self.sessions[0] > 1
+
+    def repeats(self, cases: int) -> tuple[int, int]:
+        """The warm-ups and runs of a session. Sessions decide verdicts, so a budget buys those and few repeats."""
+        scenario = self.scenario
+        if not self.sessions:
+            return scenario.warmup, scenario.runs
+        is_cheap = self.goes_on and not (scenario.before_each or scenario.verify)
+        return min(scenario.warmup, 1), min(scenario.runs, -(-_CALLS_IN_A_LOOK // cases) if is_cheap else 1)
 
     def __str__(self) -> str:
-        return f"{self.scenario.name} on {self.repo.name}"
+        more = f", up to session {self.sessions[-1]}" if self.goes_on else ""
+        return f"{self.scenario.name} on {self.repo.name}{more}"
 
 
 @dataclass(frozen=True)

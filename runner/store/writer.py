@@ -21,6 +21,7 @@ from runner.errors import BenchRunError, UsageError
 from runner.spec.benchmark import Spec
 from runner.store.columns import JSON_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, from_json, to_body, to_json
 from runner.store.database import connect
+from runner.store.reader import Results
 from runner.store.records import Cell, CellName, Judgement, Run, Sample, Session
 
 SampleName = tuple[str, str | None, int]  # Task, case, run.
@@ -63,7 +64,7 @@ def open_store(folder: Path) -> Iterator["Store"]:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         with closing(connect(folder, to_write=True)) as connection:
-            yield Store(connection)
+            yield Store(folder, connection)
     except BlockingIOError:
         message = f"{folder}: another bench-run is writing here; wait for it, or choose another --out"
         raise UsageError(message) from None
@@ -75,12 +76,17 @@ def open_store(folder: Path) -> Iterator["Store"]:
 
 
 class Store:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self._folder = folder
         self._db = connection
         self._committed = time.monotonic()
         self._dropped_samples = False
         # By cell, task and case: the latest sample's texts with their ids, which most repeats have again.
         self._latest: dict[tuple[object, ...], tuple[list[Any], list[int | None]]] = {}
+
+    def results(self) -> Results:
+        """What is saved so far."""
+        return Results(self._folder, self._db)
 
     def runs(self) -> list[Run]:
         return [
@@ -171,6 +177,14 @@ class Store:
         where = f"cell = {_CELL} AND session = ?"
         self._delete_samples(f"{where} AND (warmup OR NOT saved OR status != 'ok')", *cell, session)
         return set(self._db.execute(f'SELECT task, "case", run FROM samples WHERE {where}', (*cell, session)))
+
+    def keep_unfinished(self, cell: CellName, session: int) -> None:
+        """For `resume_session`, as if each sample had been slow."""
+        self._db.execute(
+            f"UPDATE samples SET saved = 1 WHERE cell = {_CELL} AND session = ? AND status = 'ok'",
+            (*cell, session),
+        )
+        self._commit()
 
     def add_sample(self, cell: CellName, sample: Sample, *, save_now: bool) -> None:
         self._db.execute(_INSERT_SAMPLE, (*cell, save_now, *self._row(cell, sample)))

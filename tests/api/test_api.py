@@ -24,7 +24,7 @@ def spec(project, monkeypatch):
 def test_a_run_gives_its_samples_and_tables_and_prints_nothing(spec, project, capfd):
     results = runner.run(spec, out=project.out, backend="a", runs=2)
     assert capfd.readouterr() == ("", "")
-    assert results.counts == {"measured": 1, "kept": 0, "na": 0, "failed": 0}
+    assert results.counts == {"measured": 1, "kept": 0, "na": 0, "failed": 0, "left_out": 0}
     assert results.samples.groupby("case")["accepted"].sum().to_dict() == {"alpha": 2, "beta": 2}
     assert results.tables["Right"][["backend", "value"]].to_numpy().tolist() == [["a", 1.0]]
     assert set(results.replies["reply"]) == {"src/alpha.py\n", "src/beta.py\n"}

@@ -32,6 +32,7 @@ class Builds:
         self._folder = folder
         self._kept: dict[BuildName, Path] = {}
         self._count = 0
+        self._keeps_all = plan.flags.budget is not None  # Any group may be measured again.
         self._wanted = Counter(
             _name(group.repo.name, backend, build_steps(group.scenario, backend))
             for group in plan.groups
@@ -44,14 +45,14 @@ class Builds:
         if name not in self._kept:
             return False
         workspace.remove()
-        if self._wanted[name] <= 0:
+        if self._wanted[name] <= 0 and not self._keeps_all:
             self._kept.pop(name).rename(workspace.folder)
             return True
         return _copy(self._kept[name], workspace.folder)
 
     def keep(self, workspace: Workspace, steps: tuple[Step, ...]) -> None:
         name = _name(workspace.corpus.repo.name, workspace.backend, steps)
-        if steps and self._wanted[name] > 0:
+        if steps and (self._keeps_all or self._wanted[name] > 0):
             self._count += 1
             if _copy(workspace.folder, copy := self._folder / f"built-{self._count}"):
                 self._kept[name] = copy

@@ -49,7 +49,7 @@ class Tool:
         self.protocol: str | None = None
         self.stderr = ""
         self.after_restart: Callable[[], None] = lambda: None
-        self._timeout = timeout
+        self.timeout = timeout
         self.account = account
         self._session: Session | None = None
 
@@ -77,7 +77,7 @@ class Tool:
             self.stop()
         with self.account.spent_on("tools"):
             try:
-                self._session = start_server(server, self.workspace, self.tree, self._timeout)
+                self._session = start_server(server, self.workspace, self.tree, self.timeout)
                 self.protocol = self._session.protocol
                 if server.ready and server.ready.call:
                     self._await(self._session, server.ready)
@@ -99,7 +99,7 @@ class Tool:
             return None
         with self.account.spent_on("tools"):
             self.stderr = self._session.stderr_tail()
-            return self._session.list_tools(self._timeout)
+            return self._session.list_tools(self.timeout)
 
     def ask(self, questions: Sequence[Question], budget: float = 0) -> list[Outcome]:
         """Asks the first question, and more while the `budget` of seconds lasts and nothing breaks."""
@@ -113,7 +113,7 @@ class Tool:
     def run(self, argv: Sequence[str]) -> Finished:
         command, workspace = [self.workspace.program(argv[0]), *argv[1:]], self.workspace
         with self.account.spent_on("tools"):
-            return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._timeout)
+            return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self.timeout)
 
     def _run(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
         deadline = time.perf_counter() + budget
@@ -140,7 +140,7 @@ class Tool:
             del calls[1:]
         assert self._session
         with self.account.spent_on("tools"):
-            answers = self._session.call_block(calls, timeout=self._timeout, budget=budget)
+            answers = self._session.call_block(calls, timeout=self.timeout, budget=budget)
         after = self.tree.usage()
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
         cpu_share = (after.cpu_ms - before.cpu_ms) / (sum(answer.wall_ms for answer in answers) or 1)
@@ -157,7 +157,7 @@ class Tool:
         began = time.perf_counter()
         while True:
             values = self.workspace.values()
-            left = max(self._timeout - (time.perf_counter() - began), 0.05)
+            left = max(self.timeout - (time.perf_counter() - began), 0.05)
             call = Call(ready.call, render_json(ready.args, values), fill_at(ready.at, values))
             (answer,) = session.call_block([call], timeout=left, budget=0)
             text = without_colour("\n".join(answer.blocks))
@@ -168,9 +168,9 @@ class Tool:
             said = answer.problem or f"its last reply was: {last_words(text) or 'empty'}"
             if answer.outcome == "broken":
                 raise CellError(f"the server did not become ready: {said}")
-            if answer.outcome == "timeout" or elapsed >= self._timeout:
+            if answer.outcome == "timeout" or elapsed >= self.timeout:
                 raise SessionError(
-                    f"the server was not ready within {self._timeout:g} s; {said}", timed_out=True
+                    f"the server was not ready within {self.timeout:g} s; {said}", timed_out=True
                 )
             self.pause(elapsed)
 

@@ -26,7 +26,7 @@ def await_answer(steps: StepRunner, step: Step, task: Task, case: Case | None, p
             is_right
             or exchange.is_excused
             or exchange.outcome.broke
-            or elapsed >= patience
+            or elapsed >= min(patience, steps.tool.timeout)
             or not steps.tool.has_processes
         ):
             return Awaited(step, exchange, waited * 1000)

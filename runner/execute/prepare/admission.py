@@ -49,6 +49,7 @@ def blank_cell(plan: Plan, group: Group, backend: Backend, run: Run) -> Cell:
         machine=run.machine.id,
         runs=group.scenario.runs,
         sessions=group.scenario.sessions,
+        in_looks=plan.flags.budget is not None and not group.has_lanes,
     )
 
 

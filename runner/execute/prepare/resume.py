@@ -17,7 +17,6 @@ _OTHER_WAY = (
 @dataclass(frozen=True)
 class Resumed:
     admission: Admission  # With no workspace if nothing is left to measure.
-    kept: bool = False  # It was done before this run.
     note: str | None = None
 
 
@@ -40,10 +39,11 @@ def resume(
             remarks=_remarks_when_kept(admission.workspace, new, old),
         )
         store.save_cells([kept])
-        return Resumed(Admission(kept), kept=True)
+        return Resumed(Admission(kept))
     if new.case_keys:
         return _resume_lane(admission, old, store, all_cases=all_cases, fresh=fresh)
     goes_on = old.state == "running" and old.reason is None and is_same_machine and _is_same(new, old)
+    goes_on &= old.in_looks == new.in_looks
     if not fresh and _is_same(new, old):
         new = replace(new, remarks=(*new.remarks, *_earlier_failure(old)))
     store.save_cells([new], afresh=not goes_on)
@@ -88,7 +88,16 @@ def _ways(lane: Cell) -> set[str]:
 
 
 def is_finished(new: Cell, old: Cell) -> bool:
-    return old.state == "done" and _is_same(new, old)
+    """What a budget left is not the runs and sessions that a spec asks for, but those serve a budget."""
+    return old.state == "done" and _is_same(new, old) and (new.in_looks or not old.in_looks)
+
+
+def extend(admission: Admission, old: Cell) -> Admission:
+    """For more sessions under a budget. A cell that can no longer be measured in the same way is left as it is."""
+    new = admission.cell
+    if admission.workspace is None or not _is_same(new, old) or old.machine != new.machine:
+        return Admission(old)
+    return replace(admission, cell=replace(old, run=new.run, remarks=old.remarks_but("kept")))
 
 
 def _is_same(new: Cell, old: Cell) -> bool:
@@ -102,13 +111,14 @@ def _inputs_hold(new: Cell, old: Cell) -> bool:
 def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed:
     """A fetch that fails today is no reason to throw away what was measured. What was paid for always stays."""
     new = admission.cell
-    is_same_request = (old.definition, old.runs, old.sessions) == (new.definition, new.runs, new.sessions)
+    is_as_long = new.in_looks or (old.runs, old.sessions, old.in_looks) == (new.runs, new.sessions, False)
+    is_same_request = old.definition == new.definition and is_as_long
     could_be_kept = admission.blocked and is_same_request and bool(old.key)
     if could_be_kept and old.state == "done":
         unchecked = Remark("unchecked", {"cause": new.reason})
         kept = replace(old, remarks=(*old.remarks_but("unchecked", "kept"), unchecked))
         store.save_cells([kept])
-        return Resumed(Admission(kept), kept=True, note=f"keeps its stored results ({new.reason})")
+        return Resumed(Admission(kept), note=f"keeps its stored results ({new.reason})")
     if (could_be_kept and old.state == "running") or old.case_keys:
         return Resumed(admission, note=f"keeps what it has stored so far ({new.reason})")
     store.save_cells([new], afresh=True)

@@ -33,6 +33,8 @@ BREAKS_IN_A_ROW = 3
 # Between two of its turns, a backend that uses more CPU than both of these works in the background.
 RESTLESS_CPU_MS = 25
 RESTLESS_CORES = 0.1
+# A finished session is worth a moment beyond the budget, to ask for the server's tools.
+_LEAST_LISTING_SECONDS = 2.0
 
 
 class BackendSession:
@@ -42,6 +44,8 @@ class BackendSession:
         self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
         # Whether it has ever worked between its turns, once that is known.
         self.is_restless: bool | None = None
+        self.is_cut_short = False  # By the budget. Its session then does not count.
+        self._limited_until: float | None = None
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
@@ -51,7 +55,7 @@ class BackendSession:
         self._sampler = Sampler(self._steps, self._scenario, spec.tasks, cell.run)
         self._is_set_up = False
         self._out = False
-        self._problem: str | None = None
+        self._problem = cell.reason
         self._not_asked = 0
         self._breaks: Counter[tuple[str, str | None]] = Counter()
         self._breaks_in_a_row: Counter[str] = Counter()
@@ -77,6 +81,8 @@ class BackendSession:
     def begin_session(self, session: int, batch: str, builds: Builds) -> None:
         self._saved = self._store.resume_session(self.cell.name, session)
         self._idle_since, self._idle_ms, self._idle_cpu_ms = None, 0.0, 0.0
+        if not self._has_time(session):
+            return
         try:
             if not self._is_set_up:
                 self._steps.set_up(builds)
@@ -88,9 +94,9 @@ class BackendSession:
         except BenchRunError as error:
             self._give_up(StepError("setup", Step("reset"), Exchange(failure(error))), session, batch)
 
-    def queue_warmups(self, step: Step, cases: Sequence[Case | None]) -> None:
+    def queue_warmups(self, step: Step, cases: Sequence[Case | None], warmups: int) -> None:
         self._warmup_seconds = []
-        runs = range(1, 1 if self._steps.is_paid else self._scenario.warmup + 1)
+        runs = range(1, 1 if self._steps.is_paid else warmups + 1)
         self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
@@ -102,10 +108,15 @@ class BackendSession:
         self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
 
     def take_block(self, slot: Slot) -> None:
+        if not self._has_time(slot.session):
+            return
         is_first_block = self._idle_since is None
         self._end_idling()
         size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
         block = self._sampler.take(slot, list(islice(self._queue, size)))
+        if not block[-1].sample.accepted and self._met_the_limit():
+            self._cut_short(slot.session)
+            return
         for taken in block:
             self._queue.popleft()
             self._record(taken)
@@ -126,12 +137,16 @@ class BackendSession:
 
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
+        self.tool.timeout = min(self._scenario.timeout, max(self.tool.timeout, _LEAST_LISTING_SECONDS))
         tools = self.tool.tools()  # Last, so that a faulty tool list cannot spoil a measurement.
         if problem := self._steps.review(self.cell, self._store):
             self._problem = self._problem or problem
         self._forget_outputs()
         self.sessions_done.add(session)
-        finished = self._out or len(self.sessions_done) == self._scenario.sessions
+        finished = self._out or self.cell.in_looks or len(self.sessions_done) == self._scenario.sessions
+        if self.cell.in_looks:
+            runs, sessions = (self.cell.runs, self.cell.sessions) if session > 1 else (0, 0)
+            self.cell = replace(self.cell, runs=max([runs, *self._runs.values()]), sessions=sessions + 1)
         self.cell = replace(self.cell, reason=self._reason(finished))
         if finished:
             self.cell = replace(
@@ -148,6 +163,28 @@ class BackendSession:
             foreign_load=foreign_load,
             stderr=self.tool.stderr,
         )
+
+    def _has_time(self, session: int) -> bool:
+        """Under a budget, one call may take half of what is left, so that a tool which hangs leaves its rivals some."""
+        allowed = self.tool.account.seconds_left() / 2
+        if allowed <= 0:
+            self._cut_short(session)
+            return False
+        self.tool.timeout = min(self._scenario.timeout, allowed)
+        self._limited_until = time.perf_counter() + allowed if allowed < self._scenario.timeout else None
+        return True
+
+    def _met_the_limit(self) -> bool:
+        """If so, a failure is the budget's and not the tool's."""
+        return self._limited_until is not None and time.perf_counter() >= self._limited_until
+
+    def _cut_short(self, session: int) -> None:
+        self._out = self.is_cut_short = True
+        self._queue.clear()
+        self._idle_since = None
+        self.tool.stop()
+        if self.cell.state == "running":
+            self._store.keep_unfinished(self.cell.name, session)
 
     def _forget_outputs(self) -> None:
         """A file that changed while the cell ran, such as a log, must not make a resumed run start over."""
@@ -176,10 +213,12 @@ class BackendSession:
         if sample.reason:
             sample = replace(sample, reason=self._without_folders(sample.reason))
         seconds = (sample.wall_ms or 0) / 1000
+        # A cell that is whole already counts every saved sample, so it gains whole sessions only.
+        is_slow = seconds >= SLOW_SECONDS and sample.status == "ok" and self.cell.state == "running"
         self._store.add_sample(
             self.cell.name,
             sample,
-            save_now=self._steps.is_paid or (seconds >= SLOW_SECONDS and sample.status == "ok"),
+            save_now=self._steps.is_paid or is_slow,
         )
         self._has_artifacts |= sample.artifact_bytes is not None
         if sample.grade and sample.accepted and not sample.checks:
@@ -198,6 +237,9 @@ class BackendSession:
         return reason.replace(str(workspace.repo_dir), "<repo>").replace(str(workspace.home), "<home>")
 
     def _give_up(self, error: StepError, session: int, batch: str) -> None:
+        if self._met_the_limit():
+            self._cut_short(session)
+            return
         self._out = True
         self.tool.stop()
         for step in self._scenario.measure:
@@ -236,7 +278,7 @@ class BackendSession:
         builds = any(all(use.root != "case" for use in uses) for uses in used)
         if artifacts and builds and not self._has_artifacts:
             paths = [artifact.path.source for artifact in artifacts]
-            return (*self.cell.remarks, Remark("no-artifacts", {"paths": paths}))
+            return (*self.cell.remarks_but("no-artifacts"), Remark("no-artifacts", {"paths": paths}))
         return self.cell.remarks
 
 

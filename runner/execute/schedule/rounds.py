@@ -31,9 +31,13 @@ class GroupRun:
     seed: int
     run: int
 
+    @property
+    def sessions(self) -> Sequence[int]:
+        return self.group.sessions or range(1, self.group.scenario.sessions + 1)
+
 
 def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progress) -> None:
-    for session in range(1, group_run.group.scenario.sessions + 1):
+    for session in group_run.sessions:
         backends = [backend for backend in group_run.backends if backend.takes_part(session)]
         if not backends:
             continue
@@ -44,6 +48,7 @@ def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progres
         load, cpu_before = LoadMeter(), _cpu_ms(group_run.backends)
         _measure_session(group_run, backends, session, batch, progress)
         foreign_load = load.foreign_cores(_cpu_ms(group_run.backends) - cpu_before)
+        backends = [backend for backend in backends if not backend.is_cut_short]
         sessions = {
             backend.cell.name: backend.end_session(session, batch, foreign_load) for backend in backends
         }
@@ -56,33 +61,33 @@ def _measure_session(
     scenario = group_run.group.scenario
     cases: Sequence[Case | None] = group_run.cases or [None]
     rounds = itertools.count(1)
-    order, warm_share = (
-        _dice(group_run, session, "backends"),
-        scenario.warmup / (scenario.warmup + scenario.runs),
-    )
+    warmups, runs = group_run.group.repeats(len(cases))
+    order, warm_share = _dice(group_run, session, "backends"), warmups / (warmups + runs)
+    # A budget may end in a first session, and whoever is through by then has a result.
+    in_step = not group_run.group.sessions or group_run.group.goes_on
     for number, step in enumerate(scenario.measure):
 
         def report(start: float, share: float, number: int = number) -> Callable[[float], None]:
-            tasks_done = (session - 1) * len(scenario.measure) + number
-            total = scenario.sessions * len(scenario.measure)
+            tasks_done = group_run.sessions.index(session) * len(scenario.measure) + number
+            total = len(group_run.sessions) * len(scenario.measure)
             return lambda done: progress.advance((tasks_done + start + share * done) / total)
 
         slots = (Slot(step, session, batch, count) for count in rounds)
         for backend in backends:
-            backend.queue_warmups(step, cases)
-        _take_turns(backends, slots, order, report(0, warm_share))
+            backend.queue_warmups(step, cases, warmups)
+        _take_turns(backends, slots, order, report(0, warm_share), in_step=in_step)
         if len(backends) > 1:
             _let_servers_settle(backends)
         dice = _dice(group_run, session, step.name)
-        orders = [_shuffled(cases, dice) for _ in range(scenario.runs)]
+        orders = [_shuffled(cases, dice) for _ in range(runs)]
         for backend in backends:
             backend.queue_runs(step, orders)
-        _take_turns(backends, slots, order, report(warm_share, 1 - warm_share))
+        _take_turns(backends, slots, order, report(warm_share, 1 - warm_share), in_step=in_step)
 
 
 def _let_servers_settle(backends: Sequence[BackendSession]) -> None:
     """A question often starts work in the background, which would slow down whoever is timed next."""
-    deadline = time.monotonic() + SETTLE_SECONDS
+    deadline = time.monotonic() + min(SETTLE_SECONDS, backends[0].tool.account.seconds_left() / 4)
     busy = _still_busy([backend for backend in backends if backend.tool.started and backend.settles])
     while busy and time.monotonic() < deadline:
         with busy[0].tool.account.spent_on("tools"):
@@ -106,15 +111,17 @@ def _take_turns(
     slots: Iterator[Slot],
     dice: random.Random,
     report: Callable[[float], None],
+    *,
+    in_step: bool,
 ) -> None:
-    """One that is well ahead sits rounds out, so that fast and slow backends span the same minutes."""
+    """`in_step`: one that is well ahead sits rounds out, so that fast and slow backends span the same minutes."""
     strides = dict.fromkeys(backends, 0.0)
     while busy := [backend for backend in backends if backend.done < 1]:
         slot, slowest = next(slots), min(backend.done for backend in busy)
         report(slowest)
         for backend in _shuffled(busy, dice):
             before = backend.done
-            if before - slowest <= strides[backend] / 2:
+            if not in_step or before - slowest <= strides[backend] / 2:
                 backend.take_block(slot)
                 strides[backend] = backend.done - before
                 if len(backends) > 1 and backend.is_restless is not False:
