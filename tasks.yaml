@@ -17,16 +17,19 @@ tasks:
   go-to-definition:
     about: Given a use of a name, by its position and as it is written, name the line that declares what it refers to.
     accept: [exact]
+    score: f1
   find-uses:
     about: Given a declaration, by its position and its qualified name, name each line that uses it.
     accept: [exact, extra, partial]
     min_precision: 0.75
     min_recall: 0.75
+    score: f1
   find-callers:
     about: Given a function, by its position and its qualified name, name a line in each function that calls it.
     accept: [exact, extra, partial]
     min_precision: 0.75
     min_recall: 0.75
+    score: f1
   file-overview:
     about: List what a file declares.
     accept: [exact, partial]

@@ -93,6 +93,7 @@ def task(name: Text, node: Map) -> Task:
         min_precision=float,
         min_recall=float,
         max_rank=int,
+        score=str,
         scan=_scan,
         prompt=_template,
         about=_prose,

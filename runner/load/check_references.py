@@ -8,8 +8,9 @@ from typing import Any
 from runner.documents.names import check_names
 from runner.documents.nodes import Map, Text, descend
 from runner.load.build import case_items, is_case
+from runner.spec.metrics import METRICS, built_in
 from runner.spec.scenario import RESERVED_STEPS
-from runner.spec.text import Fault
+from runner.spec.text import Fault, unknown
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,13 @@ class Defined:
     scenarios: frozenset[str]
 
 
-def check_task(name: Text) -> Iterator[Fault]:
+def check_task(name: Text, task: Map) -> Iterator[Fault]:
+    for score in descend(task, "score"):
+        if not ((metric := built_in(score)) and metric.is_share):
+            yield Fault(
+                score.place,
+                unknown("score", score, (each.name for each in METRICS.values() if each.is_share)),
+            )
     if name in RESERVED_STEPS:
         yield Fault(name.place, f'"{name}" is a reserved step, so no task can have that name; rename it')
 

@@ -86,7 +86,7 @@ def _build(default_name: str, files: Files, named: Definitions, families: dict[s
 
 def _check_nodes(files: Files, named: Definitions, defined: check_references.Defined) -> Iterator[Fault]:
     for name, task in named["tasks"].items():
-        yield from check_references.check_task(name)
+        yield from check_references.check_task(name, task)
         yield from check_placeholders.check_task(task)
     for backend in named["backends"].values():
         yield from check_references.check_backend(backend, defined)

@@ -14,7 +14,19 @@ from runner.spec.text import Json
 from runner.spec.uses import step_uses
 
 _NOT_METHOD = frozenset(
-    {"case_paths", "case_notes", "about", "caveat", "traits", "place", "here", "key", "engine", "languages"}
+    {
+        "case_paths",
+        "case_notes",
+        "about",
+        "caveat",
+        "traits",
+        "place",
+        "here",
+        "key",
+        "engine",
+        "score",
+        "languages",
+    }
 )
 
 

@@ -34,6 +34,9 @@ class Task:
     min_recall: float = 0.0
     max_rank: int | None = None
     overlap: bool = False  # Whether a named range hits any expected one that it overlaps.
+    score: str | None = (
+        None  # The metric that a verdict on quality compares, if not the share of right answers.
+    )
     scan: Scan | None = None
     prompt: Template | None = None
     about: str = ""

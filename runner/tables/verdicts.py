@@ -14,6 +14,7 @@ from runner.stats.estimates import Observations
 from runner.stats.pairs import Record, Records
 from runner.stats.verdicts import Verdict, decide
 from runner.tables.entries import lanes
+from runner.tables.observations import observe
 
 # Cases that share one of these inputs tend to go right or wrong together.
 _ALIKE_BY = ("file", "symbol")
@@ -63,7 +64,7 @@ def _was_asked(samples: Samples, series: Series) -> bool:
 
 
 def _of_task(samples: Samples, scenario: str, task: str, slices: Sequence[Slice]) -> TaskVerdicts:
-    score = None
+    score = samples.results.spec.tasks[task].score
     excluded = _exclusions(samples, slices)
     taking_part = [part for part in slices if part not in excluded]
     places = _case_places(taking_part)
@@ -158,7 +159,7 @@ def _alike(part: Slice, name: str) -> Array:
 
 
 def _times(samples: Samples, part: Slice, places: Array, right: Array) -> Observations:
-    rows, times = numbers.observe(samples, part, Value("ready_ms"))
+    rows, times = observe(samples, part, Value("ready_ms"))
     cases = part.places(rows)
     return replace(times, cases=places[cases]).only((times.values > 0) & (right[cases] > 0))
 

@@ -163,3 +163,16 @@ def test_the_command_and_the_api_agree(bench, project):
         ("ask", "find", "tokens", None),
     ]
     assert "Ranks: a 1, b 2." in project.cli("verdicts", bench.folder).stdout
+
+
+def test_a_task_can_name_the_score_that_quality_is(project):
+    backends = {
+        "a": project.command_backend(),
+        "b": project.command_backend(tasks={"find": {"run": ["ls", "src/alpha.py", "notes.md"]}}),
+    }
+    project.write(backends, tasks={"find": {"score": "f1"}})
+    project.run()
+    assert runner.open_results(project.out).verdicts[0]["figures"] == pytest.approx({"a": 1, "b": 2 / 3})
+    project.write(backends, tasks={"find": {"score": "wall_ms"}})
+    with pytest.raises(runner.UsageError, match='unknown score "wall_ms"'):
+        project.run()
