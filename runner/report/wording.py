@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from runner.tables.model import Entry, Grid, Row
+from runner.tables.model import Entry, Grid, Mark, Row
 
 _LONGEST_REASON = 80
 _SHORTENED_REASON = 32
@@ -54,7 +54,11 @@ def word(grid: Grid) -> Worded:
 
 def _row(row: Row, footnotes: dict[str, int]) -> list[str]:
     texts = []
+    said: set[Mark] = set()
     for before, entry in zip((None, *row.entries), row.entries, strict=False):
+        # How right the two sides of a comparison were needs saying once in a row.
+        entry = replace(entry, marks=tuple(mark for mark in entry.marks if mark not in said))
+        said.update(mark for mark in entry.marks if mark.kind == "quality_of_each")
         repeated = before is not None and (before.state, before.reason) == (entry.state, entry.reason)
         ditto = repeated and len(entry.reason) > _LONGEST_REPEAT
         texts.append(_entry(entry, "same reason" if ditto else _shorten(entry.reason, footnotes), footnotes))

@@ -22,5 +22,5 @@ def in_words(shared: Mapping[CellName, str], cells: Iterable[CellName]) -> Itera
     for name in cells:
         if name in shared:
             backends[shared[name]][name[2]] = None
-    if listed := "; ".join(f"{', '.join(names)} ({engine})" for engine, names in backends.items()):
+    if listed := "; ".join(f"{', '.join(names)} (engine {engine})" for engine, names in backends.items()):
         yield f"Built on the same engine as the answer key, which favours them: {listed}."

@@ -33,6 +33,11 @@ def findings(samples: Samples, questions: Sequence[Question]) -> Iterator[Findin
         yield _tally([lead for question in questions if (lead := question.lead(TIME)) and lead.rivals])
     for question in shown:
         yield Finding(question.name, tuple(_sentences(question)))
+    if apart := [
+        each.name for each in shown if any(e.cause == "no_common_case" for e in each.entries(TIME).values())
+    ]:
+        why = "No case was answered by all that are ranked, as when they read different languages"
+        yield Finding("No leader on time or tokens", (f"{why}: {formats.listing(apart, 2, '; ')}.",))
     if favoured := tuple(engines.in_words(shared := engines.shared_engines(samples.results), shared)):
         yield Finding("Answer keys", favoured)
     if rest := len(questions) - len(shown):

@@ -140,20 +140,18 @@ def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
     tools = [series for series in run if not series.backend.lane]
     kinds = (
         (
-            "The machine was busy",
+            "The machine was busy with other programs",
             _seen(
                 run,
                 partial(disturbances.foreign_load, samples),
-                "other programs used {0:.1f} cores during {group}",
+                "{group} ({0:.1f} cores)",
             ),
             _by_margin,
             "Close other programs, then run with --fresh",
         ),
         (
-            "Calls that do nothing took unsteady times",
-            _seen(
-                tools, times.telling_noise, "they varied by {0:.0%}, which shows in the times of {backend}"
-            ),
+            "Calls that do nothing took unsteady times, enough to show in those of",
+            _seen(tools, times.telling_noise, "{backend} ({0:.0%} noise)"),
             _by_margin,
             "Power saving or a shared host can cause this; more --sessions even it out",
         ),

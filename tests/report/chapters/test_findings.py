@@ -155,7 +155,7 @@ def test_a_competitor_on_the_keys_engine_is_named_in_the_summary_and_beside_its_
         bench.cell(name, timed(10), cases=cases)
         bench.backends[name] = replace(bench.backends[name], **fields)
     report = bench.report("[{table: {metric: answered}}, {table: {metric: wall_ms}}]")
-    named = "Built on the same engine as the answer key, which favours them: own, wrapper (checker)."
+    named = "Built on the same engine as the answer key, which favours them: own, wrapper (engine checker)."
     assert report.summary[-1].sentences == (named,)
     assert [named in chapter.grids[0].notes for chapter in report.chapters] == [True, False]
 

@@ -34,7 +34,7 @@ def warnings(bench):
         (
             calls("a", 2),
             {"foreign_load": 1.8},
-            "The machine was busy: other programs used 1.8 cores during ask",
+            "The machine was busy with other programs: ask on r (1.8 cores)",
         ),
         (calls("a", 2), {"idle_cpu_ms": 800, "idle_ms": 1000}, "A backend used CPU"),
         (calls("a", 2, grade=None), {}, "Some replies were timed but not checked: find in ask on r"),
@@ -59,8 +59,11 @@ def test_one_warning_covers_many_cells(bench):
 def test_a_noisy_floor_is_not_a_busy_machine_and_matters_only_to_short_times(bench, time, warns):
     bench.run = replace(RUN, floors={"command": Floor(0.5, 0.9)})
     bench.cell("x", timed(time), session={"foreign_load": 0.05})
-    found = [warning.partition(",")[0] for warning in warnings(bench)]
-    assert found == ["Calls that do nothing took unsteady times: they varied by 90%"] * warns
+    found = [warning.partition(".")[0] for warning in warnings(bench)]
+    assert (
+        found
+        == ["Calls that do nothing took unsteady times, enough to show in those of: x (90% noise)"] * warns
+    )
 
 
 @pytest.mark.parametrize(
