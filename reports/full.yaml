@@ -23,6 +23,22 @@ reports:
         - {name: tokens, metric: tokens, statistic: mean}
     chart: {kind: scatter, x: tokens, y: recall}
 
+  - title: "All tools: names that several declarations share"
+    text: >-
+      On the same repo, graded by line: F1 is 100% for the right lines and no others. A tool that gives no lines is
+      scored by file, which is far easier, and comes last. The other repos are in the suite's own tables.
+    table:
+      where: {scenario: [hard-definitions, hard-uses, hard-callers], repo: flask-release, case.stratum: shared}
+      each: [task]
+      rows: [backend]
+      best: 1000
+      values:
+        - {name: f1, metric: f1}
+        - {metric: f1, statistic: difference, baseline: ripgrep, label: F1 gain over ripgrep}
+        - {name: tokens, metric: tokens, statistic: mean}
+        - {calls: first, label: first call}
+    chart: {kind: scatter, x: tokens, y: f1}
+
   - title: "All tools: building the index"
     text: >-
       On the same repo. Each time runs until the tool finds a declaration that was added beforehand, so work that it

@@ -21,7 +21,7 @@ from runner.execute.drive.workspace import Workspace
 from runner.grade.escapes import without_colour
 from runner.grade.paths import PathFinder
 from runner.grade.reply import read_replies
-from runner.report.chapters.warnings import CACHE_FACTOR, LEAST_GAP_MS
+from runner.report.chapters.disturbances import CACHE_FACTOR, LEAST_GAP_MS
 from runner.spec.case import Case
 from runner.spec.scenario import Step
 from runner.spec.text import Json

@@ -96,4 +96,5 @@ def touched(every: Sequence[Question], series: Iterable[Series]) -> list[Questio
 def _strata(every: Sequence[Series]) -> Sequence[str | None]:
     """A lone None unless every case has one."""
     strata = [case.inputs.get(STRATUM) for series in every for case in series.cases if case]
-    return sorted(set(strata)) if strata and all(isinstance(each, str) for each in strata) else [None]
+    named = {each for each in strata if isinstance(each, str)}
+    return sorted(named) if named and all(isinstance(each, str) for each in strata) else [None]
