@@ -7,6 +7,7 @@ import venv
 import zipfile
 
 import pytest
+from programs.model_server import ModelServer, Turn
 
 PYTHON = ["{{ python }}", "-S", "-B"]
 SAYS = "print('src/alpha.py')"
@@ -166,3 +167,23 @@ def test_a_kept_result_of_the_users_own_tool_says_so_until_it_is_measured_again(
         assert "kept, as no change to your own tool was noticed; --fresh measures it again" in said
     project.run(fresh=True)
     assert project.remarks("a") == []
+
+
+def test_a_lane_depends_on_the_code_of_what_it_offers(project, monkeypatch, no_model_credentials):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-made-up-key-0123456789")
+    backends = {
+        name: project.command_backend(vars={"script": name}, server={"run": ["sh", "{{ here }}/served.sh"]})
+        for name in ("cli", "served")
+    }
+    for name in backends:
+        (project.folder / f"{name}.sh").write_text("exit 1")
+    offer = {"backend": "cli", "command": ["sh", "{{ here }}/{{ vars.script }}.sh"], "usage": "Ask."}
+    backends["lane"] = {"lane": {"backends": [{"backend": "served", "allow": ["find"]}, offer]}}
+    matrix = [{"scenarios": ["ask"], "repos": ["small"], "backends": ["lane"]}]
+    with ModelServer(lambda _: Turn("Nothing.")) as server:
+        agent = {"model": "claude-sonnet-4-6", "driver": "pydantic-ai", "base_url": server.url}
+        project.write(
+            backends, {"measure": ["q"], "agent": agent}, tasks={"q": {"prompt": "?"}}, matrix=matrix
+        )
+        project.run(max_spend=1)
+    assert sorted(project.cell("lane").code.values()) == ["cli.sh", "served.sh"]

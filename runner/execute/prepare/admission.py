@@ -147,7 +147,7 @@ class Admitter:
             cell,
             key=fingerprint.digest(method, circumstances),
             inputs=local_inputs(spec, scenario, backend),
-            code=self._own_code(places, cell),
+            code=self.workspaces.own_code.digests(workspace, scenario),
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
@@ -158,17 +158,6 @@ class Admitter:
             case_keys=way.case_keys(self.cases(), circumstances),
         )
         return Admission(cell, workspace)
-
-    def _own_code(self, places: Sequence[Workspace], cell: Cell) -> dict[str, str]:
-        scenario, found = self.group.scenario, {}
-        for place in places:
-            updates = (
-                action.run_again for step in scenario.steps if (action := place.backend.action(step.name))
-            )
-            offered = (member.command for member in place.backend.lane.members) if place.backend.lane else ()
-            commands = (*_commands(scenario, place.backend, cell), *updates, *offered)
-            found |= self.workspaces.own_code.digests(place, tuple(filter(None, commands)))
-        return found
 
 
 def local_inputs(spec: Spec, scenario: Scenario, backend: Backend) -> dict[str, str]:

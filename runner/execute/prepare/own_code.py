@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from runner import shipped
@@ -13,6 +13,7 @@ from runner.provision.digests import digest_of, first_files_under, is_code, whol
 from runner.provision.installs import local_packages
 from runner.spec.backend import Backend, Part
 from runner.spec.placeholders import render
+from runner.spec.scenario import Scenario
 from runner.spec.text import Template
 
 Commands = tuple[tuple[Template, ...], ...]
@@ -25,8 +26,17 @@ class OwnCode:
     def __init__(self) -> None:
         self._found: dict[tuple[str, str, Commands], list[Path]] = {}
 
-    def digests(self, workspace: Workspace, commands: Commands) -> dict[str, str]:
+    def digests(self, workspace: Workspace, scenario: Scenario) -> dict[str, str]:
         """The name of each file and folder, by its digest. Where it lies plays no part."""
+        steps = [step.name for step in scenario.steps]
+        found = self._digests(workspace, _commands(workspace.backend, steps))
+        offers = workspace.backend.lane.members if workspace.backend.lane else ()
+        for offer, place in zip(offers, workspace.members, strict=True):
+            commands = _commands(place.backend, steps if offer.command else [*steps, "start"])
+            found |= self._digests(place, (*commands, offer.command))
+        return found
+
+    def _digests(self, workspace: Workspace, commands: Commands) -> dict[str, str]:
         key = (workspace.backend.name, workspace.corpus.repo.name, commands)
         if key not in self._found:
             self._found[key] = _search(workspace, commands)
@@ -39,6 +49,13 @@ def is_users_own(workspace: Workspace) -> bool:
     backend = workspace.backend
     is_shipped = Path(os.path.realpath(backend.place.file)).parent == shipped.TOOLS
     return not (backend.install or backend.lane or is_shipped)
+
+
+def _commands(backend: Backend, steps: Sequence[str]) -> Commands:
+    calls = [call for step in steps if (action := backend.action(step)) for call in action.chain]
+    is_served = "start" in steps or any(call.call for call in calls)
+    server = [backend.server.run] if backend.server and is_served else []
+    return (*(command for call in calls for command in (call.run, call.run_again)), *server)
 
 
 def _owners(workspace: Workspace) -> tuple[Backend | Part, ...]:
