@@ -148,7 +148,7 @@ def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> li
         start = dot.x * _NARROWEST + (-_LABEL_GAP - width if dot.label_is_left else _LABEL_GAP)
         lines = (dot.y + sign * step for step in range(0, _FIELD, _LABEL_LINE) for sign in (1, -1))
         across = _pixels(start + width / 2, width / 2)
-        is_taken = taken[:, across].any(axis=1)
+        is_taken = np.asarray(taken[:, across].any(axis=1))
         y = next((y for y in lines if 0 <= y <= _FIELD and not is_taken[round(y)]), dot.y)
         taken[_pixels(y, _LABEL_LINE - 2), across] = True
         labelled.append(replace(dot, label_y=y))
