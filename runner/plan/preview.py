@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
-from runner.errors import CellError
+from runner.errors import CellError, UnaskableError
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.case_book import CaseBook
 from runner.plan.corpus import Corpus, PendingError, facts
@@ -65,8 +65,9 @@ def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
                 for each in group.backends
             ]
         except CellError as error:
+            status: Literal["na", "error"] = "na" if isinstance(error, UnaskableError) else "error"
             for backend in group.backends:
-                yield PlannedCell(group.scenario.name, group.repo.name, backend.name, "error", str(error))
+                yield PlannedCell(group.scenario.name, group.repo.name, backend.name, status, str(error))
 
 
 def _cached_index(cache_: Cache, indexer: Backend, corpus: Corpus) -> Path:

@@ -64,3 +64,17 @@ def test_a_folder_without_code_is_refused(project, name, message):
     with pytest.raises(UsageError, match=message):
         write_starter(project.folder / name, project.path, project.cache)
     assert not project.path.exists()
+
+
+def test_a_run_on_a_language_without_a_grammar_says_so(project):
+    for path in list(project.repo.rglob("*.py")):
+        path.rename(path.with_suffix(".php"))
+    scenarios = {
+        "ask": {"measure": ["find"], "cases": {"generate": "symbols"}},
+        "build": {"setup": ["touch"], "measure": ["index"]},
+    }
+    find = {"run": ["echo", "{{ case.symbol }}"]}
+    project.write({"tool": project.command_backend(tasks={"find": find})}, scenarios=scenarios)
+    project.run()
+    cells = [project.cell("tool", name) for name in scenarios]
+    assert [(cell.state, cell.reason[:18]) for cell in cells] == [("na", "the repo is in php")] * 2

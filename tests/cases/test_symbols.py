@@ -1,41 +1,22 @@
 import subprocess
 
 import pytest
+from indexes import METADATA, document, occurrence, packed_range
 from project import needs_npm
 
 from runner.cases.generators.symbols import symbol_cases
-from runner.cases.keys.scip import read_index
-from runner.cases.keys.scip_symbols import descriptors
-from runner.cases.source.sources import Sources
 from runner.errors import CellError
 from runner.spec.case import Expect, Generator
 
 ANSWERS = {"find": "declaration", "refs": "references", "list": "outline"}
-PACKAGE = "scip-x pip demo 1 "
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, value):
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    data = value.encode() if isinstance(value, str) else value
-    return varint(number << 3 | 2) + varint(len(data)) + data
 
 
 def scip(documents):
-    """An occurrence is (line, descriptors); a leading "=" marks a definition."""
-    data = field(1, field(2, field(1, "scip-x") + field(2, "1.2")))
-    for path, occurrences in documents:
-        document = field(1, path)
-        for line, symbol in occurrences:
-            span = field(1, varint(line) + varint(4) + varint(8))
-            roles = field(3, int(symbol.startswith("=")))
-            document += field(2, span + field(2, PACKAGE + symbol.lstrip("=")) + roles)
-        data += field(2, document)
-    return data
+    """An occurrence is (line, descriptors)."""
+    return METADATA + b"".join(
+        document(path, *(occurrence(packed_range(line, 4), symbol) for line, symbol in occurrences))
+        for path, occurrences in documents
+    )
 
 
 SOURCES = {
@@ -174,33 +155,10 @@ def test_pinned_names_are_exempt_from_the_rules(ask):
 
 
 def test_a_repo_with_nothing_to_ask_says_why(ask):
-    with pytest.raises(CellError, match="no file in a language"):
+    with pytest.raises(CellError, match="in no language that is known"):
         ask({"a.txt": "words"})
     with pytest.raises(CellError, match="covers none"):
         ask({"a.py": "def work(): pass"}, indexed=True)
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [(b"", "empty"), (scip([]), "empty"), (scip(DOCUMENTS)[:-1], "cut short"), (b"{}", "not SCIP")],
-    ids=["no-bytes", "no-documents", "truncated", "json"],
-)
-def test_a_broken_index_is_refused(tmp_path, data, cause):
-    (tmp_path / "index").write_bytes(data)
-    with pytest.raises(CellError, match=cause):
-        read_index(tmp_path / "index", Sources(tmp_path, []))
-
-
-def test_descriptors():
-    chain = descriptors("tool npm my  pkg 1 `a ``b``.ts`/impl#[`Box<T>`]run(+1).(arg)")
-    assert [(part.name, part.suffix) for part in chain] == [
-        ("a `b`.ts", "namespace"),
-        ("impl", "type"),
-        ("Box<T>", "type_parameter"),
-        ("run", "method"),
-        ("arg", "parameter"),
-    ]
-    assert descriptors("local 3") == ()
 
 
 @needs_npm

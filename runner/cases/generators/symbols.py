@@ -11,7 +11,7 @@ from runner.cases.keys.compiler_key import CompilerKey
 from runner.cases.keys.scip import read_index
 from runner.cases.keys.symbol_key import Symbol, SymbolKey, is_askable
 from runner.cases.keys.syntactic_key import SyntacticKey
-from runner.cases.source.languages import LANGUAGES, files_in
+from runner.cases.source.languages import files_in, readable_files
 from runner.cases.source.sources import Sources
 from runner.errors import CellError
 from runner.spec.case import Case, Generator
@@ -39,6 +39,8 @@ def symbol_cases(
         needs_users = compiled is not None and "references" in generator.answers.values()
         symbols = list(islice(_picked(generator, key, sources, seed, needs_users), generator.count))
     if not symbols:
+        if not compiled:
+            readable_files(language, files)
         raise CellError(
             f"{generator.place}: {repo_name} has no symbol to ask ({key.label}): {_why_none(key)}"
         )
@@ -61,10 +63,7 @@ def symbol_cases(
 def _why_none(key: SymbolKey) -> str:
     if key.files:
         return 'no name of four or more characters is declared only once; pin some under "names"'
-    if isinstance(key, CompilerKey):
-        return "the index covers none of the repo's files; run the indexer in the repo's root"
-    known = ", ".join(language.name for language in LANGUAGES)
-    return f"it has no file in a language that the census reads ({known}); add an indexer, or write the cases"
+    return "the index covers none of the repo's files; run the indexer in the repo's root"
 
 
 def _pinned(name: str, key: SymbolKey, generator: Generator, repo_name: str) -> Symbol:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
+from runner.cases.source.languages import readable_files
 from runner.errors import BenchRunError, NotAvailableError
 from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.workspace import Workspace
@@ -98,6 +99,9 @@ class Admitter:
         if len(reasons) < len(scenario.measure) and scenario.has_cases and not self.cases():
             nothing = no_case_reason(self.installs.known(repo))
             return {step.name: reasons.get(step.name, nothing) for step in scenario.measure}
+        if len(reasons) < len(scenario.measure) and any(step.name == "touch" for step in scenario.steps):
+            corpus = self.installs.corpus(repo)
+            readable_files(corpus.language, corpus.snapshot.files)
         return reasons
 
     def cases(self) -> tuple[Case, ...]:
