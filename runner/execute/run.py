@@ -21,6 +21,7 @@ from runner.execute.progress import Progress, TimeAccount
 from runner.execute.provenance import runner_commit
 from runner.execute.schedule.backend_session import BackendSession
 from runner.execute.schedule.budget import spend
+from runner.execute.schedule.floors import FloorMeter
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
 from runner.execute.ways import Way, way_for
@@ -28,15 +29,13 @@ from runner.plan.case_book import CaseBook
 from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
 from runner.processes.ledger import clear_leftovers
-from runner.processes.tree import ProcessTree
 from runner.provision.cache import Cache
 from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import masked
-from runner.store.records import Cell, CellName, Floor, Run
+from runner.store.records import Cell, CellName, Run
 from runner.store.writer import Store
-from runner.transport.floor import measure_floor
 
 
 @dataclass(frozen=True)
@@ -134,6 +133,7 @@ class _Execution:
         self._installs = installs
         self._workspaces = Workspaces(folder, cache, self._installs, progress, self._account)
         self._book = CaseBook(plan, self._installs.corpus, self._workspaces.index)
+        self._floors = FloorMeter(cache, folder, self._account)
         self._builds = Builds(plan, folder)
         self._on_worker = on_worker
         self._cells: dict[CellName, Cell] = {}
@@ -194,9 +194,16 @@ class _Execution:
             if backends:
                 snapshot = self._installs.corpus(group.repo.name).snapshot
                 self._store.save_repo_files(snapshot.digest, snapshot.files)
-                self._measure_floors(group, backends)
-                group_run = GroupRun(group, admitter.cases(), backends, self._plan.spec.seed, self._run.id)
+                defined = [backend.tool.workspace.backend for backend in backends]
+                self._floors.start(
+                    (each.transport(step.name) for each in defined for step in group.scenario.measure), stack
+                )
+                self._update_run(floors=self._floors.floors())
+                group_run = GroupRun(
+                    group, admitter.cases(), backends, self._plan.spec.seed, self._run.id, self._floors
+                )
                 measure(group_run, self._store, self._builds, self._progress)
+                self._update_run(floors=self._floors.floors())
                 cells.update({backend.cell.name: backend.cell for backend in backends})
                 self._measured |= {each.cell.name for each in backends if not each.is_cut_short}
         for name, cell in cells.items():
@@ -227,13 +234,3 @@ class _Execution:
         except NotAvailableError:
             return False
         return True
-
-    def _measure_floors(self, group: Group, backends: Sequence[BackendSession]) -> None:
-        """Once a run for each transport, while nothing else of ours is running."""
-        defined = [backend.tool.workspace.backend for backend in backends]
-        used = {each.transport(step.name) for each in defined for step in group.scenario.measure}
-        for transport in ("command", "stdio", "http", "lsp"):
-            if transport in used and transport not in self._run.floors:
-                with self._account.spent_on("floor"), ProcessTree(self._cache.ledger) as tree:
-                    floor = Floor(*measure_floor(tree, transport, self._folder))
-                self._update_run(floors={**self._run.floors, transport: floor})

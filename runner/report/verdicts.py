@@ -122,7 +122,7 @@ def _outcome(task: TaskVerdicts, verdict: Verdict) -> str:
         case "level":
             return f"No winner: {leader} is level with {other}{more}."
         case "floor":
-            return f"No winner: {both} differ by less than the time of a tool that does nothing varies."
+            return f"No winner: {both} differ by less than a tool that does nothing can take."
     return f"No winner: {leader} is not surely ahead of {other}{more}, {_scope(pair)}."
 
 

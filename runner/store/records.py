@@ -31,11 +31,14 @@ class Floor:
     median_ms: float
     # The machine's noise: how far the medians of blocks of such calls lie apart, as a share of the median.
     noise: float
+    # Eight blocks in ten had a median between these. Format 1 lacks them.
+    low_ms: float | None = None
+    high_ms: float | None = None
 
     @property
     def margin_ms(self) -> float:
-        """A gap between two tools that is smaller may be the floor's own."""
-        return self.median_ms
+        """A smaller gap between two tools may be the floor's, as when they landed on different cores."""
+        return self.high_ms or self.median_ms
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def interval(low: float, high: float, value: float, style: Format) -> Interval:
 def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, str]:
     match style:
         case "ms":
-            return number(value), " ms"
+            return _milliseconds(value), " ms"
         case "s":
             return number(value / 1000), " s"
         case "bytes":
@@ -58,6 +58,13 @@ def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, st
             return number(value), "×"
         case "number" | "usd":
             return number(value), ""
+
+
+def _milliseconds(value: float) -> str:
+    """The floor moves by hundredths of a millisecond, so no finer digit holds but a first one."""
+    if not 0 < abs(value) < 0.995:
+        return number(value)
+    return f"{value:.{max(2, -math.floor(math.log10(abs(float(f'{value:.1g}')))))}f}"
 
 
 def _whole(value: float) -> str:

@@ -1,11 +1,12 @@
-"""The least time that a transport can report on this machine, and how much that varies."""
+"""Tools that do nothing, whose time is the least that a transport can report on this machine."""
 
 import os
 import shutil
-import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,34 +17,25 @@ from runner.transport.loopback import free_port
 from runner.transport.session import Call, Session, open_session
 
 ECHO_SERVER = (sys.executable, "-S", "-I", str(Path(__file__).with_name("echo.py")))
-_BLOCKS = 8
-_BLOCK_SECONDS = 0.015
-_CALLS = [Call("echo", {"size": 100})] * 250
+_BLOCK_SECONDS = 0.005
+_CALLS = [Call("echo", {"size": 100})] * 100
 _TIMEOUT = 30
 
+Floored = Literal["command", "stdio", "http", "lsp"]
+Block = Callable[[], list[float]]  # Takes one short block of calls, and gives their times in ms.
 
-def measure_floor(
-    tree: ProcessTree, transport: Literal["command", "stdio", "http", "lsp"], cwd: Path
-) -> tuple[float, float]:
-    """The median ms of a tool that does nothing, and the noise.
 
-    The noise is the interquartile range of the blocks' medians, as a share of that median.
-    Give it a tree of its own: it ends the tree's processes.
-    """
+@contextmanager
+def idle_tool(tree: ProcessTree, transport: Floored, cwd: Path) -> Iterator[Block]:
+    """Give it a tree of its own: it ends the tree's processes."""
     try:
         if transport == "command":
-            return _summarise(lambda: _command_block(tree, cwd))
-        return _measure_calls(_open(tree, transport, cwd))
+            yield partial(_command_block, tree, cwd)
+        else:
+            with closing(_open(tree, transport, cwd)) as session:
+                yield partial(_call_block, session)
     finally:
         tree.end_all()
-
-
-def _summarise(block: Callable[[], list[float]]) -> tuple[float, float]:
-    block()  # A warm-up.
-    blocks = [block() for _ in range(_BLOCKS)]
-    median = statistics.median(time_ms for times in blocks for time_ms in times)
-    low, _, high = statistics.quantiles(map(statistics.median, blocks), n=4, method="inclusive")
-    return median, (high - low) / median
 
 
 def _command_block(tree: ProcessTree, cwd: Path) -> list[float]:
@@ -79,15 +71,9 @@ def _open(tree: ProcessTree, transport: str, cwd: Path) -> Session:
     )
 
 
-def _measure_calls(session: Session) -> tuple[float, float]:
-    def block() -> list[float]:
-        session.wake()
-        answers = session.call_block(_CALLS, timeout=_TIMEOUT, budget=_BLOCK_SECONDS)
-        if problem := next((answer.problem for answer in answers if answer.outcome != "ok"), None):
-            raise CellError(f"Cannot measure the floor of calls. {problem}")
-        return [answer.wall_ms for answer in answers]
-
-    try:
-        return _summarise(block)
-    finally:
-        session.close()
+def _call_block(session: Session) -> list[float]:
+    session.wake()
+    answers = session.call_block(_CALLS, timeout=_TIMEOUT, budget=_BLOCK_SECONDS)
+    if problem := next((answer.problem for answer in answers if answer.outcome != "ok"), None):
+        raise CellError(f"Cannot measure the floor of calls. {problem}")
+    return [answer.wall_ms for answer in answers]

@@ -315,3 +315,17 @@ def test_a_builds_own_output_is_not_graded_by_the_answer_of_its_check(project):
     project.write({"a": project.command_backend()}, {"measure": ["index"], "verify": ["find"]})
     (row,) = project.run()
     assert (row["expect"], row["grade"], row["accepted"]) == (None, "exact", True)
+
+
+def test_the_floor_takes_turns_among_the_backends_and_has_a_spread(project, monkeypatch):
+    blocks = []
+    monkeypatch.setattr("runner.execute.schedule.floors._TURN_EVERY_SECONDS", 0)
+    monkeypatch.setattr(
+        "runner.transport.floor._command_block",
+        lambda *_: blocks.append(len(project.peek())) or [len(blocks)],
+    )
+    project.write({"a": project.command_backend()}, {"runs": 3})
+    project.run()
+    assert blocks == [0] * 9 + [1, 2, 3]
+    floor = project.summary.run.floors["command"]
+    assert (floor.low_ms, floor.median_ms, floor.high_ms) == (3, 7, 11)

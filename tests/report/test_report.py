@@ -115,7 +115,7 @@ def test_the_appendix(bench):
     assert points(report, "Remarks")[0] == "x on r (ask): no size."
     assert points(report, "Remarks")[1].startswith("late on r (ask): not interleaved with x, y")
     assert "Answer keys: " in points(report, "Scenarios")[0]
-    for fact in ("2026-01-02", "bench-run 'a spec.yaml'", "Test CPU", "command 0.500 ms (noise 2%)"):
+    for fact in ("2026-01-02", "bench-run 'a spec.yaml'", "Test CPU", "command 0.50 ms (noise 2%)"):
         assert fact in points(report, "Machine and command")[0]
 
 

@@ -99,8 +99,8 @@ def test_marks_for_the_floor_the_slow_rule_and_thin_percentiles(bench):
     bench.cell("spawn", calls("a", *[0.6] * 100))
     bench.cell("slow", calls("a", 5000, 5000))
     assert bench.shown("{rows: backend, statistic: p95}") == {
-        "server": ["0.0712 ms"],
-        "spawn": ["0.600 ms (near floor)"],
+        "server": ["0.07 ms"],
+        "spawn": ["0.60 ms (near floor)"],
         "slow": ["5,000 ms (2 runs; few samples)"],
     }
 

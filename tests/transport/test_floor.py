@@ -3,14 +3,13 @@ import asyncio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from runner.transport.floor import ECHO_SERVER, measure_floor
+from runner.transport.floor import ECHO_SERVER, idle_tool
 
 
 @pytest.mark.parametrize("transport", ["command", "stdio", "http", "lsp"])
 def test_a_floor_is_measured_and_leaves_no_process(tree, tmp_path, transport):
-    median, noise = measure_floor(tree, transport, tmp_path)
-    assert median > 0
-    assert noise > 0
+    with idle_tool(tree, transport, tmp_path) as block:
+        assert min(block()) > 0
     assert tree.usage().processes == 0
 
 

@@ -11,6 +11,7 @@ from runner.execute.drive.builds import Builds
 from runner.execute.drive.sampler import Slot
 from runner.execute.progress import Progress
 from runner.execute.schedule.backend_session import BackendSession
+from runner.execute.schedule.floors import FloorMeter
 from runner.execute.schedule.load_meter import LoadMeter
 from runner.plan.matrix import Group
 from runner.spec.case import Case
@@ -30,6 +31,7 @@ class GroupRun:
     backends: Sequence[BackendSession]
     seed: int
     run: int
+    floors: FloorMeter
 
     @property
     def sessions(self) -> Sequence[int]:
@@ -63,8 +65,6 @@ def _measure_session(
     rounds = itertools.count(1)
     warmups, runs = group_run.group.repeats(len(cases))
     order, warm_share = _dice(group_run, session, "backends"), warmups / (warmups + runs)
-    # A budget may end in a first session, and whoever is through by then has a result.
-    in_step = not group_run.group.sessions or group_run.group.goes_on
     for number, step in enumerate(scenario.measure):
 
         def report(start: float, share: float, number: int = number) -> Callable[[float], None]:
@@ -75,14 +75,14 @@ def _measure_session(
         slots = (Slot(step, session, batch, count) for count in rounds)
         for backend in backends:
             backend.queue_warmups(step, cases, warmups)
-        _take_turns(backends, slots, order, report(0, warm_share), in_step=in_step)
+        _take_turns(group_run, backends, slots, order, report(0, warm_share))
         if len(backends) > 1:
             _let_servers_settle(backends)
         dice = _dice(group_run, session, step.name)
         orders = [_shuffled(cases, dice) for _ in range(runs)]
         for backend in backends:
             backend.queue_runs(step, orders)
-        _take_turns(backends, slots, order, report(warm_share, 1 - warm_share), in_step=in_step)
+        _take_turns(group_run, backends, slots, order, report(warm_share, 1 - warm_share))
 
 
 def _let_servers_settle(backends: Sequence[BackendSession]) -> None:
@@ -107,14 +107,15 @@ def _still_busy(servers: list[BackendSession]) -> list[BackendSession]:
 
 
 def _take_turns(
+    group_run: GroupRun,
     backends: list[BackendSession],
     slots: Iterator[Slot],
     dice: random.Random,
     report: Callable[[float], None],
-    *,
-    in_step: bool,
 ) -> None:
-    """`in_step`: one that is well ahead sits rounds out, so that fast and slow backends span the same minutes."""
+    """One that is well ahead sits rounds out, so that fast and slow backends span the same minutes."""
+    # A budget may end in a first session, and whoever is through by then has a result.
+    in_step = not group_run.group.sessions or group_run.group.goes_on
     strides = dict.fromkeys(backends, 0.0)
     while busy := [backend for backend in backends if backend.done < 1]:
         slot, slowest = next(slots), min(backend.done for backend in busy)
@@ -126,6 +127,7 @@ def _take_turns(
                 strides[backend] = backend.done - before
                 if len(backends) > 1 and backend.is_restless is not False:
                     _let_servers_settle([backend])
+                group_run.floors.take_turn()
 
 
 def _dice(group_run: GroupRun, session: int, purpose: str) -> random.Random:

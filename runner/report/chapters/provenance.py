@@ -10,7 +10,7 @@ from runner.results.samples import Samples, Series
 from runner.results.selection import whole
 from runner.spec.backend import Transport
 from runner.store.reader import Results
-from runner.store.records import Cell, CellName, Run
+from runner.store.records import Cell, CellName, Floor, Run
 from runner.tables import formats
 from runner.tables.model import Grid
 
@@ -142,7 +142,7 @@ def _command(alike: Sequence[Run]) -> str:
     whose = "Floors" if len(alike) == 1 else "The last run's floors"
     floors = "; ".join(
         f"{formats.TRANSPORTS.get(transport, transport)} {formats.write(floor.median_ms, 'ms')}"
-        f" (noise {formats.write(floor.noise, 'percent')})"
+        f" ({_spread(floor)})"
         for transport, floor in run.floors.items()
     )
     return (
@@ -151,3 +151,9 @@ def _command(alike: Sequence[Run]) -> str:
         f" {formats.write(machine.memory_bytes, 'bytes')}, {machine.system}."
         + (f" {whose}, the time of a tool that does nothing: {floors}." if floors else "")
     )
+
+
+def _spread(floor: Floor) -> str:
+    if floor.low_ms is None or floor.high_ms is None:
+        return f"noise {formats.write(floor.noise, 'percent')}"
+    return formats.interval(floor.low_ms, floor.high_ms, floor.median_ms, "ms").text
