@@ -5,28 +5,28 @@ reports:
     text: >-
       Several declarations share the name that is asked about, so a text search cannot tell which is meant. Replies
       are graded by line: F1 is 100% for the right lines and no others. Under 1× is less than ripgrep. ripgrep is a
-      new process each time, and most others are running servers, which may remember a question: the time is that of
-      its second asking.
+      new process each time. Most others are running servers, which may remember a question, so read a repeat's time
+      beside that of the first call.
     table:
       where: &shared {scenario: &hard [hard-definitions, hard-uses, hard-callers], case.stratum: shared}
       rows: [repo, task, backend]
       best: 1
-      values:
-        - &quality {metric: f1}
-        - &gain {metric: f1, statistic: difference, baseline: ripgrep, label: F1 gain over ripgrep}
-        - &tokens {metric: tokens, statistic: ratio, baseline: ripgrep, calls: replied, label: tokens against ripgrep}
-        - &time {statistic: ratio, baseline: ripgrep, calls: replied, label: time against ripgrep}
+      values: &against-ripgrep
+        - {metric: f1}
+        - {metric: f1, statistic: difference, baseline: ripgrep, label: F1 gain over ripgrep}
+        - {metric: tokens, statistic: ratio, baseline: ripgrep, calls: replied, label: tokens against ripgrep}
+        - {statistic: ratio, baseline: ripgrep, calls: first, label: first call against ripgrep}
+        - {statistic: ratio, baseline: ripgrep, calls: replied, label: repeat against ripgrep}
 
   - title: "Shared names: every tool against ripgrep"
     text: >-
-      A tool that gives no lines is scored by file, which is far easier. It is marked so, and comes last. A first
-      call is a question's first asking, before any cache can hold it.
+      A tool that gives no lines is scored by file, which is far easier. It is marked so, and comes last.
     table:
       where: *shared
       each: [repo, task]
       rows: [backend]
       best: 1000
-      values: &against-ripgrep [*quality, *gain, *tokens, *time, {calls: first, label: first call}]
+      values: *against-ripgrep
 
   - title: "Unique names: every tool against ripgrep"
     text: Only one declaration has the name, which is what a text search is best at.
@@ -52,4 +52,5 @@ reports:
         - {metric: answered}
         - {metric: dead_paths}
         - {metric: tokens, statistic: mean}
-        - {label: time}
+        - {calls: first, label: first call}
+        - {label: repeat}

@@ -55,6 +55,6 @@ reports:
       where: {scenario: [agent-index-build, agent-index-queries]}
       rows: [repo, backend]
       values:
-        - {label: build, where: {scenario: agent-index-build}, format: s}
+        - {metric: ready_ms, label: build, where: {scenario: agent-index-build}, format: s}
         - {label: index size, where: {scenario: agent-index-build}, metric: artifact_bytes}
         - {label: lookup, where: {scenario: agent-index-queries}, interval: true}
