@@ -110,26 +110,29 @@ scenarios:
   hard-definitions:
     about: >
       100 uses of a name, each to be traced to its declaration. In half of them, several declarations share the
-      name. The second reply is graded, by line.
+      name. Each is asked once, and graded by line.
     setup: [make-git-repo, index, start]
     measure: [go-to-definition]
     cases: {generate: definitions, count: 100, indexers: *indexers}
+    warmup: 0
     runs: 1
 
   hard-uses:
     about: >
-      100 declarations, each with all the lines that use it. Half of them share their name with another. The
-      second reply is graded, by line.
+      100 declarations, each with all the lines that use it. Half of them share their name with another. Each is
+      asked once, and graded by line.
     setup: [make-git-repo, index, start]
     measure: [find-uses]
     cases: {generate: uses, count: 100, indexers: *indexers}
+    warmup: 0
     runs: 1
 
   hard-callers:
     about: >
-      100 functions, each with all the functions that call it. Half of them share their name with another. The
-      second reply is graded, by line.
+      100 functions, each with all the functions that call it. Half of them share their name with another. Each is
+      asked once, and graded by line.
     setup: [make-git-repo, index, start]
     measure: [find-callers]
     cases: {generate: callers, count: 100, indexers: *indexers}
+    warmup: 0
     runs: 1

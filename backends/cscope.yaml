@@ -20,15 +20,15 @@ backends:
           - "{{ programs.cscope }}"
       find-symbol: &cscope-declarations
         run: [cscope, -d, -q, -L, "-1{{ case.symbol }}"]
-        caveat: Matches by name. In Java it also takes imports and some assignments for declarations.
+        caveat: Matches by name. In Java it misses many methods, and takes imports and some assignments for declarations.
       go-to-definition: *cscope-declarations
       references: &cscope-uses
         run: [cscope, -d, -q, -L, "-0{{ case.symbol }}"]
         caveat: Matches by name, outside comments and strings.
       find-uses: *cscope-uses
       find-callers:
-        run: [cscope, -d, -q, -L, "-3{{ case.symbol }}"]
-        caveat: Matches calls by name.
+        run: [cscope, -d, -q, -L, "{{ '-0' if repo.language == 'java' else '-3' }}{{ case.symbol }}"]
+        caveat: Matches calls by name. In Java it loses track of many methods and so of their calls, and is asked for every use.
       file-overview:
         na: It has no query for what a file declares.
       search-text:

@@ -30,8 +30,20 @@ backends:
       find-symbol:
         run: [global, --result=grep, --literal, --definition, --, "{{ case.symbol }}"]
       go-to-definition:
-        run: [global, --result=grep, --literal, --definition, "--nearness={{ case.file }}", --, "{{ case.symbol }}"]
-        caveat: Lists every declaration of the name, the nearest first.
+        # A folder is the narrowest scope that it takes. With no declaration there, the whole repo is asked.
+        first:
+          - run: [global, --result=path, --literal, --definition, "--scope=./{{ case.file.rpartition('/')[0] }}", --, "{{ case.symbol }}"]
+            pick: {pattern: '\A(?P<found>.?)'}
+        run:
+          - global
+          - --result=grep
+          - --literal
+          - --definition
+          - "--scope=./{{ case.file.rpartition('/')[0] if picked.found else '' }}"
+          - --nearness={{ case.file }}
+          - --
+          - "{{ case.symbol }}"
+        caveat: Matches by name, in the folder of the use first.
       references: &global-uses
         run: [global, --result=grep, --literal, --reference, --symbol, --, "{{ case.symbol }}"]
         caveat: Matches by name, outside comments and strings.

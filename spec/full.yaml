@@ -17,7 +17,7 @@ include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, agent-issu
 matrix:
   - scenarios: [cold-index, warm-index, one-file-index, symbol-answers, symbol-calls]
     repos: [flask-release]
-    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context, code-review-graph, code-index-mcp]
+    backends: [lean-ctx, codedb, codegraph-colby, codegraph-optave, code-context, code-review-graph, code-index-mcp, global]
   - scenarios: [symbol-answers, symbol-calls]
     repos: [flask-release]
     backends: [ast-grep, ripgrep, graphify-contains, serena-1.6.1, graphify-0.9.26, lean-ctx-graph, code-index-mcp-graph]

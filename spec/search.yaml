@@ -95,3 +95,6 @@ matrix:
   - scenarios: [search-ranking]
     repos: [react, django, flask-release]
     backends: [fts5-unicode61, lean-ctx, code-context]
+  - scenarios: [search-generated, search-ranking]
+    repos: [flask-release]
+    backends: [blind-nothing, blind-biggest-10, blind-every-file]

@@ -36,3 +36,13 @@ matrix:
   - scenarios: [symbol-grep]
     repos: *repos
     backends: [grep-lines]
+  # What the cases give away.
+  - scenarios: [symbol-answers]
+    repos: [flask-release, gin, nx-examples]
+    backends: [blind-biggest-1, blind-biggest-3, blind-biggest-10, blind-most-imported, blind-echo, blind-own-folder]
+  - scenarios: [symbol-calls, symbol-table, symbol-grep]
+    repos: [flask-release]
+    backends: [blind-every-file, blind-every-line, blind-own-lines]
+  - scenarios: [cold-index, one-file-index]
+    repos: [flask-release]
+    backends: [blind-newest]

@@ -59,6 +59,18 @@ def ask(repo, tmp_path):
     return ask
 
 
+def test_answers_that_neither_a_list_of_files_nor_their_text_can_give(ask):
+    java = "class Till {\n  int total() {\n    return add(price, postage);\n  }\n  void clear() {}\n}\n"
+    kinds = {kind: kind for kind in ("bare-outline", "listing", "lines")}
+    answers = ask({"Till.java": java}, answers=kinds)["clear"].task_expects
+    decoys = ("return add(price, postage);",)
+    assert answers == {
+        "bare-outline": Expect(contains=("total", "clear"), decoy_lines=decoys),
+        "listing": Expect(("Till.java",), ("clear",), decoy_lines=decoys),
+        "lines": Expect(("Till.java",), ("void clear() {}",), decoy_lines=decoys),
+    }
+
+
 def test_first_is_the_published_rule(ask):
     assert list(ask(indexed=True, pick="first")) == ["Engine", "drive", "hidden", "lonely", "speed", "start"]
     assert list(ask(pick="first", count=3)) == ["Engine", "drive", "hidden"]

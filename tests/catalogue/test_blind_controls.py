@@ -138,7 +138,6 @@ def test_no_control_passes_more_than_a_fifth_of_any_task_on_flask(project, monke
                 asked = graded[: FEWER_CASES.get(control.name)]
                 passed = sum(passes(control, task, case, corpus) for case in asked)
                 shares[task.name, scenario.name, control.name] = passed / len(asked)
-    print({k: v for k, v in shares.items() if v})
     assert {task for task, _, _ in shares} == {task.name for task, _, _ in questions()}
     assert {name: share for name, share in shares.items() if share > MOST_BLIND_SHARE} == {}
 

@@ -20,20 +20,32 @@ def answer(kind: AnswerKind, symbol: Symbol, key: SymbolKey, sources: Sources) -
         case "references":
             return key.references(symbol)
         case "outline":
-            return _outline(symbol.file, sources)
+            return _outline(_top_level(symbol.file, sources))
         case "bare-outline":
-            outline = _outline(symbol.file, sources)
+            outline = _outline(_telling(symbol.file, sources))
             return replace(outline, decoy_lines=_statements(symbol, sources)) if outline.grades else outline
         case "listing" | "lines":
             text = symbol.name if kind == "listing" else _declaring_line(symbol, sources)
             return replace(declared, contains=(text,), decoy_lines=_statements(symbol, sources))
 
 
-def _outline(file: str, sources: Sources) -> Expect:
-    """Functions and types, taken from the file's start to its end so that a cut-off outline shows."""
-    census = sources.census(file)
-    listed = (each for each in census.declarations if each.top_level and each.kind in ("function", "type"))
-    names = [name for name in dict.fromkeys(each.name for each in listed) if name != "_"]
+def _top_level(file: str, sources: Sources) -> list[str]:
+    declarations = sources.census(file).declarations
+    return [each.name for each in declarations if each.top_level and each.kind in ("function", "type")]
+
+
+def _telling(file: str, sources: Sources) -> list[str]:
+    """Names that the path does not give away. In a file that is named after its one class, those of its methods."""
+    methods = [each.name for each in sources.census(file).declarations if each.kind == "method"]
+    own, inner = (
+        [name for name in names if name not in file] for names in (_top_level(file, sources), methods)
+    )
+    return own or inner
+
+
+def _outline(declared: list[str]) -> Expect:
+    """Names from the file's start to its end, so that a cut-off outline shows."""
+    names = [name for name in dict.fromkeys(declared) if name != "_"]
     if len(names) > _MOST_OUTLINE_NAMES:
         steps = _MOST_OUTLINE_NAMES - 1
         names = [names[step * (len(names) - 1) // steps] for step in range(_MOST_OUTLINE_NAMES)]

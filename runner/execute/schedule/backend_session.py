@@ -60,6 +60,7 @@ class BackendSession:
         self._breaks: Counter[tuple[str, str | None]] = Counter()
         self._breaks_in_a_row: Counter[str] = Counter()
         self._saved: set[SampleName] = set()
+        self._is_control = spec.backends[cell.backend].blind  # Its time is of no use, so it is not repeated.
         self._warmup_seconds: list[float] = []
         self._runs: dict[str, int] = {}  # By task; decided once, so that sessions are of one size.
         self._queue: deque[Turn] = deque()
@@ -96,13 +97,15 @@ class BackendSession:
 
     def queue_warmups(self, step: Step, cases: Sequence[Case | None], warmups: int) -> None:
         self._warmup_seconds = []
-        runs = range(1, 1 if self._steps.is_paid else warmups + 1)
+        runs = range(1, 1 if self._steps.is_paid or self._is_control else warmups + 1)
         self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
         """`orders` holds the order of the cases in each run."""
         seconds = statistics.median(self._warmup_seconds or [0])
-        allowed = (rule.runs for rule in self._scenario.slow if seconds > rule.over)
+        allowed = (
+            [1] if self._is_control else [rule.runs for rule in self._scenario.slow if seconds > rule.over]
+        )
         runs = self._runs.setdefault(step.name, min(allowed, default=len(orders)))
         turns = (Turn(case, run, False) for run, cases in enumerate(orders[:runs], 1) for case in cases)
         self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
