@@ -7,7 +7,7 @@ import pytest
 from project import only
 
 C = {
-    "lib/my sum.c": "int add_up(int a, int b)\n{\n\treturn a + b;\n}\n",
+    "lib/sum.c": "int add_up(int a, int b)\n{\n\treturn a + b;\n}\n",
     "main.c": "/* add_up */\nint run_all(void)\n{\n\treturn add_up(1, 2);\n}\n",
 }
 PYTHON = {
