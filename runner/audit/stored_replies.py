@@ -14,7 +14,6 @@ from runner.plan.question import Question, asked_texts
 from runner.spec.backend import Action
 from runner.spec.benchmark import Spec
 from runner.store.records import Call, Cell, Check, Sample
-from runner.transport.calls import At
 from runner.transport.content import text_blocks
 
 
@@ -101,20 +100,15 @@ class StoredReplies:
     def _call_blocks(self, command: str, raw: bytes, root: str) -> Sequence[str]:
         try:
             if self._backend.speaks_lsp:
-                return _lsp_blocks(command, raw, root)
+                from runner.transport.lsp.results import stored_blocks  # Its types are slow to load.
+
+                return stored_blocks(raw, root, command)
             result = json.loads(raw.decode(errors="surrogateescape"), strict=False)
         except ValueError:
             result = None
         if not isinstance(result, dict) or result.get("isError"):
             raise UnreadableError("its raw reply is an error, or no result")
         return text_blocks(result)
-
-
-def _lsp_blocks(command: str, raw: bytes, root: str) -> Sequence[str]:
-    from runner.transport.lsp.results import lsp_blocks  # Its types are slow to load.
-
-    at = json.loads(command.partition(" ")[2]).get("at")
-    return lsp_blocks(raw, root, At(**at) if at else None)
 
 
 def _said(answer: str, transcript: bytes) -> str:

@@ -95,6 +95,9 @@ def test_an_untouched_folder_matches_and_is_not_written_to(folder):
         ("reply_bytes = 1 WHERE \"case\" = 'alpha' AND run = 3", "reply_bytes is stored as 1"),
         ("checks = NULL WHERE task = 'index'", "its checks are not"),
         ("expect = NULL WHERE \"case\" = 'miss'", "expect is stored as None"),
+        ("rules = 1, question = NULL", "it claims grading rules 1"),
+        ("rules = 3", "it claims grading rules 3"),
+        ("scores = NULL", "scores is stored as {}"),
     ],
 )
 def test_an_edited_grade_is_caught_even_after_the_report_is_redrawn(folder, change, said):
@@ -145,6 +148,31 @@ def test_an_edited_or_missing_report_is_caught(folder, name):
     assert (code, f"{name}:" in output, "great" in output) == (1, True, True)
     (folder / name).unlink()
     assert f"{name} cannot be read" in verified(folder)[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (b'"beta_two"', b'"alpha"', "inputs are not its case's"),
+        (b"nothing for", b"src", "rules are not its action's"),
+    ],
+)
+def test_an_edited_question_is_caught(folder, old, new, said):
+    where = "\"case\" = 'beta' AND cell = (SELECT id FROM cells WHERE backend = 'cli' AND scenario = 'ask')"
+    edit_text(folder, "question", where, lambda text: text.replace(old, new))
+    write_report(folder)
+    code, output = verified(folder)
+    assert (code, said in output) == (1, True), output
+
+
+def test_a_later_version_checks_this_ones_report_by_its_digest(folder, monkeypatch):
+    monkeypatch.setattr("runner.__version__", "9.0.0")
+    edit(folder, "ALTER TABLE samples ADD COLUMN later INTEGER DEFAULT 1")
+    code, output = verified(folder)
+    assert (code, "Not recomputed" in output) == (0, True), output
+    edit(folder, "UPDATE samples SET wall_ms = wall_ms / 2")
+    code, output = verified(folder)
+    assert (code, "report.md has the digest" in output) == (1, True), output
 
 
 def test_other_line_ends_still_match(folder):
