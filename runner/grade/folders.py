@@ -4,13 +4,12 @@ import posixpath
 import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass
+from typing import Literal
 
 # Indentation, the branches of a tree, bullets, icons, emphasis and the numbers of a list.
 LEAD = re.compile(r"(?:[^\w./@$\[(\"'\n]|\d{1,6}[.)] |\[(?:DIR|FILE)\] )*")
 _INDENT = re.compile(r"(?:[\s\u2500-\u257f|]|[`+\\]-+ |--+ )*")
-_HEADING = re.compile(
-    r"(?P<folder>.{1,1024}?)[`*]{0,2}(?P<colon>:?)[`*]{0,2}(?: +[(\[]\d[^/]{0,40}[)\]]:?)?\s*"
-)
+_COUNT = re.compile(r" [(\[]\d[^/]{0,40}[)\]]\Z")  # As in `src/ (3 files)`.
 _FOREIGN_FOLDER = re.compile(r"/?(?:[\w.@+-]+/)+")
 _INLINE_HEADING = re.compile(r"(\S{1,1024}?)(?:/:?|:)[ \t]+")
 _GAP = re.compile(r"(?::\d+)?,?[ \t]+")
@@ -20,33 +19,31 @@ _GAP = re.compile(r"(?::\d+)?,?[ \t]+")
 class _Heading:
     folder: str  # Empty for the root.
     indent: int
-    # It is marked as a heading, so it also covers the lines that are not indented under it.
-    is_marked: bool
-    # A list of paths may hold `src/` too, and there a top-level name is no file of that folder.
-    may_be_item: bool
+    # How it is marked: `## src`, `src:` or `src/`. Only then does it cover lines that are not indented under it.
+    mark: Literal["#", ":", "/", ""] = ""
 
 
-def with_folders(
-    text: str, root_name: str, folders: Container[str], path_length: Callable[[str], int]
-) -> str:
+def with_folders(text: str, root: str, folders: Container[str], path_length: Callable[[str], int]) -> str:
     """`path_length` gives the length of the repo's path that a text starts with, or 0."""
     headings: list[_Heading] = []
     lines = text.split("\n")
     for number, line in enumerate(lines):
         start = _end(LEAD, line)
         if not (entry := line[start:]):
-            headings = [each for each in headings if not each.may_be_item]
+            headings = [each for each in headings if each.mark in ("#", "")]
             continue
-        indent = _end(_INDENT, line)
-        while headings and indent < headings[-1].indent + (not headings[-1].is_marked):
+        indent, is_title = _end(_INDENT, line) if start else 0, line.startswith("#")
+        while headings and indent < headings[-1].indent + (not headings[-1].mark):
             headings.pop()
         above = headings[-1] if headings else None
-        is_below = above is not None and indent > above.indent
-        parent = above.folder if above and is_below else ""
-        if heading := _heading(entry, indent, "#" in line[:start], parent, root_name, folders):
-            headings[len(headings) - (above is not None and not is_below) :] = [heading]
-        elif above and (is_below or not (above.may_be_item and path_length(entry))):
-            is_foreign = is_below and above.folder != "" and above.folder not in folders
+        parent = above.folder if above and indent > above.indent else None
+        if heading := _heading(entry, indent, is_title, parent, root, folders):
+            headings[len(headings) - (above is not None and parent is None) :] = [heading]
+        elif is_title and not (above and above.mark == "#" and path_length(f"{above.folder}/{entry}")):
+            headings.clear()
+        # A list of paths may hold `src/` too, and there a top-level name is no file of that folder.
+        elif above and (parent is not None or above.mark != "/" or not path_length(entry)):
+            is_foreign = bool(parent) and parent not in folders
             lines[number] = line[:start] + _prefixed(entry, above.folder, path_length, always=is_foreign)
         elif (inline := _INLINE_HEADING.match(entry)) and inline[1] in folders:
             rest = _prefixed(entry[inline.end() :], inline[1], path_length, always=False)
@@ -60,21 +57,27 @@ def _end(pattern: re.Pattern[str], line: str) -> int:
 
 
 def _heading(
-    entry: str, indent: int, is_title: bool, parent: str, root_name: str, folders: Container[str]
+    entry: str, indent: int, is_title: bool, parent: str | None, root: str, folders: Container[str]
 ) -> _Heading | None:
-    if entry.count(":") > 1 or not (found := _HEADING.fullmatch(entry)):
+    if ":" in (bare := entry.rstrip("`*: \t\r")) or not bare:
         return None
-    written = found["folder"]
-    whole, nested = posixpath.normpath(written), posixpath.normpath(posixpath.join(parent, written))
-    known = next(
-        (each for each in (nested, whole, whole.removeprefix(root_name + "/")) if each in folders), None
+    written = (_COUNT.sub("", bare) if bare[-1] in ")]" else bare).rstrip("`* ")
+    root_name = root.rpartition("/")[2]
+    whole = posixpath.normpath(
+        written.replace(root, ".", 1) if root and written.startswith(root) else written
     )
-    if known is None and not parent and whole in (".", root_name):
-        known = ""
+    nested = posixpath.normpath(posixpath.join(parent, whole)) if parent else whole
+    meanings = (
+        [nested] if parent and parent not in folders else [nested, whole, whole.removeprefix(root_name + "/")]
+    )
+    known = next((each for each in meanings if each in folders), "" if nested in (".", root_name) else None)
     if known is None:
-        return _Heading(nested, indent, False, False) if _FOREIGN_FOLDER.fullmatch(written) else None
-    has_slash, is_title = "/" in written, is_title or bool(found["colon"])
-    return _Heading(known, indent, has_slash or is_title, may_be_item=not is_title)
+        return (
+            _Heading(nested, indent) if written.endswith("/") and _FOREIGN_FOLDER.fullmatch(written) else None
+        )
+    if is_title or ":" in entry:
+        return _Heading(known, indent, "#" if is_title else ":")
+    return _Heading(known, indent, "/" if "/" in written and parent is None else "")
 
 
 def _prefixed(entry: str, folder: str, path_length: Callable[[str], int], *, always: bool) -> str:

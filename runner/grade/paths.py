@@ -77,23 +77,30 @@ class PathFinder:
         if "%" in text or "&" in text:
             text = self._web_escape.sub(lambda found: web_character(found[1]) if found[1] else found[0], text)
         text = _IDLE_SLASHES.sub("/", unicodedata.normalize("NFC", text))
-        return _relative(text, root) if root.strip("/") else text
+        return _relative(text, root)
 
     def under_folders(self, text: str, root: str) -> str:
-        return with_folders(text, posixpath.basename(root), self._folders, self._path_length)
+        return with_folders(text, root, self._folders, self._path_length)
 
     def mentions(self, text: str, root: str) -> Iterator[Mention]:
         """Of a text that is spelt out."""
         taken = 0
         for run in _RUN.finditer(text):
             name = run.group()
-            may_be_path = "." in name or "/" in name or name in self._files or name in self._spans
+            # Most runs are words, or code such as `self.name`.
+            ending = name[name.rfind(".") + 1 :]
+            is_word = ending == name or (
+                ending.isalnum() and ending.isascii() and f".{ending}" not in self._extensions
+            )
+            may_be_path = not is_word or "/" in name or name in self._files or name in self._spans
             if may_be_path and run.start() >= taken and (found := self._mention(text, run, root)):
                 taken = found.end
                 yield found
 
     def _mention(self, text: str, run: re.Match[str], root: str) -> Mention | None:
         start, written = run.start(), run.group()
+        if text[start - 1 : start] == "\\":  # The end of a longer path, as Windows writes it.
+            return None
         for name in _meanings(written, text, start, posixpath.basename(root)):
             if found := self._odd_path(text, start, run.end(), name):
                 return found
@@ -179,21 +186,26 @@ def _relative(text: str, root: str) -> str:
         # A link may put a folder before the root, as /private on macOS.
         return " ." if _RUN.match(text, found.start() - 1, found.start()) and found.start() else "."
 
-    spellings = "|".join(
-        map(re.escape, {undressed(root.rstrip("/")), _web_decoded(undressed(root.rstrip("/")))})
-    )
-    return re.sub(rf"(?:file:(?://(?:localhost)?)?)?(?:{spellings})(?=/|:?$)", here, text, flags=re.MULTILINE)
+    name = root.rstrip("/").rpartition("/")[2]
+    return _root_pattern(root).sub(here, text) if name and (name in text or not name.isalnum()) else text
+
+
+@lru_cache(64)
+def _root_pattern(root: str) -> re.Pattern[str]:
+    plain = undressed(root.rstrip("/"))
+    spellings = "|".join(map(re.escape, {plain, _web_decoded(plain)}))
+    return re.compile(rf"(?:file:(?://(?:localhost)?)?)?(?:{spellings})(?=/|:?$)", re.MULTILINE)
 
 
 def _meanings(run: str, text: str, start: int, root_name: str) -> Iterator[str]:
     """The repo's paths that a run may stand for, the likeliest first."""
-    yield run
+    yield run.removeprefix("./")
     if marker := _MARKER.match(run):
         run = run[marker.end() :]
         yield run
     if "/" not in run:
         return
-    if run.startswith("./") or "/../" in run:
+    if run.startswith(("./", "../")) or "/../" in run:
         # A last letter keeps the slash of a run that goes on, as in `./app/(shop)/page.tsx`.
         run = posixpath.normpath(run + "x")[:-1].removeprefix(f"../{root_name}/")
         yield run

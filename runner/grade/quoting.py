@@ -18,7 +18,7 @@ _QUESTION_KEY = re.compile(r"(?i)q|query|question|input|asked|request|search")
 _DEEPEST = 100
 
 # After the path that opens a line, as grep writes it: the rest is source.
-_SOURCE_FOLLOWS = re.compile(r":\d+(?:[:-]\d+)?(?::| +[|│] )(?!\d+\b(?!:))|-\d+-|(?::\d+){2}:")
+_SOURCE_FOLLOWS = re.compile(r":\d++(?:[:-]\d++)*+(?::| +[|│] )|-\d+-")
 _NUMBERED_LINE = re.compile(r"[ \t>]*L?\d+(?::\d+)? *(?:[:|│→\t]|-(?!\d))[ \t]*")
 _COMMENT = re.compile(r"[\s:](?:#\s|//|/\*|/\^)")
 _LINE_END = re.compile(r"[\n\0]|\Z")

@@ -108,7 +108,9 @@ def test_the_same_reply_is_graded_anew_once_its_file_has_gone(project):
 def test_check_sets_the_declared_reading_against_the_general_one(project):
     project.write({"x": backend(project, BY_HEADING, reply=HEADINGS)}, {"cases": [THING]})
     events = check_backend(plan_trials(load_spec(project.path), "x", Flags()), project.cache, PlainProgress())
-    (shown,) = (describe(event, full=False) for event in events if isinstance(event, Attempt))
+    (shown,) = (
+        describe(event, full=False) for event in events if isinstance(event, Attempt) and event.task == "find"
+    )
     assert "found:    src/alpha.py:5 (free), src/beta.py:1 (hit)" in shown
     assert "general:  src/alpha.py (free)" in shown
     assert "expected: src/beta.py:1" in shown

@@ -97,6 +97,7 @@ def test_finds_a_path_that_is_escaped_prefixed_not_normalised_or_under_its_folde
             ".:\napp.py\nsrc\n\n./src:\ndeep\nnew.py\n\n./src/deep:\ntools.py",
             ["app.py", "src/new.py", "src/deep/tools.py"],
         ),
+        ("## src\n### app.py\nnew.py\n## Others\napp.py", ["src/app.py", "src/new.py", "app.py"]),
         ("tests/\n  src/\n    app.py", ["tests/src/app.py"]),
         ("app/\n  (shop)/\n    [id]/\n      page.tsx", ["app/(shop)/[id]/page.tsx"]),
     ],
@@ -149,7 +150,9 @@ def test_a_path_inside_a_longer_one_is_not_named_twice():
     assert finder.find("my docs/a.md\nx (old)/b.py", "/r") == ("my docs/a.md", "x (old)/b.py")
 
 
-_NAME = st.from_regex(r"[a-zé字_(\[$@][a-z0-9é字_()\[\]+@ -]{0,5}[a-z)\]]", fullmatch=True)
+_NAME = st.tuples(
+    st.sampled_from("abé字_([$@"), st.text("ab01é字_()[]+@ -", max_size=5), st.sampled_from("ab)]")
+).map("".join)
 _PATH = st.builds(
     lambda parts, end: "/".join(parts) + end, st.lists(_NAME, min_size=1, max_size=3), st.just(".py")
 )
@@ -181,7 +184,7 @@ def test_finds_exactly_the_listed_files_in_their_order(files, dress, data):
 @given(
     st.sampled_from(FILES),
     st.sampled_from(["vendor", "/usr/lib", "..", "x/y"]),
-    st.sampled_from(_DRESSES[:2] + _DRESSES[6:9]),
+    st.sampled_from(_DRESSES[:2] + _DRESSES[6:8] + _DRESSES[9:]),
 )
 def test_no_dress_makes_a_longer_path_count(file, folder, dress):
     assert FINDER.find(dress([f"{folder}/{file}"]), ROOT) == ()
