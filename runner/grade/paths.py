@@ -3,8 +3,10 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, MutableMapping
+from copy import copy
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from runner.grade.escapes import WEB_ESCAPE, undressed, unescaped, web_character, without_colour
@@ -23,6 +25,7 @@ _SUFFIX = re.compile(r"-\d+-|@\w+\Z|(?:_{1,2}|~~)[.-]*\Z")
 # Chinese and Japanese prose runs straight into a path.
 _UNSPACED = re.compile(r"^[\u3040-\u9fff]+|(?<=[a-zA-Z0-9])[\u3040-\u9fff][^/.]*$")
 _MAX_PATH = 4096
+_Span = tuple[int, int]  # How much of a path comes before its first run, and its whole length.
 
 
 class Mention(NamedTuple):
@@ -38,30 +41,44 @@ class PathFinder:
     def __init__(self, files: Iterable[str]) -> None:
         written = {undressed(path): path for path in files}
         decoded = {_web_decoded(spelling): spelling for spelling in written if WEB_ESCAPE.search(spelling)}
-        self._files = {plain: written[spelling] for plain, spelling in decoded.items()} | written
+        self._files: MutableMapping[str, str] = {
+            plain: written[spelling] for plain, spelling in decoded.items()
+        } | written
         # Where a repo has both `a b` and `a%20b`, the second is no escape.
         literal = (re.escape(spelling) for plain, spelling in decoded.items() if plain in written)
         self._web_escape = re.compile("|".join([*literal, f"({WEB_ESCAPE.pattern})"]))
         self._names = frozenset(written.values())
-        self._folders = {path[:cut] for path in self._files for cut in _slashes(path)}
+        self._folders: MutableMapping[str, None] = {
+            path[:cut]: None for path in written for cut in _slashes(path)
+        }
+        # A tool that shortens a path names no file, and no missing one either.
+        self._tails = cache(lambda: {path[cut + 1 :] for path in written for cut in _slashes(path)})
         self._extensions = {posixpath.splitext(path)[1] for path in self._files} - {""}
         self._top_extensions = {posixpath.splitext(path)[1] for path in self._files if "/" not in path}
         # A path with a space, bracket or the like is more than one run of plain characters. It is
         # looked up by its first run, which gives where it may start and how long it may be.
-        spans: dict[str, set[tuple[int, int]]] = {}
+        spans: dict[str, set[_Span]] = {}
         for path in self._files:
             if (run := _RUN.search(path)) and run.group() != path:
                 spans.setdefault(run.group(), set()).add((run.start(), len(path)))
-        self._spans = {run: sorted(found, key=lambda span: -span[1]) for run, found in spans.items()}
-        self._wider = lru_cache(4)(lambda more: PathFinder((*self._names, *more)))
+        self._spans: MutableMapping[str, list[_Span]] = {
+            run: _longest_first(found) for run, found in spans.items()
+        }
 
     def __contains__(self, path: str) -> bool:
         return path in self._names
 
     def including(self, paths: Iterable[str]) -> "PathFinder":
-        """With these paths too, such as those that a scenario adds to the repo."""
-        more = frozenset(paths) - self._names
-        return self._wider(more) if more else self
+        """One that finds these paths too, such as those that a scenario adds to the repo."""
+        if not (more := frozenset(paths) - self._names):
+            return self
+        added, wider = PathFinder(more), copy(self)
+        spans = {run: _longest_first({*own, *self._spans.get(run, ())}) for run, own in added._spans.items()}
+        wider._spans = ChainMap(spans, self._spans)
+        wider._files = ChainMap(added._files, self._files)
+        wider._folders = ChainMap(added._folders, self._folders)
+        wider._extensions = self._extensions | added._extensions
+        return wider
 
     def find(self, text: str, root: str) -> tuple[str, ...]:
         """The files in `text`, once each, in its order. `root` is where the repo lay."""
@@ -147,13 +164,10 @@ class PathFinder:
             re.match(r"\.?\w", path) and "..." not in path and path != extension and len(path) < _MAX_PATH
         )
         return (
-            Mention(path, start, start + len(written), False) if is_ours and path not in self._tails else None
+            Mention(path, start, start + len(written), False)
+            if is_ours and path not in self._tails()
+            else None
         )
-
-    @cached_property
-    def _tails(self) -> frozenset[str]:
-        """A tool that shortens a path names no file, and no missing one either."""
-        return frozenset(path[cut + 1 :] for path in self._files for cut in _slashes(path))
 
     def has_folder(self, path: str) -> bool:
         return path in self._folders
@@ -169,6 +183,10 @@ class PathFinder:
         return (
             slashed if self._path_length(slashed + run.string[run.end() : run.end() + 256]) else run.group()
         )
+
+
+def _longest_first(spans: Iterable[_Span]) -> list[_Span]:
+    return sorted(spans, key=lambda span: (-span[1], span[0]))
 
 
 def _slashes(path: str) -> Iterator[int]:
