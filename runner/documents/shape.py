@@ -11,7 +11,7 @@ from jmespath.exceptions import JMESPathError
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from runner.documents import schema
-from runner.documents.nodes import Map, Node, Seq, Text, as_json
+from runner.documents.nodes import Map, Node, Seq, Text, as_json, scalars
 from runner.spec.case import Location
 from runner.spec.text import Fault, Json, Place, unknown
 
@@ -109,7 +109,7 @@ def _location_pattern_problem(pattern: str) -> str | None:
     return None if groups & {"path", "line"} else "the pattern needs a group (?P<path>...) or (?P<line>...)"
 
 
-def _format(_: object, name: str, node: Node, __: Json) -> Iterator[ValidationError]:
+def _format(_: object, name: str, node: Node, rules: Json) -> Iterator[ValidationError]:
     check = {
         "regex": pattern_problem,
         "jmespath": _select_problem,
@@ -118,6 +118,14 @@ def _format(_: object, name: str, node: Node, __: Json) -> Iterator[ValidationEr
     }.get(name)
     if check and isinstance(node, Text) and (problem := check(node)):
         yield ValidationError(problem)
+    elif (
+        name == "location-pattern"
+        and "items" in rules
+        and not any("(?P<path>" in each for each in scalars(node))
+    ):
+        yield ValidationError(
+            "no pattern has the group (?P<path>...); add one that matches the file's heading"
+        )
 
 
 @cache

@@ -130,9 +130,10 @@ def _scored(reading: Reading, rubric: Rubric, files: Sequence[str], text: str) -
     scores: dict[str, float] = {"dead_paths": len(dead)}
     by_place = None if expect.paths is None else score_files(expect, files, dead)
     marked = None
-    if by_place and expect.locations is not None:
+    if by_place:
         shares = {"file_precision": by_place.precision, "file_recall": by_place.recall}
         scores |= {name: share for name, share in shares.items() if share is not None}
+    if expect.locations is not None:
         expected = expected_locations(expect)
         if not rubric.action.reply.lines and any(each.first for each in expected):
             scores["by_file"] = 1

@@ -12,12 +12,14 @@ from runner.store.reader import Results
 FIRST_RELEASE = "0.1.0"  # Its reports name no version, and hold a digest of another kind.
 
 # Named here, not taken from the store, so that a new column leaves the digest of an old folder as it is.
-_FIELDS = (
+_VALUES = (
     "seq", "scenario", "repo", "backend", "task", "case", "session", "run", "warmup", "round", "batch", "first",
-    "status", "reason", "grade", "accepted", "capped", "precision", "recall", "hit_rank", "found",
+    "status", "reason", "grade", "accepted", "capped", "precision", "recall", "hit_rank", "found", "run_id", "rules",
     "wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes", "metrics", "agent", "judgement",
-    "command", "raw_reply", "reply", "expect", "paths", "digests", "checks",
-    "run_id", "commit", "question", "rules", "scores", "locations", "earlier_calls",
+)  # fmt: skip
+_TEXTS = (
+    "command", "raw_reply", "reply", "expect", "paths", "digests", "checks", "commit", "question", "scores",
+    "locations", "earlier_calls",
 )  # fmt: skip
 _CHUNK_ROWS = 4000
 _STAMP = re.compile(
@@ -33,9 +35,14 @@ class Stamp:
 
 def samples_digest(results: Results) -> str:
     digest = hashlib.sha256()
-    rows = results.rows(_FIELDS)
+    rows = results.rows(_VALUES + _TEXTS)
+    texts: set[int] = set()
     while chunk := list(islice(rows, _CHUNK_ROWS)):
         digest.update(json.dumps(chunk).encode())
+        texts.update(*{row[len(_VALUES) :] for row in chunk})
+    for number, text_digest in results.text_digests():
+        if number in texts:
+            digest.update(text_digest)
     return digest.hexdigest()[:32]
 
 

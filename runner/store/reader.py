@@ -117,6 +117,9 @@ class Results:
         rows = self._db.execute("SELECT id, digest, body FROM texts")
         return [number for number, digest, body in rows if _digest_of(body) != digest]
 
+    def text_digests(self) -> Iterator[tuple[int, bytes]]:
+        return self._db.execute("SELECT id, digest FROM texts ORDER BY id")
+
     def text(self, text_id: int) -> bytes:
         return zlib.decompress(
             self._db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchone()[0]

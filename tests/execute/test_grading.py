@@ -2,6 +2,7 @@
 
 import pytest
 from click.testing import CliRunner
+from project import only
 
 from runner.author.checking import Attempt, check_backend
 from runner.author.transcript import describe
@@ -90,6 +91,8 @@ def test_paths_are_checked_against_the_copy_as_it_is_when_asked(project):
         "stale": ("empty", 0, 1),
         "both": ("extra", 1 / 3, 2),
     }
+    (both,) = only(project.rows(), backend="both")
+    assert (both["dead"], both["dead_paths"], both["file_recall"]) == (["src/alpha.py", "src/never.py"], 2, 1)
     assert verifies(project)
 
 

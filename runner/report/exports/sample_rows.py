@@ -21,9 +21,10 @@ _SAMPLE_FIELDS = (
     "accepted", "capped", "first", "precision", "recall", "hit_rank", "found", "round", "batch", "command",
     *JSON_COLUMNS,
 )  # fmt: skip
+_SCORE_FIELDS = ("file_precision", "file_recall", "dead_paths")
 FIELDS = (
     *_SAMPLE_FIELDS, "transport", "version", "commit", "machine",
-    "run_id", "date", "tokens", "vars", "inputs", "scores", "rules",
+    "run_id", "date", "tokens", "vars", "inputs", "scores", "rules", *_SCORE_FIELDS, "dead",
 )  # fmt: skip
 REPLY_FIELDS = ("reply", "raw_reply", "stderr", "expect", "paths", "checks", "locations", "earlier_calls")
 _STORED = (*_SAMPLE_FIELDS, "commit", "run_id", "scores", "rules", "question")
@@ -66,6 +67,8 @@ def rows(results: Results, extra: Sequence[str] = ()) -> Iterator[Row]:
         row["accepted"] = rightness.accepts(stored)
         question = row.pop("question", None)
         row["inputs"] = question["inputs"] if question else inputs(key[:3]).get(row.get("case", ""))
+        row["dead"] = question.get("dead") if question else None
+        row |= {name: score for name, score in row.get("scores", {}).items() if name in _SCORE_FIELDS}
         if "reply_bytes" in row:
             row["tokens"] = row["reply_bytes"] / BYTES_PER_TOKEN
         yield {**blank, **context[key], **row, **_run(results, row["run_id"])}
