@@ -184,7 +184,7 @@ def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Te
 def _case_remarks(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[Remark]:
     files = set(corpus.snapshot.files) if cases else set()
     asked = [(spec.tasks[step.name], case) for step in scenario.measure + scenario.verify for case in cases]
-    expected = ((case.id, (case.expectation(task.name) or Expect()).files or ()) for task, case in asked)
+    expected = ((case.id, (case.expectation(task.name) or Expect()).paths or ()) for task, case in asked)
     if absent := {(case, path) for case, paths in expected for path in paths if path not in files}:
         yield Remark("absent-files", {"found": sorted(absent)})
     if leaked := {(case.id, path) for task, case in asked for path in leaked_files(task, scenario, case)}:
