@@ -33,10 +33,14 @@ _BOUNDS = {
 }
 # These fault a map for what it lacks or combines; each of its entries may still be sound.
 _KEY_RULES = ("required", "dependentRequired", "oneOf", "anyOf")
+_ABOUT_ANY_TEXT = frozenset({"type", "description", "default", "minLength"})
+# While a document is checked: by the ids of a map or list and a schema, those that passed.
+_SOUND: dict[tuple[int, int], object] = {}
 
 
 def check_shape(document: Map) -> list[Fault]:
     errors = list(_validator().iter_errors(document))
+    _SOUND.clear()
     trails = [_trail(document, error) for error in errors]
     faults = [fault for error, trail in zip(errors, trails, strict=True) for fault in _faults(error, trail)]
     for error, trail in zip(errors, trails, strict=True):
@@ -142,8 +146,26 @@ def _validator() -> Any:
     def evolve(_: object, schema: Any, **_resolver: object) -> Any:
         return made.get(id(schema)) or made.setdefault(id(schema), extended(schema))
 
-    extended.evolve = evolve
+    def descend(validator: Any, instance: object, schema: Any, **where: object) -> Iterable[ValidationError]:
+        """Most values are text that any text would do for, and a variant shares most of its parent's maps."""
+        if isinstance(instance, Text):
+            is_sound = bool(instance) and _takes_any_text(schema)
+            return () if is_sound else standard_descend(validator, instance, schema, **where)
+        if (key := (id(instance), id(schema))) in _SOUND:
+            return ()
+        errors = list(standard_descend(validator, instance, schema, **where))
+        if not errors:
+            _SOUND[key] = instance
+        return errors
+
+    standard_descend = extended.descend
+    extended.evolve, extended.descend = evolve, descend
     return extended(schema.resolved())
+
+
+def _takes_any_text(schema: Json) -> bool:
+    is_plain = isinstance(schema, dict) and schema.keys() <= _ABOUT_ANY_TEXT
+    return is_plain and "string" in schema.get("type", "") and schema.get("minLength", 0) <= 1
 
 
 def _trail(document: Map, error: ValidationError) -> list[Any]:

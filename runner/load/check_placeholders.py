@@ -1,14 +1,15 @@
 """Checks that every placeholder parses, is safe, and names something that exists where it stands."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from jinja2 import TemplateSyntaxError, nodes
 
 from runner.documents.nodes import Map, Text, descend, scalars
 from runner.documents.shape import pattern_problem
-from runner.spec.placeholders import ENVIRONMENT, as_placeholder, has_placeholder, parse
+from runner.spec.placeholders import ENVIRONMENT, as_placeholder, has_placeholder
 from runner.spec.text import Fault, unknown
-from runner.spec.uses import Use, uses
+from runner.spec.uses import Use, all_nodes, uses
 
 # For each name that may be used, its fields: none, these, or any (None).
 Scope = Mapping[str, tuple[str, ...] | None]
@@ -110,7 +111,7 @@ def _check(text: Text, source: str, scope: Scope) -> Iterator[Fault]:
     if not has_placeholder(source):
         return
     try:
-        problems = list(_unsafe(parse(source)))
+        problems = _unsafe(source)
         problems = problems or [problem for use in uses(source) if (problem := _unknown(use, scope))]
     except (TemplateSyntaxError, RecursionError) as error:
         literal = "{{ '{{' }}"
@@ -120,9 +121,15 @@ def _check(text: Text, source: str, scope: Scope) -> Iterator[Fault]:
     yield from (Fault(text.place, problem) for problem in problems)
 
 
-def _unsafe(tree: nodes.Template) -> Iterator[str]:
+@cache
+def _unsafe(source: str) -> list[str]:
+    """Variants repeat their parent's templates."""
+    return list(_unsafe_nodes(all_nodes(source)))
+
+
+def _unsafe_nodes(every: tuple[nodes.Node, ...]) -> Iterator[str]:
     advice = "a placeholder may only read values and apply filters"
-    for node in tree.find_all(nodes.Node):
+    for node in every:
         match node:
             case nodes.Getattr(attr=name) | nodes.Getitem(arg=nodes.Const(value=str(name))) if _is_private(
                 node, name

@@ -25,18 +25,29 @@ class Use:
 
 
 @cache
+def all_nodes(source: str) -> tuple[nodes.Node, ...]:
+    """Each before its children. Walking a tree is slow, so all checks share one walk."""
+    found, waiting = [], list[nodes.Node]([parse(source)])
+    while waiting:
+        found.append(waiting.pop())
+        waiting += reversed(list(found[-1].iter_child_nodes()))
+    return tuple(found)
+
+
+@cache
 def uses(source: str) -> tuple[Use, ...]:
     """Nothing for a template that does not parse, which the loader reports."""
     if not has_placeholder(source):
         return ()
     try:
-        tree = parse(source)
+        every = all_nodes(source)
     except (TemplateSyntaxError, RecursionError):
         return ()
-    local = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
+    local = {node.name for node in every if isinstance(node, nodes.Name) and node.ctx != "load"}
     local |= {"loop"} if local else set()
-    guarded = {_name(node.node) for node in tree.find_all((nodes.Filter, nodes.Test)) if node.name in _GUARDS}
-    names = dict.fromkeys(name for name in _names(tree) if name[0] not in local)
+    applied = (node for node in every if isinstance(node, nodes.Filter | nodes.Test))
+    guarded = {_name(node.node) for node in applied if node.name in _GUARDS}
+    names = dict.fromkeys(name for name in _names(every) if name[0] not in local)
     return tuple(Use(*name, optional=name in guarded) for name in names)
 
 
@@ -76,11 +87,12 @@ def _name(node: nodes.Node | None) -> tuple[str, str | None] | None:
     return None
 
 
-def _names(node: nodes.Node) -> Iterator[tuple[str, str | None]]:
-    if name := _name(node):
-        yield name
-    elif isinstance(node, nodes.Getitem) and _name(node.node) == ("vars", None):
-        yield from _names(node.arg)  # Which of the vars it means is known only when it is filled.
-    else:
-        for child in node.iter_child_nodes():
-            yield from _names(child)
+def _names(every: tuple[nodes.Node, ...]) -> Iterator[tuple[str, str | None]]:
+    roots = set()  # The bare names that are part of a longer one.
+    for node in every:
+        name = _name(node)
+        # Which of the vars a computed key means is known only when it is filled.
+        if isinstance(node, nodes.Getattr | nodes.Getitem) and (name or _name(node.node) == ("vars", None)):
+            roots.add(id(node.node))
+        if name and id(node) not in roots:
+            yield name
