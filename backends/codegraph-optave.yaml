@@ -30,22 +30,17 @@ backends:
         reply: {ignore: ['^ {6}"callees": \[\n[\s\S]*?^ {6}\]', '^ {6}"file": .*']}
         caveat: Lists only the calls that it can resolve. The reply also lists what the symbol calls, which counts as tokens but is not graded.
       go-to-definition:
-        # Of several definitions, those that its graph has the file of the use call; failing that, all.
-        first:
-          - call: where
-            args: {target: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', limit: 1000}
-            pick:
-              pattern: |-
-                {% set named = '^ {6}"name": "(.*\\.)?' ~ case.symbol | regex_escape ~ '",\\n.*\\n' -%}
-                {% set called = '( {6}.*\\n)*? {10}"file": "' ~ case.file | regex_escape ~ '"' -%}
-                {{ named }} {6}"file": "(?P<file>.+)",\n{{ called }}|\A(?![\s\S]*{{ named ~ called }})
-              limit: 20
-        call: list_functions
-        args: {pattern: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}', file: "{{ picked.file or none }}", limit: 1000}
+        call: where
+        args:
+          target: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.symbol }}'
+          limit: 1000
         reply:
-          ignore: ['^ {6}"name": "(?!(.*\.)?{{ case.symbol | regex_escape }}").*(\n {6}.*)*'] # Longer names.
+          # Longer names that hold this one, and what is no declaration of its own.
+          ignore:
+            - '^ {6}"name": "(?!(.*\.)?{{ case.symbol | regex_escape }}").*(\n {6}.*)*'
+            - '^ {6}"kind": "(parameter|property)",(\n {6}.*)*'
           locations: {pattern: '^ {6}"file": "(?P<path>.+)",\n {6}"line": (?P<line>\d+)'}
-        caveat: Matches any part of a name. Only whole matches are graded; all count as tokens.
+        caveat: Matches any part of a name, and cannot be told where it is used. Only whole matches are graded; all count as tokens.
       find-uses:
         call: query
         args: &declared {name: "{{ case.qualified }}", file: "{{ case.file }}", depth: 1, limit: 1}
