@@ -7,9 +7,12 @@ import json
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from types import UnionType
+from typing import Any, Literal, cast, get_args, get_origin
 
 from runner import shipped
 from runner.documents.nodes import Map, Seq, Text, as_json, as_text, scalars
@@ -70,11 +73,41 @@ _texts = _each(str)
 _templates = _each(_template)
 _settings = _by_name(_template)
 
+# A key of one of these types needs only its field and its schema.
+_BY_TYPE: dict[object, Converter] = {
+    str: str,
+    int: int,
+    float: float,
+    bool: as_json,
+    Template: _template,
+    JsonTemplate: _json_template,
+    tuple[str, ...]: _texts,
+    tuple[int, ...]: _each(int),
+    tuple[Template, ...]: _templates,
+    Mapping[str, str]: as_text,
+    Mapping[str, Template]: _settings,
+}
+_PROSE = ("about", "caveat", "na", "system", "usage")
+
+
+def _fields(of: type, node: Map, **converters: Converter) -> dict[str, Any]:
+    """The keys that are fields of the dataclass, each converted by its type or as given."""
+    every = {**_plain_fields(of), **converters}
+    return {str(key): every[key](value) for key, value in node.items() if key in every}
+
+
+@cache
+def _plain_fields(of: type) -> dict[str, Converter]:
+    def converter(name: str, kind: object) -> Converter | None:
+        if get_origin(kind) is UnionType:  # With None.
+            kind = get_args(kind)[0]
+        return _prose if name in _PROSE else str if get_origin(kind) is Literal else _BY_TYPE.get(kind)
+
+    return {field.name: found for field in fields(of) if (found := converter(field.name, field.type))}
+
 
 def repo(name: Text, node: Map) -> Repo:
-    source = _source(node.get("source", {}))
-    fields = _read(node, language=str, family=str, only=_texts, exclude=_texts, about=_prose)
-    return Repo(str(name), source, place=name.place, **fields)
+    return Repo(str(name), _source(node.get("source", {})), place=name.place, **_fields(Repo, node))
 
 
 def _source(node: Map) -> Source:
@@ -87,22 +120,11 @@ def _source(node: Map) -> Source:
 
 
 def task(name: Text, node: Map) -> Task:
-    fields = _read(
-        node,
-        accept=_texts,
-        min_precision=float,
-        min_recall=float,
-        max_rank=int,
-        score=str,
-        scan=_scan,
-        prompt=_template,
-        about=_prose,
-    )
-    return Task(str(name), place=name.place, **fields, **_read(node, overlap=as_json))
+    return Task(str(name), place=name.place, **_fields(Task, node, accept=_texts, scan=_scan))
 
 
 def _scan(node: Map) -> Scan:
-    return Scan(str(node.get("input", "")), **_read(node, decoys=as_json))
+    return Scan(**{"input": "", **_fields(Scan, node)})
 
 
 def backend(name: Text, node: Map, family: str) -> Backend:
@@ -111,75 +133,57 @@ def backend(name: Text, node: Map, family: str) -> Backend:
         family=family,
         version=_version(node.get("version", {})),
         tasks={str(key): _action(key.place, value) for key, value in node.get("tasks", {}).items()},
-        languages=_texts(node.get("languages", ())),
         parts=tuple(_part(key, value) for key, value in node.get("parts", {}).items()),
         place=name.place,
-        **_read(node, install=_install, programs=_settings, vars=as_text, env=_settings, files=_settings),
-        **_read(node, engine=str),
-        **_read(node, depends_on=_each(_template)),
-        **_read(node, artifacts=_each(_artifact), server=_server, lane=_lane, about=_prose, caveat=_prose),
-        **_read(node, blind=as_json),
+        **_fields(Backend, node, install=_install, artifacts=_each(_artifact), server=_server, lane=_lane),
     )
 
 
 def _install(node: Map) -> Install | None:
-    install = Install(**_read(node, pypi=_texts, npm=_texts, conda=_texts, scripts=as_json, optional=as_json))
+    install = Install(**_fields(Install, node))
     return install if install.pypi or install.npm or install.conda else None
 
 
 def _version(node: Map) -> VersionProbe:
-    return VersionProbe(_templates(node.get("run", ())), **_read(node, match=str))
+    return VersionProbe(**{"run": (), **_fields(VersionProbe, node)})
 
 
 def _part(name: Text, node: Map) -> Part:
-    fields = _read(node, when=_template, install=_install, version=_version, env=_settings, files=_settings)
-    return Part(str(name), **fields, **_read(node, engine=str, about=_prose))
+    return Part(str(name), **_fields(Part, node, install=_install, version=_version))
 
 
 def _artifact(node: Text | Map) -> Artifact:
     if isinstance(node, Text):
         return Artifact(_template(node))
-    return Artifact(**{"path": Template(""), **_read(node, path=_template, compare=as_json)})
+    return Artifact(**{"path": Template(""), **_fields(Artifact, node)})
 
 
 def _server(node: Map) -> Server:
-    return Server(
-        **_read(node, run=_templates, url=_template, protocol=str, ready=_ready, speaks=str),
-        **_read(node, initialize=_json_template, settings=_json_template, projects=_texts),
-    )
+    return Server(**_fields(Server, node, ready=_ready))
 
 
 def _ready(node: Map) -> Ready:
-    fields = _read(node, args=_json_template, at=_json_template, match=_template, notification=str)
-    return Ready(str(node.get("call", "")), **fields)
+    return Ready(**{"call": "", **_fields(Ready, node)})
 
 
 def _action(place: Place, node: Map) -> Action:
-    return Action(
-        place=place,
-        **_read(node, first=_each(lambda call: _action(call.place, call)), pick=_pick, at=_json_template),
-        **_read(node, run=_templates, ok_exit=_each(int), call=str, args=_json_template, na=_prose),
-        **_read(node, error_if=str, empty_if=str, capped_if=str, reply=_reply_rules),
-        **_read(node, metrics=as_text, traits=as_text, caveat=_prose, run_again=_templates, languages=_texts),
-    )
+    earlier = _each(lambda call: _action(call.place, call))
+    return Action(place=place, **_fields(Action, node, first=earlier, pick=_pick, reply=_reply_rules))
 
 
 def _pick(node: Map) -> Pick:
-    return Pick(**_read(node, pattern=_template, select=str, when=_template, limit=int))
+    return Pick(**_fields(Pick, node))
 
 
 def _reply_rules(node: Map) -> ReplyRules:
-    fields = _read(
-        node, block=int, drop=_templates, ignore=_templates, locations=_location_rules, lines=as_json
-    )
-    return ReplyRules(**fields)
+    return ReplyRules(**_fields(ReplyRules, node, locations=_location_rules))
 
 
 def _location_rules(node: Map) -> LocationRules:
     def patterns(one_or_more: Text | Seq) -> tuple[str, ...]:
         return tuple(map(str, one_or_more if isinstance(one_or_more, Seq) else [one_or_more]))
 
-    return LocationRules(**_read(node, pattern=patterns, select=str, first_line=int))
+    return LocationRules(**_fields(LocationRules, node, pattern=patterns))
 
 
 def _lane(node: Map) -> Lane:
@@ -189,16 +193,11 @@ def _lane(node: Map) -> Lane:
 def _member(node: Text | Map) -> Member:
     if isinstance(node, Text):
         return Member(str(node))
-    fields = _read(node, allow=_texts, command=_templates, usage=_prose, refuse=_texts)
-    return Member(str(node.get("backend", "")), **fields)
+    return Member(**{"backend": "", **_fields(Member, node)})
 
 
 def _agent(node: Map) -> Agent:
-    return Agent(
-        str(node.get("model", "")),
-        **_read(node, driver=str, api=str, base_url=str, prices=_prices, system=_prose),
-        **_read(node, max_turns=int, budget_usd=float, judge=_judge),
-    )
+    return Agent(**{"model": "", **_fields(Agent, node, prices=_prices, judge=_judge)})
 
 
 def _prices(node: Map) -> Prices:
@@ -206,7 +205,7 @@ def _prices(node: Map) -> Prices:
 
 
 def _judge(node: Map) -> Judge:
-    return Judge(str(node.get("model", "")), **_read(node, rubric=as_text, min_score=float))
+    return Judge(**{"model": "", **_fields(Judge, node)})
 
 
 def scenario(name: Text, node: Map) -> Scenario:
@@ -223,16 +222,8 @@ def scenario(name: Text, node: Map) -> Scenario:
         case_files=tuple(_case_file(item) for item in sources if not _is_generator(item)),
         generators=tuple(_generator(item) for item in sources if _is_generator(item)),
         place=name.place,
-        **_read(node, setup=steps, before_each=steps, verify=steps, about=_prose),
-        **_read(
-            node,
-            warmup=int,
-            runs=int,
-            sessions=int,
-            timeout=float,
-            patience=float,
-            slow=_slow_rules,
-            agent=_agent,
+        **_fields(
+            Scenario, node, setup=steps, before_each=steps, verify=steps, slow=_slow_rules, agent=_agent
         ),
     )
 
@@ -294,15 +285,15 @@ def _case_file(node: Text | Map) -> CaseFile:
     if "file" not in node:
         return CaseFile("", place=node.place)
     file = Path(node["file"]).as_posix() if "in_repo" in node else _path(node["file"])
-    fields = _read(node, in_repo=str, at=str, fields=as_text, repo=str, where=as_text)
-    return CaseFile(file, place=node["file"].place, **fields)
+    keys = _read(node, in_repo=str, at=str, fields=as_text, repo=str, where=as_text)
+    return CaseFile(file, place=node["file"].place, **keys)
 
 
 def _generator(node: Map) -> Generator:
-    fields = _read(
+    keys = _read(
         node, count=int, pick=str, indexers=_texts, answers=as_text, names=_by_name(_texts), repo=str
     )
-    return Generator(as_text(node["generate"]), place=node.place, **fields)
+    return Generator(as_text(node["generate"]), place=node.place, **keys)
 
 
 def rule(node: Map) -> NotApplicableRule:
