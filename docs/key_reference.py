@@ -36,7 +36,7 @@ def page() -> str:
 def _metrics() -> str:
     head = (
         "\n### Metrics\n\nWhat a layout's `metric` can be. The first statistic is the default."
-        " [statistics.md](statistics.md#which-samples-count) says more of what counts.\n\n"
+        " [figures.md](figures.md#which-samples-count) says more of what counts.\n\n"
         "| Metric | Meaning | Counts | Statistics |\n|---|---|---|---|\n"
     )
     return head + "".join(map(_metric, METRICS.values()))
