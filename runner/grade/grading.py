@@ -11,6 +11,7 @@ from runner.spec.case import Expect, Location
 from runner.spec.scenario import Grade, Task
 
 # The version of all the rules in this package. Samples store it, so that `verify` can tell which graded them.
+# Before released rules change, they are frozen under audit/ and this goes up.
 RULES = 2
 BEST_TO_WORST: tuple[Grade, ...] = ("exact", "extra", "partial", "empty", "wrong")
 

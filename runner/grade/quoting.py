@@ -19,6 +19,8 @@ _DEEPEST = 100
 
 # After the path that opens a line, as grep writes it: the rest is source.
 _SOURCE_FOLLOWS = re.compile(r":\d++(?:[:-]\d++)*+(?::| +[|│] )|-\d+-")
+# The same without a line number. That is also how `src/a.py:main -> src/b.py:run` names two symbols.
+_UNNUMBERED_SOURCE_FOLLOWS = re.compile(r":(?!L\d)(?:[^\s\d:]|\t|  )")
 _NUMBERED_LINE = re.compile(r"[ \t>]*L?\d+(?::\d+)? *(?:[:|│→\t]|-(?!\d))[ \t]*")
 _COMMENT = re.compile(r"[\s:](?:#\s|//|/\*|/\^)")
 _LINE_END = re.compile(r"[\n\0]|\Z")
@@ -68,18 +70,19 @@ def outside_source(text: str, mentions: Iterable[Mention]) -> Iterator[Mention]:
     for start, line in _by_line(text, mentions):
         first = line[0]
         number = _NUMBERED_LINE.match(text, start, first.start)
-        if (under_file and number and number.end() < first.start) or (
-            has_answer and bisect(fences, start) % 2
-        ):
+        is_numbered_source = under_file and number and number.end() < first.start
+        if is_numbered_source or (has_answer and bisect(fences, start) % 2):
             continue
         opens = bool(LEAD.fullmatch(text, start, first.start))
-        has_answer, under_file = (
-            has_answer or first.is_known,
-            (opens and first.is_known) or (under_file and bool(number)),
-        )
+        has_answer |= first.is_known
+        under_file = (opens and first.is_known) or (under_file and bool(number))
         yield first
-        if not (opens and _SOURCE_FOLLOWS.match(text, first.end)):
-            yield from _outside_strings_and_comments(text, line)
+        if opens and _SOURCE_FOLLOWS.match(text, first.end):
+            continue
+        others = _outside_strings_and_comments(text, line)
+        if opens and _UNNUMBERED_SOURCE_FOLLOWS.match(text, first.end):
+            others = (each for each in others if _UNNUMBERED_SOURCE_FOLLOWS.match(text, each.end))
+        yield from others
 
 
 def _by_line(text: str, mentions: Iterable[Mention]) -> Iterator[tuple[int, list[Mention]]]:

@@ -90,6 +90,13 @@ def test_a_second_result_is_not_taken_for_a_quotation(text):
     assert named(text) == "src/a.py:3 src/b.py:7"
 
 
+def test_a_line_of_grep_without_its_number_is_source_too():
+    assert named("src/a.py:see src/b.py\ntop.py:    src/b.py:7") == "src/a.py top.py"
+    assert (
+        named("src/a.py:main -> src/b.py:run\ntop.py: src/my c.py") == "src/a.py src/b.py top.py src/my c.py"
+    )
+
+
 def test_an_agent_means_every_path_in_its_prose():
     assert named('src/a.py:3: it is here, and in "src/b.py"', prompt=Template("?")) == "src/a.py:3 src/b.py"
 
