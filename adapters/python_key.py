@@ -6,6 +6,8 @@ Usage, in a copy of the repo: python_key.py COMMAND...
 import json
 import os
 import sys
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -20,9 +22,20 @@ def import_roots(repo: Path) -> list[str]:
     return [str(root) for root in roots if root.is_dir() and not (root / "__init__.py").exists()]
 
 
+def stated_roots(repo: Path) -> list[str]:
+    """Those that the repo's own settings for Pyright name."""
+    roots = []
+    with suppress(OSError, ValueError, KeyError):
+        roots += json.loads((repo / "pyrightconfig.json").read_bytes())["extraPaths"]
+    with suppress(OSError, ValueError, KeyError), (repo / "pyproject.toml").open("rb") as file:
+        roots += tomllib.load(file)["tool"]["pyright"]["extraPaths"]
+    return roots
+
+
 if __name__ == "__main__":
     # It takes the place of the repo's own settings, whose `include` may leave the tests out.
     settings = Path("scip-pyrightconfig.json")
     settings.unlink(missing_ok=True)
-    settings.write_text(json.dumps({"extraPaths": import_roots(Path())}), encoding="utf-8")
+    roots = [*stated_roots(Path()), *import_roots(Path())]
+    settings.write_text(json.dumps({"extraPaths": roots}), encoding="utf-8")
     os.execv(sys.argv[1], sys.argv[1:])

@@ -14,8 +14,6 @@ include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/symbols
 not_applicable:
   - when: backend.family in ["serena", "graphify"] and repo.files > 8000
     reason: "Too large for a full index at benchmark time ({{ repo.files }} files)."
-  - when: scenario == "symbol-answers" and task == "references" and repo.language == "go"
-    reason: "No answer key: no compiler's index of Go can be installed, and syntax alone cannot tell whose a use is."
 
 matrix:
   - scenarios: [cold-index, warm-index, one-file-index, symbol-answers, symbol-calls]

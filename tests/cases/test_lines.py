@@ -130,6 +130,11 @@ def test_a_symbol_that_the_indexer_made_up_is_not_a_namesake(ask):
     assert answer(ask("uses", sources)["work@a.py:1"])[1] == "a.py:1 b.py:1 b.py:2"
 
 
+def test_a_source_that_is_too_large_to_parse_is_optional(ask):
+    sources = {"a.py": "def work«=work().»(): pass\nwork«work().»()\n", "big.py": "work()" + "\n" * 2**20}
+    assert answer(ask("uses", sources)["work@a.py:1"]) == ("a.py:2", "a.py:1 big.py")
+
+
 def test_overloads_are_optional_and_a_link_in_a_comment_too(ask):
     source = """\
 class A«=A#» {
@@ -152,13 +157,14 @@ class A«=A#» {
 def test_a_trait_method_is_disputed_with_its_implementations(ask):
     source = """\
 trait Run { fn run«=Run#run().»(&self) {} }
-impl Run for A {
+impl Run for A { // Not about it.
+    /// About it.
     #[inline]
     fn run«=impl#[A][Run]run().»(&self) {} }
 impl B { fn run«=impl#[B]run().»(&self) {} }
 fn go() { a.run«impl#[A][Run]run().»(); }
 """
-    assert answer(ask("definitions", {"a.rs": source})["run@a.rs:6"]) == ("a.rs:3-4", "a.rs:1")
+    assert answer(ask("definitions", {"a.rs": source})["run@a.rs:7"]) == ("a.rs:3-5", "a.rs:1")
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,6 @@ def test_the_gate_leaves_out_serena_and_graphify_above_8000_files(project, spec)
     assert all("8001 files" in cell["reason"] for cell in cells)
 
 
-def test_references_are_not_scored_without_a_compiler(project):
-    (project.repo / "shop.go").write_text("package shop\n\nfunc PriceWithTax() int {\n\treturn 1\n}\n")
-    cells = plan(project, "symbols", "--scenario", "symbol-answers", "--repo", f"gin={project.repo}")
-    (serena,) = only(cells, backend="serena")
-    assert list(serena["na_tasks"]) == ["references"]
-    assert serena["na_tasks"]["references"].startswith("No answer key")
-
-
 def test_serena_is_not_left_to_download_a_language_server(project):
     spec = {
         "include": ["builtin:scenarios.yaml"],

@@ -12,7 +12,7 @@ from runner.cases.keys.relatives import Relatives
 from runner.cases.keys.scip import Index
 from runner.cases.keys.scip_symbols import descriptors, is_local, owners
 from runner.cases.keys.symbol_key import is_well_known
-from runner.cases.source.census import Declaration
+from runner.cases.source.census import Census, Declaration
 from runner.cases.source.sources import Sources
 from runner.spec.case import Expect, Location
 
@@ -114,7 +114,7 @@ class LineKey:
     def uses(self, target: Target) -> Expect:
         expected = (_line(use) for use in target.uses if not _holds(target.header, _line(use)))
         optional = [target.header, *map(_header, target.disputed)]
-        return _expect(expected, optional, self._sources.mentions_in_documents(target.declaration.name))
+        return _expect(expected, optional, self._unread_files(target))
 
     def callers(self, target: Target) -> Expect:
         """A function that only passes the target on may be named, and so may a call outside any function."""
@@ -127,7 +127,13 @@ class LineKey:
                 optional += self._around(use)
         for each in target.disputed:
             optional += self._around(each) if each.role == "use" else [_header(each)]
-        return _expect(expected, optional, self._sources.mentions_in_documents(target.declaration.name))
+        return _expect(expected, optional, self._unread_files(target))
+
+    def _unread_files(self, target: Target) -> list[str]:
+        """Those that hold its name and are not parsed: documents, templates, and sources that are too large."""
+        name, sources = target.declaration.name, self._sources
+        too_large = (file for file in sources.mentions(name) if sources.census(file) == Census())
+        return [*sources.mentions_in_documents(name), *too_large]
 
     def _relatives_of(self, name: str, symbol: str) -> set[str]:
         if name not in self._relatives:
@@ -170,7 +176,7 @@ def _line(mention: Mention) -> Location:
 
 
 def _header(mention: Mention) -> Location:
-    """A declaration from its decorators to its name, or else the mention's line."""
+    """A declaration from its first line to its name, or else the mention's line."""
     first = mention.declaration.first_line + 1 if mention.declaration else mention.line
     return Location(mention.file, first, mention.line)
 

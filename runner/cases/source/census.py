@@ -41,7 +41,7 @@ class Declaration:
     kind: Kind  # "other" is what tools may fairly leave out: locals, fields, aliases, object keys.
     top_level: bool
     at: Point = (0, 0)  # Of its name.
-    first_line: int = 0  # Of its decorators and modifiers.
+    first_line: int = 0  # Of its documentation comment, decorators and modifiers.
     last_line: int = 0
 
 
@@ -50,7 +50,7 @@ class Caller:
     """A function that has a name."""
 
     span: Span
-    first_line: int  # Of its decorators.
+    first_line: int  # As a declaration's.
 
 
 @dataclass(frozen=True)
@@ -117,9 +117,15 @@ def _span(node: Node) -> Span:
 
 
 def _first_line(node: Node) -> int:
-    while (before := node.prev_named_sibling) and before.type in _DECORATORS:
+    while (before := node.prev_named_sibling) and (before.type in _DECORATORS or _documents(before, node)):
         node = before
     return node.start_point[0]
+
+
+def _documents(before: Node, node: Node) -> bool:
+    """Some tools give a declaration's place from the comment that documents it."""
+    is_attached = before.type.endswith("comment") and before.end_point[0] >= node.start_point[0] - 1
+    return is_attached and (before.text or b"").startswith((b"///", b"/**"))
 
 
 def _prose_words(source: bytes, prose: list[Node]) -> frozenset[bytes]:

@@ -77,7 +77,7 @@ class Workspaces:
             )
         except NotAvailableError as error:
             self._progress.say(
-                f"{indexer.name} is n/a ({error}); the key for {corpus.repo.name} is syntactic instead"
+                f"{indexer.name} is n/a ({error}); {corpus.repo.name} has only a syntactic key"
             )
             return None
         except CellError as error:
