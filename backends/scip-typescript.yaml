@@ -14,12 +14,3 @@ backends:
       scip-index:
         run: [node, "{{ here }}/adapters/typescript_key.mjs", "{{ programs['scip-typescript'] }}",
               index, --no-progress-bar, --output, "{{ home }}/index.scip"]
-
-  scip-typescript-plain:
-    extends: scip-typescript
-    about: >
-      The same indexer on the repo as it is, as the published comparison ran it. In a monorepo it resolves neither
-      workspace packages nor the path aliases of inner projects.
-    tasks:
-      scip-index:
-        run: [scip-typescript, index, --no-progress-bar, --infer-tsconfig, --output, "{{ home }}/index.scip"]

@@ -91,6 +91,15 @@ matrix:
     backends: [codeindex, ctags, serena-1.6.1, graphify-0.9.26]
 
 backends:
+  scip-typescript-plain:
+    extends: scip-typescript
+    about: >
+      The same indexer on the repo as it is, as the published comparison ran it. In a monorepo it resolves neither
+      workspace packages nor the path aliases of inner projects.
+    tasks:
+      scip-index:
+        run: [scip-typescript, index, --no-progress-bar, --infer-tsconfig, --output, "{{ home }}/index.scip"]
+
   serena-1.6.1-body:
     extends: serena-1.6.1
     about: Serena 1.6.1, asked for each declaration's source as well.
