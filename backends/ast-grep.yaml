@@ -146,7 +146,7 @@ backends:
                       - not: {inside: {kind: {{ vars[repo.language ~ "_body"] }}, stopBy: end} }
                 {%- if case.qualified == case.symbol and language != "java" %}
                       - not: { {{ vars[repo.language ~ "_method"] }} }
-                {%- elif case.qualified[:2].istitle() and case.qualified[:4] != "Self" and language not in ["go", "python"] %}
+                {%- elif case.qualified != case.symbol and case.qualified[:2].istitle() and case.qualified[:4] != "Self" and language not in ["go", "python"] %}
                       - inside:
                           stopBy: end
                           has:

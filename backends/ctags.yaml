@@ -25,7 +25,7 @@ backends:
               - "{{ home }}/tags"
               - -Q
               - |-
-                {% if case.qualified[:2].istitle() and case.qualified[:4] != "Self" -%}
+                {% if case.qualified != case.symbol and case.qualified[:2].istitle() and case.qualified[:4] != "Self" -%}
                   (suffix? (or $scope-name "") {{ case.qualified.replace("::", ".").split(".")[-2:][0] | tojson }})
                 {%- else -%}
                   (and (eq? $input {{ case.file | tojson }}) (not ($ "nameref")))

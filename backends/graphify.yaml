@@ -35,7 +35,7 @@ backends:
         # It looks in the file of the use first, and then everywhere. Each candidate must be asked for its line.
         first:
           - call: get_node
-            args: {label: '{{ case.qualified | replace("::", ".") if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.file ~ "::" ~ case.symbol }}'}
+            args: {label: '{{ case.qualified | replace("::", ".") if case.qualified != case.symbol and case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.file ~ "::" ~ case.symbol }}'}
             pick: {pattern: '(?i)^ +id: (?P<id>.+)|\ANo node matching', limit: 20}
           - call: get_node
             args: {label: "{{ picked.id or case.symbol }}"}

@@ -90,17 +90,37 @@ backends:
         # It looks in the file of the use first, and then everywhere.
         first:
           - call: ctx_search
-            args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file }}", _nonce: "{{ nonce }}"}
-            pick: {pattern: '\A(?s:.*?(?P<here>(#|::){{ case.symbol | regex_escape }}(@L| \()))?'}
+            args:
+              pattern: &declaration |-
+                {% set name, member = case.symbol | regex_escape, case.qualified != case.symbol -%}
+                {% if repo.language == "python" -%}
+                  ^{{ " *" if member else "" }}(async )?def {{ name }}\b|^ *class {{ name }}\b|^{{ name }}(:| =)
+                {%- elif repo.language == "go" -%}
+                  ^(func|type|var|const) {{ name }}\b|^\t{{ name }}(( +[\w.]+)? +=|$)
+                  {%- if member %}|^func \(.*\) {{ name }}\(|^\t{{ name }}\(([\w ,.*\[\]]*\) [\w(\[*]|(\w+ [\w ,.*\[\]]+)?\)$){% endif %}
+                {%- elif repo.language == "rust" -%}
+                  ^ *([a-z()]+ )*(fn|struct|enum|union|trait|type|const|static|macro_rules!) {{ name }}\b
+                {%- elif repo.language == "java" -%}
+                  ^[\w @]*\b(class|interface|enum|record) {{ name }}\b|^[\w .<>\[\]?,@&]*(\b(void|boolean|byte|char|short|int|long|float|double|[A-Z]\w*)|[\w?]>+|\]) {{ name }}\(|\bstatic [^(=\n]* {{ name }}( =|;)
+                {%- else -%}
+                  ^[ \t]*([a-z]+ )*(function\*?|class|interface|enum) {{ name }}\b|^([a-z]+ )*(const|let|var|type) {{ name }}[ :<]
+                  {%- if member %}|^[ \t]+([a-z]+ )*{{ name }}\??(<.*>)?\((.*(\)(: .*)? \{|\): .*;))?$
+                  {%- endif %}
+                {%- endif %}
+              include: "{{ case.file }}"
+              max_results: 1
+              _nonce: "{{ nonce }}"
+            pick: {pattern: '^(?P<matches>\d+) matches '}
         call: ctx_search
-        args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file if picked.here else none }}", _nonce: "{{ nonce }}"}
-        error_if: *lean-ctx-stub
-        capped_if: '(^  .+::.+\n){20}'
-        reply:
-          ignore: ['^(?!.*(#|::){{ case.symbol | regex_escape }}(@L| \()).+'] # Longer names that hold this one.
-          locations: {pattern: ['^(?P<path>[^#\n]+)#.+@L(?P<line>\d+)  \(', '^  (?P<path>.+?)::.+:L(?P<line>\d+)-\d+\)$']}
-        traits: {cap: 20 symbols}
-        caveat: Matches any part of a name. Only whole matches are graded; all count as tokens.
+        args:
+          pattern: *declaration
+          include: '{% if picked.matches != "0" %}{{ case.file }}{% else %}*.{{ "{ts,tsx,js,jsx}" if "script" in repo.language else case.file.rpartition(".")[2] }}{% endif %}'
+          max_results: "{{ vars.cap | int }}"
+          _nonce: "{{ nonce }}"
+        error_if: *no-count
+        reply: &matching-lines {locations: {pattern: '^(?P<path>.+?):(?P<line>\d+) '}}
+        languages: [python, go, rust, typescript, javascript, java]
+        caveat: ripgrep's patterns for declarations.
       find-uses:
         call: ctx_search
         args:
@@ -110,7 +130,7 @@ backends:
           _nonce: "{{ nonce }}"
         error_if: *no-count
         capped_if: '^\(stopped at the max_results'
-        reply: &matching-lines {locations: {pattern: '^(?P<path>.+?):(?P<line>\d+) '}}
+        reply: *matching-lines
         traits: {cap: 500 lines}
         caveat: &by-name A search for the name, which cannot tell whose a shared name is.
       find-callers:
@@ -135,7 +155,7 @@ backends:
     extends: lean-ctx
     about: lean-ctx, asked through its symbol index and its call graph in place of its text search.
     each_task:
-      except: [index, search-text, search-ranked, go-to-definition, find-uses, file-overview]
+      except: [index, search-text, search-ranked, find-uses, file-overview]
       args: {pattern: null, include: null, max_results: null}
       error_if: *lean-ctx-stub
       capped_if: null
@@ -155,6 +175,20 @@ backends:
         empty_if: '^No callers found'
         reply: {ignore: ['⇒ .*']} # The file of the callee.
         caveat: Lists calls only, not imports or uses as a type or value.
+      go-to-definition:
+        # It looks in the file of the use first, and then everywhere.
+        first:
+          - call: ctx_search
+            args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file }}", _nonce: "{{ nonce }}"}
+            pick: {pattern: '\A(?s:.*?(?P<here>(#|::){{ case.symbol | regex_escape }}(@L| \()))?'}
+        call: ctx_search
+        args: {action: symbol, name: "{{ case.symbol }}", file: "{{ case.file if picked.here else none }}"}
+        capped_if: '(^  .+::.+\n){20}'
+        reply:
+          ignore: ['^(?!.*(#|::){{ case.symbol | regex_escape }}(@L| \()).+'] # Longer names that hold this one.
+          locations: {pattern: ['^(?P<path>[^#\n]+)#.+@L(?P<line>\d+)  \(', '^  (?P<path>.+?)::.+:L(?P<line>\d+)-\d+\)$']}
+        traits: {cap: 20 symbols}
+        caveat: Matches any part of a name. Only whole matches are graded; all count as tokens.
       find-callers:
         call: ctx_callgraph
         args: *callers

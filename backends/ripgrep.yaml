@@ -50,7 +50,7 @@ backends:
               - --multiline
               - --regexp
               - |-
-                {% if case.qualified[:2].istitle() and case.qualified[:4] != "Self" -%}
+                {% if case.qualified != case.symbol and case.qualified[:2].istitle() and case.qualified[:4] != "Self" -%}
                   \A(?![\s\S]*\b(class|interface|enum|trait|impl(<.*>)?|for) {{ case.qualified.replace("::", ".").split(".")[-2:][0] | regex_escape }}\b)(*COMMIT)
                 {%- endif %}(*FAIL)
               - --regexp
@@ -71,7 +71,7 @@ backends:
                   {%- endif %}
                 {%- endif %}
               - --
-              - '{{ "." if case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.file }}'
+              - '{{ "." if case.qualified != case.symbol and case.qualified[:2].istitle() and case.qualified[:4] != "Self" else case.file }}'
             ok_exit: [0, 1]
             pick: {pattern: '^(?P<file>.+)|\A\Z', limit: 20}
         run: [rg, --no-config, --no-ignore, *sources, --with-filename, --line-number, --only-matching, --replace=,

@@ -19,6 +19,7 @@ matrix:
   - scenarios: [hard-callers]
     repos: *repos
     backends: [code-index-mcp-graph, lean-ctx-graph, codeindex-graph]
+  - {scenarios: [hard-definitions], repos: *repos, backends: [lean-ctx-graph]}
   # The blind controls that have any chance by line.
   - scenarios: *hard
     repos: *repos

@@ -58,9 +58,9 @@ def test_every_language_that_has_cases_has_a_pattern(backends):
 
 
 def test_the_tools_that_are_asked_by_pattern_get_the_same_ones(backends):
-    for task, others in (("find-symbol", ["lean-ctx", "code-index-mcp"]), (BY_LINE[0], ["code-index-mcp"])):
+    for task in ("find-symbol", "go-to-definition"):
         pattern = max((part.source for part in backends["ripgrep"].tasks[task].run), key=len)
-        for name in others:
+        for name in ("lean-ctx", "code-index-mcp"):
             assert json.loads(backends[name].tasks[task].args.source)["pattern"] == pattern
 
 
@@ -88,6 +88,8 @@ def test_each_language_tells_a_declaration_from_a_call_and_a_comment(project):
         cases["used"].append(
             {**case, "file": use, "qualified": "p.boil", "expect": {"locations": [f"{pot}:2"]}}
         )
+    a_type = {"symbol": "Pot", "qualified": "Pot", "expect": {"locations": ["pot.java:1"]}}
+    cases["used"].append({"id": "type", "repo": "java", "file": "use.java", **a_type})
     measured = {"declared": list(of_declaration), "used": ["go-to-definition"]}
     spec = {
         "include": ["builtin:backends.yaml"],
@@ -103,9 +105,10 @@ def test_each_language_tells_a_declaration_from_a_call_and_a_comment(project):
     project.path.write_text(json.dumps(spec))
 
     outcomes = {
-        (row["backend"], row["repo"], row["task"]): row["grade"] or row["status"] for row in project.run()
+        (row["backend"], row["repo"], row["task"], row["case"]): row["grade"] or row["status"]
+        for row in project.run()
     }
 
     gaps = ("csharp", "c", "cpp", "ruby")
-    assert len(outcomes) == 2 * 5 * len(SOURCES)
+    assert len(outcomes) == 2 * (5 * len(SOURCES) + 1)
     assert outcomes == {key: "na" if key[1] in gaps and key[2] in BY_LINE else "exact" for key in outcomes}
