@@ -7,18 +7,21 @@ backends:
     languages: [java]
     install: {conda: [jdtls=1.57.0, openjdk=25]}
     version: {run: [sh, -c, 'ls "$0/conda-meta"', "{{ install.conda }}"], match: '^jdtls-([\d.]+)'}
-    caveat: The repo is one Eclipse project of all its source folders, since a Maven or Gradle import downloads.
+    caveat: >
+      The repo is one Eclipse project of all its source folders, since a Maven or Gradle import downloads. It resolves
+      nothing in a lambda that is passed to a missing library, such as JUnit's assertThrows.
     env:
       CONDA_PREFIX: "{{ install.conda }}"
+      XDG_CACHE_HOME: "{{ home }}/.cache"
       # Java does not take its home from HOME. With a hosts file of its own, it looks up no name on the network.
       JDK_JAVA_OPTIONS: '-Duser.home="{{ home }}" -Djdk.net.hosts.file="{{ home }}/hosts"'
     files:
       hosts: 127.0.0.1 localhost
-      .tooling/gradle/versions.json: "[]" # Or it would fetch the list of Gradle's releases at every start.
+      .cache/tooling/gradle/versions.json: "[]" # Or it would fetch the list of Gradle's releases at every start.
       project.sh: |
         echo '<projectDescription><name>repo</name><natures>
           <nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>' > .project
-        roots=$(find . -type d -path '*/src/*/java' -prune | sort | cut -c3- | sed 's/&/\&amp;/g')
+        roots=$(find . -type d -path '*/src/*/java*' -prune | sort | cut -c3- | sed 's/&/\&amp;/g')
         [ -n "$roots" ] || { [ -d src ] && roots=src; }
         {
           echo '<classpath><classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/>'
@@ -34,10 +37,12 @@ backends:
             java:
               import: {maven: {enabled: false}, gradle: {enabled: false}}
               autobuild: {enabled: false}
+              edit: {validateAllOpenBuffersOnChanges: false}
               telemetry: {enabled: false}
               symbols: {includeSourceMethodDeclarations: true}
       settings: *settings
-      ready: {notification: language/status, match: ServiceReady}
+      # It reports ServiceReady while it is still indexing. A search waits for that.
+      ready: {call: java/searchSymbols, args: {query: "*", sourceOnly: true, maxResults: 1}, match: ':\d'}
     tasks:
       go-to-definition:
         call: textDocument/definition

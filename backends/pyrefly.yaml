@@ -9,11 +9,9 @@ backends:
     version: {run: [pyrefly, --version], match: 'pyrefly ([\d.]+)'}
     server:
       speaks: lsp
-      # By default it answers while it is still indexing, and indexes 2,000 files at most.
-      run: [pyrefly, lsp, --indexing-mode, lazy-blocking, --workspace-indexing-limit, "1000000"]
-      initialize: {initializationOptions: {pyrefly: &settings {extraPaths: ["{{ repo.dir }}/src"]}}}
-      settings: {python: {pyrefly: *settings}}
-      projects: [pyproject.toml] # It indexes an inner project only once one of its files is open.
+      # By default it answers while it is still indexing. With no pyrefly.toml, it takes an example for a project apart.
+      run: [sh, -c, 'test -e pyrefly.toml || grep -qs "^.tool.pyrefly" pyproject.toml || touch pyrefly.toml;
+                     exec pyrefly lsp --indexing-mode lazy-blocking']
       ready: {call: workspace/symbol, args: {query: "{{ nonce }}"}}
     tasks:
       go-to-definition:

@@ -33,9 +33,9 @@ backends:
         call: textDocument/references
         at: *at
       find-callers:
-        first: [{call: textDocument/prepareCallHierarchy, at: *at, pick: {select: "@"}}]
-        call: callHierarchy/incomingCalls
-        args: {item: "{{ picked }}"}
+        call: textDocument/references
+        at: *at
+        caveat: Asked for all uses, since its call hierarchy stops at a project's edge and skips functions that a call makes.
       find-symbol:
         call: workspace/executeCommand
         args: {command: typescript.tsserverRequest, arguments: [navto, {searchValue: "{{ case.symbol }}"}]}
@@ -56,7 +56,16 @@ backends:
 
   typescript-language-server-symbols:
     extends: typescript-language-server
-    about: The same server, asked for a declaration by workspace/symbol, which searches the project of one open file.
+    about: The same server, asked by workspace/symbol and the call hierarchy, each of which searches one project.
     tasks:
-      find-symbol: {call: workspace/symbol, args: {command: null, arguments: null, query: "{{ case.symbol }}"}, reply: null, caveat: null}
-      find-callers: {call: textDocument/references, at: *at, first: null, args: null}
+      find-callers:
+        first: [{call: textDocument/prepareCallHierarchy, at: *at, pick: {select: "@"}}]
+        call: callHierarchy/incomingCalls
+        at: null
+        args: {item: "{{ picked }}"}
+        caveat: null
+      find-symbol:
+        call: workspace/symbol
+        args: {command: null, arguments: null, query: "{{ case.symbol }}"}
+        reply: null
+        caveat: null
