@@ -26,6 +26,20 @@ reports:
         - {metric: dead_paths}
     chart: {kind: intervals}
 
+  - title: Tracing a use to its declaration
+    text: Graded by line. Where several declarations share a name, matching by name cannot tell which is meant.
+    table:
+      where: {scenario: quick-definitions}
+      rows: [case.stratum, backend]
+      best: 1000
+      values:
+        - {metric: f1}
+        - {metric: f1, statistic: difference, baseline: ripgrep, label: F1 gain over ripgrep}
+        - {metric: answered}
+        - {calls: first, label: first call}
+        - {label: repeat}
+        - {metric: tokens, statistic: mean}
+
   - title: Searching for text
     table:
       where: {scenario: quick-search}
