@@ -15,6 +15,7 @@ from runner.spec.case import Case, CaseFile, CaseNote
 from runner.spec.scenario import Scenario
 from runner.spec.text import Fault, SpecError
 
+_COMMIT = "repo_commit"
 _ANSWERS = re.compile(
     r"expect.*|((right|correct|gold|golden|relevant|target)[ _-]?)?(answers?|files|paths|locations)"
     r"|gold|(ground[ _-]?)?truth",
@@ -28,7 +29,7 @@ def with_local_cases(spec: Spec, faults: list[Fault]) -> Spec:
 
 
 def _read(spec: Spec, scenario: Scenario, faults: list[Fault]) -> Scenario:
-    cases, unread, paths = list(scenario.cases), [], list(scenario.case_paths)
+    cases, unread, paths = _with_commits(spec, scenario, scenario.cases), [], list(scenario.case_paths)
     notes = list(_unread_answers(spec, scenario, scenario.cases))
     for source in scenario.case_files:
         if source.in_repo or not source.file:
@@ -65,7 +66,19 @@ def load_cases(
         )
     notes += _other_repos(spec, scenario, [case for case in cases if case.repo not in (None, source.repo)])
     notes += _unread_answers(spec, scenario, cases)
-    return cases
+    return _with_commits(spec, scenario, cases)
+
+
+def _with_commits(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> list[Case]:
+    """A scenario whose tasks use the input `repo_commit` has a meaning of its own for it."""
+
+    def commit(case: Case) -> str | None:
+        typed = case.inputs.get(_COMMIT)
+        return typed.strip() if isinstance(typed, str) and typed.strip() not in ("", "null", "~") else None
+
+    if not any(map(commit, cases)) or _COMMIT in used_inputs(spec, scenario, _backends(spec, scenario)):
+        return list(cases)
+    return [replace(case, repo_commit=commit(case)) for case in cases]
 
 
 def _backends(spec: Spec, scenario: Scenario) -> list[str]:

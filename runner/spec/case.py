@@ -85,6 +85,9 @@ class Case:
     key: str = ""  # Where the expectation comes from, in a few words; empty if the spec states it.
     engine: str = ""  # That of the indexer which made the expectation.
     place: Place = Place()
+    repo_commit: str | None = None  # Asks it on that commit, in place of the repo as it is pinned.
+    # Its text is the repo's own, such as a commit's subject, so a published record leaves that out.
+    quotes_repo: bool = False
 
     def expectation(self, task: str) -> Expect | None:
         return self.task_expects.get(task, self.expect)

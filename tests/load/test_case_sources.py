@@ -137,3 +137,16 @@ def test_validate_the_run_and_the_report_name_what_is_left_out(project):
         ):
             assert words in " ".join(text.replace("\\", "").split())
     assert [row["grade"] for row in project.rows()] == [None]
+
+
+def test_a_case_may_name_its_commit(load, project):
+    cases, _ = load("query,base\nx,0012345\ny,\n", fields={"repo_commit": "base"})
+    assert [case.repo_commit for case in cases] == ["0012345", None]
+    cases = [{**ALPHA, "repo_commit": "v1.0"}, {**ALPHA, "id": "none", "repo_commit": None}]
+    project.write({"a": project.command_backend()}, {"cases": cases})
+    assert [case.repo_commit for case in load_spec(project.path).scenarios["ask"].cases] == ["v1.0", None]
+
+
+def test_a_task_that_uses_repo_commit_keeps_it_as_a_plain_input(load):
+    (case,), _ = load("repo_commit\nabc1234\n", query="{{ case.repo_commit }}")
+    assert (case.repo_commit, case.inputs) == (None, {"repo_commit": "abc1234"})
