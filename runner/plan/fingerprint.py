@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 
+from runner.plan.method_fields import METHOD_FIELDS
 from runner.spec.agent import REFERENCE
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
@@ -12,22 +13,6 @@ from runner.spec.case import Case
 from runner.spec.scenario import Scenario, Step
 from runner.spec.text import Json
 from runner.spec.uses import step_uses
-
-_NOT_METHOD = frozenset(
-    {
-        "case_paths",
-        "case_notes",
-        "about",
-        "caveat",
-        "traits",
-        "place",
-        "here",
-        "key",
-        "engine",
-        "score",
-        "languages",
-    }
-)
 
 
 def digest(*parts: object) -> str:
@@ -37,7 +22,7 @@ def digest(*parts: object) -> str:
 def definition(spec: Spec, scenario_name: str, repo_name: str, backend_name: str) -> str:
     """What the spec says about a cell, which can be known without running anything."""
     scenario, backend = spec.scenarios[scenario_name].on(repo_name), spec.backends[backend_name]
-    repo = replace(spec.repos[repo_name], family="")
+    repo = spec.repos[repo_name]
     if repo.source.kind == "path":
         repo = replace(repo, source=replace(repo.source, location=""))
     return digest(
@@ -57,7 +42,7 @@ def method(spec: Spec, scenario: Scenario, backend: Backend, cases: Sequence[Cas
     needs_server = starts or any(action.needs_server for action in actions.values())
     return digest(
         spec.seed,
-        replace(scenario, cases=(), case_files=(), generators=()),
+        scenario,
         replace(backend, tasks=actions, server=backend.server if needs_server else None),
         [
             method(spec, replace(scenario, measure=(), setup=(*scenario.setup, Step("start"))), each, ())
@@ -89,9 +74,8 @@ def _asked(case: Case, inputs: set[str | None], tasks: Iterable[str]) -> object:
 def _essence(value: object) -> Json:
     if is_dataclass(value):
         # Defaults are left out, so that a key added to the language changes no stored digest.
-        own = (
-            (field, getattr(value, field.name)) for field in fields(value) if field.name not in _NOT_METHOD
-        )
+        named = METHOD_FIELDS[type(value)]
+        own = ((field, getattr(value, field.name)) for field in fields(value) if field.name in named)
         return {field.name: _essence(item) for field, item in own if item != field.default and item != {}}
     if isinstance(value, Mapping):
         return {key: _essence(item) for key, item in value.items()}

@@ -131,3 +131,15 @@ def test_a_scheduler_without_a_worker_is_named(project, cluster):
     process.send_signal(signal.SIGINT)
     process.communicate()
     assert f'has no worker, so the run waits; start one with "dask worker {cluster.address}"' in said
+
+
+@pytest.mark.parametrize("cluster", [{"workers": ["worker-one"]}], indirect=True)
+def test_a_budget_adds_sessions_to_what_came_back(project, cluster):
+    project.write({"a": project.command_backend()}, {"runs": 2, "sessions": 50})
+    command = ("spec.yaml", "--out", "out", "--scheduler", cluster.address, "--budget", "1h")
+    assert project.cli(*command).returncode == 0
+    rows = project.rows()
+    assert [(row["session"], row["run"]) for row in rows] == [(1, 1), (2, 1), (2, 2), (3, 1), (3, 2)]
+    assert (project.cell("a").state, project.cell("a").sessions) == ("done", 3)
+    assert "1 kept" in project.cli(*command).stderr
+    assert project.rows() == rows

@@ -141,7 +141,8 @@ class Admitter:
         installs = [installed for place in places for installed in place.toolchain.installs]
         circumstances = (
             sorted(cell.na_tasks),
-            identity,
+            {"version": identity.version}
+            | ({"part_versions": identity.part_versions} if identity.part_versions else {}),
             [installed.packages for installed in installs],
             [program_digests(place, _commands(scenario, place.backend, cell)) for place in places],
             (corpus.snapshot.digest, corpus.language),
