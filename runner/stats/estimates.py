@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from runner.stats.verdict import Verdict
+from runner.stats.pair_marks import PairMark
 
 Array = NDArray[Any]
 
@@ -67,7 +67,7 @@ class Ratio:
         factor = float(np.exp(min(_margin(self.spreads, ERROR_RATE / comparisons), _WIDEST_LOG)))
         return self.value / factor, self.value * factor
 
-    def verdict(self, comparisons: int) -> Verdict:
+    def verdict(self, comparisons: int) -> PairMark:
         interval = self.interval(comparisons)
         if interval is None:
             return "too few" if self.interleaved else "not interleaved"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from runner.spec.chart import Kind, Scale
 from runner.spec.layout import Format, Table, Value
-from runner.stats.verdict import Verdict
+from runner.stats.pair_marks import PairMark
 from runner.store.records import CellName
 
 State = Literal["value", "na", "failed", "wrong", "capped", "incomplete"]
@@ -74,7 +74,7 @@ class Entry:
     value: float | None = None
     reason: str = ""  # Why there is no figure. Any length, and maybe a tool's own words.
     interval: Interval | None = None
-    verdict: Verdict | None = None
+    verdict: PairMark | None = None
     marks: tuple[Mark, ...] = ()
     cells: tuple[CellName, ...] = ()
     # The `seq` of each sample behind the figure, or behind the lack of one.

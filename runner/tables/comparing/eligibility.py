@@ -7,7 +7,7 @@ from runner.results import numbers
 from runner.results.samples import Samples
 from runner.results.selection import Slice, answers
 from runner.spec.metrics import Metric
-from runner.stats.verdict import Verdict
+from runner.stats.pair_marks import PairMark
 from runner.tables.model import Entry, Mark
 from runner.tables.wording import entries, marks
 
@@ -50,7 +50,7 @@ def _standings(peers: Peers) -> dict[str, float]:
     }
 
 
-def is_trade(samples: Samples, ours: Sequence[Slice], theirs: Sequence[Slice], verdict: Verdict) -> bool:
+def is_trade(samples: Samples, ours: Sequence[Slice], theirs: Sequence[Slice], verdict: PairMark) -> bool:
     """Whether a verdict on a cost would make a winner of one that may not be ranked beside the other."""
     if verdict not in ("win", "loss"):
         return False

@@ -11,7 +11,7 @@ from runner.results.selection import Slice, answers, replies
 from runner.spec.layout import Value
 from runner.spec.metrics import format_of, metric_of
 from runner.stats import estimates
-from runner.stats.verdict import Verdict
+from runner.stats.pair_marks import PairMark
 from runner.tables import formats, states
 from runner.tables.comparing import eligibility
 from runner.tables.comparing.eligibility import Peers
@@ -37,7 +37,7 @@ class _Contrast:
     value: float
     gain: float  # Above 0 if ours is better.
     ends: tuple[float, float] | None
-    verdict: Verdict
+    verdict: PairMark
 
 
 def is_paired(value: Value, slices: Sequence[Slice]) -> bool:

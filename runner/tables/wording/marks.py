@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runner.results.samples import Series
 from runner.stats.estimates import ERROR_RATE, MIN_UNITS, TIE_MARGIN
-from runner.stats.verdict import Verdict
+from runner.stats.pair_marks import PairMark
 from runner.tables import formats
 from runner.tables.model import Mark, MarkKind
 
@@ -226,14 +226,14 @@ UNCONFIRMED = _explained(
     "unconfirmed",
     "the samples do not show that this backend differs from the one ranked next to it.",
 )
-_DOUBTS: dict[Verdict, str] = {
+_DOUBTS: dict[PairMark, str] = {
     "too few": TOO_FEW.meaning,
     "not interleaved": "not interleaved: the two were measured at different times, so the machine may have"
     " changed between them. Run with --fresh for a verdict.",
 }
 
 
-def verdict(found: Verdict) -> Mark:
+def verdict(found: PairMark) -> Mark:
     return Mark(found, _DOUBTS.get(found, ""), kind="verdict")
 
 

@@ -1,0 +1,5 @@
+"""What a table says beside the ratio or difference of two backends."""
+
+from typing import Literal
+
+PairMark = Literal["win", "loss", "tie", "inconclusive", "too few", "not interleaved"]
