@@ -48,6 +48,12 @@ tasks:
     about: Given only a symbol's name as search words, list ten results, best first. The declaring file should lead.
     min_precision: 0.1
     max_rank: 3
+  find-by-description:
+    about: Given a description in plain words, list ten pieces of code, best first. One of the first five must be meant.
+    overlap: true
+    accept: [exact, extra, partial]
+    max_rank: 5
+    score: mrr
   make-git-repo:
     about: Give the repo copy a git commit, for a tool that needs one. It is a step, and is never timed.
   search-engine:

@@ -19,8 +19,9 @@ backends:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, &name "--words={{ case.symbol }}"]
       grep-name: *given-a-name
       search-ranked: *given-a-name
-      search-text:
+      search-text: &given-words
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, "--words={{ case.query }}"]
+      find-by-description: *given-words
       file-overview:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, &file "--file={{ case.file }}"]
       references:
