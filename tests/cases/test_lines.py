@@ -154,6 +154,18 @@ class A«=A#» {
     )
 
 
+def test_a_constructor_may_be_named_beside_its_type(ask):
+    sources = {
+        "A.java": "class Box«=Box#» {\n  Box() {}\n}\nclass User {\n  Box«Box#» box;\n  x.Box other;\n}\n"
+    }
+    assert answer(ask("definitions", sources)["Box@A.java:5"]) == ("A.java:1", "A.java:2")
+
+
+def test_a_constant_has_no_callers_though_it_is_called(ask):
+    sources = {"a.ts": "const made«=made.» = make();\nfunction run() { made«made.»(); }\n"}
+    assert (list(ask("uses", sources)), ask("callers", sources)) == (["made@a.ts:1"], {})
+
+
 def test_a_trait_method_is_disputed_with_its_implementations(ask):
     source = """\
 trait Run { fn run«=Run#run().»(&self) {} }

@@ -18,6 +18,7 @@ from runner.spec.case import Case, Expect, Generator
 
 # A longer answer would mostly measure where a tool cuts its reply off.
 MOST_LOCATIONS = 50
+_CALLED = ("function", "method")
 _STRATA: tuple[Stratum, ...] = ("shared", "unique")
 # It starts with a separator where that follows no plain name, as in `make().run`. Three dots are none.
 _QUALIFIER = re.compile(r"(?:(?<!\.)\.|::|->)?(?:[\w$]+(?:\??\.|::|->))*\Z")
@@ -110,7 +111,7 @@ class _Sampler:
         if self._kind == "definitions":
             for use in sorted(self._key.plain_uses(target), key=self._order):
                 yield target, use, self._key.definition(target)
-        elif target.is_well_resolved and (self._kind == "uses" or target.declaration.kind != "type"):
+        elif target.is_well_resolved and (self._kind == "uses" or target.declaration.kind in _CALLED):
             expect = self._key.uses(target) if self._kind == "uses" else self._key.callers(target)
             if 0 < len(expect.locations or ()) <= MOST_LOCATIONS:
                 yield target, target.mention, expect

@@ -93,7 +93,15 @@ class LineKey:
         )
 
     def definition(self, target: Target) -> Expect:
-        others = (each for each in target.disputed if each.role in ("declaration", "import"))
+        def is_constructor(each: Mention) -> bool:
+            """No index has a symbol of the type there, and the census leaves constructors out."""
+            own = target.declaration
+            is_inside = each.file == target.mention.file and own.at[0] <= each.at[0] <= own.last_line
+            return own.kind == "type" and is_inside and each.role == "use" and not each.symbols
+
+        others = (
+            each for each in target.disputed if each.role in ("declaration", "import") or is_constructor(each)
+        )
         return _expect([target.header], map(_header, others))
 
     def plain_uses(self, target: Target) -> list[Mention]:
