@@ -54,7 +54,10 @@ backends:
         call: codegraph_callers
         args: &declared {symbol: "{{ case.qualified }}", file: "{{ case.file }}", limit: 100}
         capped_if: '\(100 found\)'
-        reply: {lines: false, locations: &listed {pattern: '^- .* - (?P<path>.+):(?P<line>\d+)'}}
+        reply:
+          lines: false
+          # For a use outside any function it gives the file, with a line of 1.
+          locations: &listed {pattern: ['^- .* \(file\) - (?P<path>.+):1\b', '^- (?!.* \(file\) - ).* - (?P<path>.+):(?P<line>\d+)']}
         traits: {cap: 100 callers}
         caveat: Gives the line of each function that uses the name, not that of the use.
       find-callers:

@@ -56,7 +56,7 @@ backends:
         args: {label: "{{ picked.id }}", token_budget: 37500}
         capped_if: '^\[!\] TRUNCATED'
         reply: &incoming
-          locations: {pattern: '^  <-- (?!.* \[(contains|method|rationale_for)\] ).* at=(?P<path>.+):L(?P<line>\d+)$'}
+          locations: {pattern: '^  <-- (?!.* \[(contains|method|rationale_for|imports\w*|re_exports)\] ).* at=(?P<path>.+):L(?P<line>\d+)$'}
         caveat: Gives one edge, and so one line, for each function that uses the name. Outgoing edges count as tokens only.
       find-callers:
         first: *node
