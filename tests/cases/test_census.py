@@ -38,13 +38,15 @@ SAMPLES = {
     "a.cpp": (
         "namespace n {\nclass Box { int lid; Box() {} void open() {} int later(); };\n"
         "int Box::later() { int x = 1; }\nBox::Box(int) {}\ntemplate <class T> T& pick(T& a) {}\nusing Id = int;\n}\n",
-        "n:other Box:type lid:other open:method later:other later:method x:other pick:function a:other Id:type",
+        "n:other Box:type lid:other open:method later:other later:method x:other Box:other "
+        "pick:function a:other Id:type",
     ),
     "a.h": ("#ifndef A\n#define A\nclass Box { void open() {} };\n#endif\n", "A:other Box:type open:method"),
     "A.cs": (
         "namespace N { class Box { int lid; int Size { get; } Box() {} void Open() { var x = 1; } class In {} } }\n",
         "Box:type lid:other Size:other Open:method x:other In:other",
     ),
+    "B.cs": ("namespace N.M;\nclass Box { void Open() {} }\n", "Box:type Open:method"),
     "a.rb": (
         "module Shop\n  LIMIT = 1\n  class Till::Box\n    attr_reader :lid\n    def open\n      x = 1\n    end\n"
         "    def self.make; end\n  end\nend\ndef run; end\n",

@@ -87,7 +87,7 @@ GRAMMARS: Mapping[str, Grammar] = {
         "tree_sitter_c_sharp",
         "language",
         ("csharp",),
-        _nodes("namespace_declaration declaration_list"),
+        _nodes("namespace_declaration file_scoped_namespace_declaration declaration_list"),
         _nodes("class_declaration struct_declaration interface_declaration record_declaration"),
     ),
     "ruby": Grammar(

@@ -1,9 +1,10 @@
-; A constructor has no type, and is left out, so that its class is declared once.
+; A constructor has no type. Inside its class it is left out, so that the class is declared once.
 (function_definition type: (_) declarator: [
   (function_declarator declarator: [
     (identifier) @function (field_identifier) @method (qualified_identifier name: (identifier) @method)])
   (_ (function_declarator declarator: [
     (identifier) @function (field_identifier) @method (qualified_identifier name: (identifier) @method)]))])
+(function_definition !type declarator: (function_declarator declarator: (qualified_identifier name: (identifier) @other)))
 (class_specifier name: (type_identifier) @type body: (_))
 (struct_specifier name: (type_identifier) @type body: (_))
 (union_specifier name: (type_identifier) @type body: (_))
