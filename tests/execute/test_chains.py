@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 from project import ALPHA, FINDER
 
+from runner.cli.main import commands
 from runner.load.loader import load_spec
 from runner.spec.text import SpecError
 from runner.store.reader import open_results
@@ -145,3 +147,26 @@ def test_a_faulty_chain_is_refused(project, action, message):
     project.write({"tool": project.command_backend(tasks={"find": action})})
     with pytest.raises(SpecError, match=message):
         load_spec(project.path)
+
+
+def test_every_call_is_shown_and_verified(project):
+    first = says("id=alpha_one id=beta_two", pattern=r"id=(?P<name>\w+)")
+    action = {"first": [first], "run": [*FINDER, "find", "{{ picked.name }}"]}
+    project.write({"tool": project.command_backend(tasks={"find": action})}, {"cases": [BOTH]})
+
+    def printed(*arguments):
+        done = CliRunner().invoke(
+            commands, list(map(str, arguments)), env={"BENCH_RUN_CACHE": str(project.cache.root)}
+        )
+        assert done.exit_code == 0, done.output
+        return " ".join(done.output.split())
+
+    planned = printed("plan", project.path)
+    assert planned.index("id=alpha_one") < planned.index("find '<picked.name>'")
+    assert "picking up to 5 by the pattern" in printed("explain", project.path)
+    checked = printed("check", project.path, "--backend", "tool")
+    assert checked.index("id=alpha_one") < checked.index("find alpha_one") < checked.index("find beta_two")
+    printed("run", project.path, "--out", project.out)
+    printed("verify", project.out)
+    (row,) = project.rows()
+    assert [call["raw_reply"] for call in row["earlier_calls"]] == [first["run"][2], "src/alpha.py\n"]
