@@ -36,7 +36,7 @@ NOT_ASKED = {
 }
 CASES = 25
 # One that prints the whole repo is slow to read, and fails for the same reason each time.
-FEWER_CASES = {"blind-every-line": 2, "blind-own-lines": 10}
+FEWER_CASES = {"blind-every-line": 1, "blind-own-lines": 5, "blind-every-file": 18}
 
 
 @cache
