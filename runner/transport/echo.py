@@ -64,10 +64,10 @@ def serve_stdio() -> None:
 def serve_lsp() -> None:
     stdin = sys.stdin.buffer
     while header := stdin.readline():
-        body = answer(stdin.read(int(header[len(b"Content-Length:") :]) + 2)[2:])
-        reply = body and b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-        while reply:
-            reply = reply[os.write(1, reply) :]
+        if body := answer(stdin.read(int(header[len(b"Content-Length:") :]) + 2)[2:]):
+            os.writev(
+                1, (b"Content-Length: %d\r\n\r\n" % len(body), body)
+            )  # Joining them would copy the body.
 
 
 def serve_http(port: int) -> None:
