@@ -52,8 +52,9 @@ tasks:
     about: Given a description in plain words, list ten pieces of code, best first. One of the first five must be meant.
     overlap: true
     accept: [exact, extra, partial]
+    max_extra_lines: 100
     max_rank: 5
-    score: mrr
+    score: ndcg@10
   make-git-repo:
     about: Give the repo copy a git commit, for a tool that needs one. It is a step, and is never timed.
   search-engine:

@@ -46,6 +46,10 @@ def lines_of(paths: Iterable[Path]) -> Iterator[str]:
         yield from (f"{path}:{number}:{line}" for number, line in enumerate(text_of(path).split("\n"), 1))
 
 
+def as_range(line: object) -> object:
+    return f"{line}:1-{len(text_of(line).splitlines()) or 1}" if isinstance(line, Path) else line
+
+
 def own(question: argparse.Namespace) -> list[Path]:
     """The file that the question gives, if it gives one."""
     return [Path(question.file)] if os.path.isfile(question.file) else []
@@ -76,11 +80,12 @@ def reply(arguments: list[str]) -> str:
     parser.add_argument("--version", action="version", version=VERSION)
     parser.add_argument("reply", choices=REPLIES)
     parser.add_argument("--most", type=int, default=0, help="how many lines to print; 0 is all")
+    parser.add_argument("--ranges", action="store_true", help="name each file as the range of all its lines")
     for name in ("words", "file", "line"):
         parser.add_argument(f"--{name}", default="", help="a part of the question")
     question = parser.parse_args(arguments)
     lines = list(REPLIES[question.reply](question))[: question.most or None]
-    return "".join(f"{line}\n" for line in lines)
+    return "".join(f"{as_range(line) if question.ranges else line}\n" for line in lines)
 
 
 if __name__ == "__main__":

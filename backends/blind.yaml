@@ -19,9 +19,10 @@ backends:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, &name "--words={{ case.symbol }}"]
       grep-name: *given-a-name
       search-ranked: *given-a-name
-      search-text: &given-words
+      search-text:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, "--words={{ case.query }}"]
-      find-by-description: *given-words
+      find-by-description:
+        run: ["{{ python }}", -I, -S, *adapter, *reply, *most, --ranges, "--words={{ case.query }}"]
       file-overview:
         run: ["{{ python }}", -I, -S, *adapter, *reply, *most, &file "--file={{ case.file }}"]
       references:
@@ -35,8 +36,9 @@ backends:
     extends: blind-nothing
     about: Names the biggest source file.
     vars: {reply: biggest, most: "1"}
-    # Scored by file where a case expects lines, which is its best chance.
-    each_task: {reply: {lines: false}}
+    # Scored by file where a case expects lines, which is its best chance. Where a task allows no
+    # whole files, its best chance is a range.
+    each_task: {reply: {lines: false}, except: [find-by-description]}
   blind-biggest-3:
     extends: blind-biggest-1
     about: Names the three biggest source files.

@@ -64,8 +64,8 @@ class StoredReplies:
         ]
         answers = [blocks for is_answer, blocks in earlier if is_answer]
         lookups = [blocks for is_answer, blocks in earlier if not is_answer]
-        texts, overlap = asked_texts(action, asked.inputs), self._tasks[stored.task].overlap
-        rubric = Rubric(action, stored.expect, asked.drop, asked.ignore, texts, overlap)
+        texts, task = asked_texts(action, asked.inputs), self._tasks[stored.task]
+        rubric = Rubric(action, stored.expect, asked.drop, asked.ignore, texts, task)
         dead, added = set(asked.dead), set(asked.added)
         reading = read_replies(
             answers + own,

@@ -35,10 +35,14 @@ class Score:
         return self.grade in task.accept and precise and complete and early
 
 
-def expected_locations(expect: Expect) -> list[Location]:
-    """A file under `files` is expected anywhere, unless `locations` says where in it."""
-    located = dict.fromkeys(replace(each, relevance=1) for each in expect.locations or () if each.relevance)
-    paths = {each.path for each in located}
+def expected_locations(expect: Expect, *, by_file: bool = False) -> list[Location]:
+    """Each once, with its highest relevance. One of `files` is expected anywhere, unless `locations` says where."""
+    best: dict[Location, int] = {}
+    for each in (each for each in expect.locations or () if each.relevance):
+        place = Location(each.path) if by_file else Location(each.path, each.first, each.last)
+        best[place] = max(best.get(place, 0), each.relevance)
+    paths = {place.path for place in best}
+    located = (replace(place, relevance=relevance) for place, relevance in best.items())
     return [*located, *(Location(path) for path in dict.fromkeys(expect.files or ()) if path not in paths)]
 
 
@@ -51,13 +55,17 @@ def optional_location(text: str) -> Location:
 
 def score_files(expect: Expect, named: Sequence[str], dead: Container[str] = ()) -> Score:
     """`named` is in the reply's order, with the `dead` among them."""
+    return score_marks(list(file_marks(expect, named, dead).items()), len(expect.paths or ()), dead)
+
+
+def file_marks(expect: Expect, named: Sequence[str], dead: Container[str]) -> dict[str, Mark]:
     expected = set(expect.paths or ())
     free = {*expect.optional, *(optional_location(each).path for each in expect.optional)}
 
     def mark(path: str) -> Mark:
         return "miss" if path in dead else "hit" if path in expected else "free" if path in free else "miss"
 
-    return score_marks([(path, mark(path)) for path in named], len(expected), dead)
+    return {path: mark(path) for path in named}
 
 
 def score_marks(marked: Sequence[tuple[str, Mark]], expected: int, dead: Container[str]) -> Score:

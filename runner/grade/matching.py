@@ -2,13 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import Literal
+from functools import partial
+from typing import Literal, NamedTuple
 
 from runner.grade.locations import Named
 from runner.spec.case import Location
 
 # `free` costs nothing and gains nothing: it is optional, or lies in what another has hit.
 Mark = Literal["hit", "miss", "free"]
+
+
+class Paired(NamedTuple):
+    mark: Mark
+    gain: int = 0  # The relevance of the expected location that a hit adds to those before it.
 
 
 def distinct(named: Iterable[Named], *, overlap: bool) -> list[Named]:
@@ -20,30 +26,32 @@ def distinct(named: Iterable[Named], *, overlap: bool) -> list[Named]:
     return [place for place in places.values() if place.first or place.path not in with_lines]
 
 
-def marks(
+def pair_up(
     named: Sequence[Named],
     expected: Sequence[Location],
     optional: Sequence[Location],
     dead: Container[str],
     *,
     overlap: bool,
-) -> list[Mark]:
+    max_extra_lines: int | None = None,
+) -> list[Paired]:
     """As many hits as there can be, and of those pairings the one whose hits come earliest."""
-    wanted, allowed = _by_file(expected), _by_file(optional)
+    wanted = _by_file(sorted(expected, key=lambda each: -each.relevance))
+    allowed = _by_file(optional)
+    reaches = partial(_reaches, overlap=overlap, max_extra_lines=max_extra_lines)
     options: dict[int, list[Location]] = {}
     holders: dict[Location, int] = {}
-    marked: list[Mark] = []
+    marked: list[Paired] = []
     for number, place in enumerate(named):
         if place.path in dead:
-            marked.append("miss")
-        elif reached := [each for each in wanted.get(place.path, ()) if _reaches(place, each, overlap)]:
+            marked.append(Paired("miss"))
+        elif reached := [each for each in wanted.get(place.path, ()) if reaches(place, each)]:
             options[number] = reached
-            marked.append("hit" if _pair(number, options, holders) else "free")
+            added = _pair(number, options, holders)
+            marked.append(Paired("hit", added.relevance) if added else Paired("free"))
         else:
-            free = (
-                place.first is None or _reaches(place, each, overlap) for each in allowed.get(place.path, ())
-            )
-            marked.append("free" if any(free) else "miss")
+            free = (place.first is None or reaches(place, each) for each in allowed.get(place.path, ()))
+            marked.append(Paired("free" if any(free) else "miss"))
     return marked
 
 
@@ -54,16 +62,21 @@ def _by_file(locations: Iterable[Location]) -> Mapping[str, list[Location]]:
     return found
 
 
-def _reaches(place: Named, target: Location, overlap: bool) -> bool:
+def _reaches(place: Named, target: Location, overlap: bool, max_extra_lines: int | None) -> bool:
     if target.first is None or target.last is None:
         return True
     if place.first is None or place.last is None:
         return False
+    extra = max(target.first - place.first, 0) + max(place.last - target.last, 0)
+    if max_extra_lines is not None and extra > max_extra_lines:
+        return False
     return target.first <= (place.last if overlap else place.first) and place.first <= target.last
 
 
-def _pair(number: int, options: Mapping[int, Sequence[Location]], holders: dict[Location, int]) -> bool:
-    """Gives it an expected location, if need be by moving earlier hits to others that they also reach."""
+def _pair(
+    number: int, options: Mapping[int, Sequence[Location]], holders: dict[Location, int]
+) -> Location | None:
+    """Gives it an expected location, if need be by moving earlier hits. Returns the one that is newly held."""
     # For each location that was looked at: who would take it, and what that one would give up.
     steps: dict[Location, tuple[int, Location | None]] = {}
     queue: deque[tuple[int, Location | None]] = deque([(number, None)])
@@ -79,5 +92,5 @@ def _pair(number: int, options: Mapping[int, Sequence[Location]], holders: dict[
             vacant: Location | None = target
             while vacant:
                 holders[vacant], vacant = steps[vacant]
-            return True
-    return False
+            return target
+    return None

@@ -10,19 +10,23 @@ from runner.grade.escapes import without_colour
 from runner.grade.grading import (
     Score,
     expected_locations,
+    file_marks,
     optional_location,
-    score_files,
     score_marks,
     with_decoys,
     with_strings,
 )
 from runner.grade.locations import LocationReader, Named
-from runner.grade.matching import Mark, distinct, marks
+from runner.grade.matching import Mark, distinct, pair_up
 from runner.grade.paths import PathFinder
+from runner.grade.ranking import by_first_mention, ranking
 from runner.spec.backend import Action, LocationRules
 from runner.spec.case import Expect
+from runner.spec.ranking import Ranking
+from runner.spec.scenario import Task
 
 _MEDIA = re.compile(r"data:[\w/.+-]{0,100};base64,[\w+/=]*")
+_ANY_TASK = Task("")
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Rubric:
     drop: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     asked: tuple[str, ...] = ()  # The inputs that the tool was given, of which an echo is no answer.
-    overlap: bool = False
+    task: Task = _ANY_TASK  # Its rules say what a named range hits.
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,16 @@ class Reading:
     locations: tuple[Named, ...] = ()
     marks: tuple[Mark, ...] | None = None  # For each location, if the case expects locations.
     scores: Mapping[str, float] = field(default_factory=dict)
+    ranking: Ranking | None = None
 
     def cut_short(self, expect: Expect | None) -> "Reading":
         """Of an agent that a cap stopped: what it said on the way is no answer."""
         scores = {name: 0.0 for name in self.scores if name != "file_precision"}
         score = Score("empty", recall=0.0 if expect else None)
-        return replace(self, score=score, scores=scores, locations=(), marks=self.marks and ())
+        no_hits = self.ranking and Ranking(self.ranking.expected)
+        return replace(
+            self, score=score, scores=scores, locations=(), marks=self.marks and (), ranking=no_hits
+        )
 
 
 def decoded(output: bytes) -> str:
@@ -109,7 +117,7 @@ def read_replies(
         metrics=_metrics(action, (*lookups, *replies)),
         dead=tuple(path for path in held if not held[path]),
         added=tuple(path for path in held if held[path] and path not in finder),
-        locations=tuple(distinct(named, overlap=rubric.overlap)),
+        locations=tuple(distinct(named, overlap=rubric.task.overlap)),
     )
     return _scored(reading, rubric, list(held), "\n".join(answers))
 
@@ -128,22 +136,32 @@ def _locations(text: str, rubric: Rubric, finder: PathFinder, root: str) -> list
 def _scored(reading: Reading, rubric: Rubric, files: Sequence[str], text: str) -> Reading:
     expect, dead = rubric.expect or Expect(), set(reading.dead)
     scores: dict[str, float] = {"dead_paths": len(dead)}
-    by_place = None if expect.paths is None else score_files(expect, files, dead)
-    marked = None
-    if by_place:
+    by_place = marked = ranked = None
+    named, task = reading.locations, rubric.task
+    if expect.paths is not None:
+        by_file = file_marks(expect, files, dead)
+        by_place = score_marks(list(by_file.items()), len(expect.paths), dead)
         shares = {"file_precision": by_place.precision, "file_recall": by_place.recall}
         scores |= {name: share for name, share in shares.items() if share is not None}
-    if expect.locations is not None:
         expected = expected_locations(expect)
-        if not rubric.action.reply.lines and any(each.first for each in expected):
-            scores["by_file"] = 1
-            expected = expected_locations(Expect(files=expect.paths))
-        optional = [optional_location(each) for each in expect.optional]
-        marked = tuple(marks(reading.locations, expected, optional, dead, overlap=rubric.overlap))
-        pairs = [(place.path, mark) for place, mark in zip(reading.locations, marked, strict=True)]
-        by_place = score_marks(pairs, len(expected), dead)
+        if expect.locations is None:
+            paired = by_first_mention(named, by_file)
+        else:
+            # A whole file is wider than any limit on a range.
+            may_give_files = not rubric.action.reply.lines and task.max_extra_lines is None
+            if may_give_files and any(each.first for each in expected):
+                scores["by_file"] = 1
+                expected = expected_locations(expect, by_file=True)
+            optional = [optional_location(each) for each in expect.optional]
+            paired = pair_up(
+                named, expected, optional, dead, overlap=task.overlap, max_extra_lines=task.max_extra_lines
+            )
+            marked = tuple(each.mark for each in paired)
+            pairs = [(place.path, mark) for place, mark in zip(named, marked, strict=True)]
+            by_place = score_marks(pairs, len(expected), dead)
+        ranked = ranking(named, paired, expected)
     score = with_decoys(with_strings(by_place, expect.contains, text), expect, files, text)
-    return replace(reading, score=score, marks=marked, scores=scores)
+    return replace(reading, score=score, marks=marked, scores=scores, ranking=ranked)
 
 
 def _metrics(action: Action, replies: Sequence[Sequence[str]]) -> dict[str, float]:

@@ -26,7 +26,11 @@ def check_task(name: Text, task: Map) -> Iterator[Fault]:
         if not ((metric := built_in(score)) and metric.is_share):
             yield Fault(
                 score.place,
-                unknown("score", score, (each.name for each in METRICS.values() if each.is_share)),
+                unknown(
+                    "score",
+                    score,
+                    (each.name.replace("@K", "@10") for each in METRICS.values() if each.is_share),
+                ),
             )
     if name in RESERVED_STEPS:
         yield Fault(name.place, f'"{name}" is a reserved step, so no task can have that name; rename it')

@@ -81,7 +81,7 @@ class _Guesser:
 
     def _echo_passes(self, task: Task, case: Case, expect: Expect, inputs: Collection[str]) -> bool:
         asked = tuple(text for name in inputs for text in json_strings(case.inputs.get(name)))
-        rubric = Rubric(Action(), expect, asked=asked, overlap=task.overlap)
+        rubric = Rubric(Action(), expect, asked=asked, task=task)
         return read_reply(["\n".join(asked)], rubric, self._corpus.finder, "").score.accepted_by(task)
 
 

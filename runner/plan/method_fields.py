@@ -59,7 +59,9 @@ METHOD_FIELDS: dict[type, tuple[str, ...]] = {
     SlowRule: ("over", "runs"),
     Source: ("kind", "location", "commit", "sha256"),
     Step: ("name", "inputs"),
-    Task: ("name", "accept", "min_precision", "min_recall", "max_rank", "overlap", "scan", "prompt"),
+    Task: (
+        "name", "accept", "min_precision", "min_recall", "max_rank", "overlap", "max_extra_lines", "scan", "prompt",
+    ),
     Template: ("source",),
     VersionProbe: ("run", "match"),
 }

@@ -11,7 +11,7 @@ from runner.grade.reply import Rubric
 from runner.spec.backend import Action
 from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, render, render_json
-from runner.spec.scenario import Step
+from runner.spec.scenario import Step, Task
 from runner.spec.text import Json, JsonTemplate, Template
 from runner.spec.uses import Use, action_uses, step_uses
 from runner.transport.calls import At, Call
@@ -55,7 +55,7 @@ def make_question(
     values: Values,
     *,
     is_verified: bool = False,
-    overlap: bool = False,
+    task: Task | None = None,
 ) -> Question:
     inputs = {**case.inputs, "id": case.id} if case else {}
     values = {**values, "case": Fields.of(inputs)}
@@ -70,7 +70,7 @@ def make_question(
         Question((), {}, Rubric(action, None), values=values) if action.first else fill_call(action, values)
     )
     asked = {**(case.inputs if case else {}), **stand_ins}
-    rubric = Rubric(action, expect, drop, ignore, asked_texts(action, asked), overlap)
+    rubric = Rubric(action, expect, drop, ignore, asked_texts(action, asked), task or Task(step.name))
     return replace(call, rubric=rubric, inputs=asked)
 
 

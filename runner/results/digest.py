@@ -19,7 +19,7 @@ _VALUES = (
 )  # fmt: skip
 _TEXTS = (
     "command", "raw_reply", "reply", "expect", "paths", "digests", "checks", "commit", "question", "scores",
-    "locations", "earlier_calls",
+    "locations", "earlier_calls", "ranking",
 )  # fmt: skip
 _CHUNK_ROWS = 4000
 _STAMP = re.compile(

@@ -1,6 +1,8 @@
 """Which samples count towards a metric, and the number that each gives."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -12,6 +14,7 @@ from runner.spec.agent import ENDINGS, REFERENCE
 from runner.spec.case import Case
 from runner.spec.layout import Value
 from runner.spec.metrics import READY, Metric, Needs, metric_of
+from runner.spec.ranking import Ranking
 
 # What a backend was scored by, where cases expect lines: "file" if it gave only files. Otherwise "expected".
 Level = Literal["expected", "file", "mixed"]
@@ -146,6 +149,21 @@ class _Rows:
         for kind in counts.keys() & {"cache_write", "cache_read"} if "input" in kinds else ():
             counts[kind] = np.nan_to_num(counts[kind])
         return np.asarray(np.sum(list(counts.values()), axis=0))
+
+    def of_ranking(self, name: str, read: Callable[[Ranking], float]) -> Array:
+        results = self._samples.results
+        return self._from_texts("ranking", name, lambda text: read(results.value("ranking", text)))
+
+    def recall_within(self, budget: int) -> Array:
+        results = self._samples.results
+
+        @cache
+        def recall(text: float, size: float) -> float:
+            ranking: Ranking = results.value("ranking", int(text))
+            return ranking.recall_within(budget, size)
+
+        pairs = zip(self.column("ranking").tolist(), self.reply_tokens().tolist(), strict=True)
+        return np.array([text if math.isnan(text) else recall(text, size) for text, size in pairs], float)
 
     def or_miss(self, numbers: Array) -> Array:
         results = self._samples.results

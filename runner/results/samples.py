@@ -36,7 +36,7 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("precision", "recall"), np.float64),
     **dict.fromkeys(("hit_rank", "found"), np.float32),
     # Ids of texts, as floats so that a missing one is NaN like any other.
-    **dict.fromkeys(("reply", "expect", "paths", "digests", "scores"), np.float64),
+    **dict.fromkeys(("reply", "expect", "paths", "digests", "scores", "ranking"), np.float64),
     **dict.fromkeys(("wall_ms", "cpu_ms", "peak_rss_bytes", "reply_bytes", "artifact_bytes"), np.float64),
 }
 _READ = (

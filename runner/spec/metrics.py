@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from runner.spec.layout import COMPARISONS, OUTCOMES, PER_SOLVED, SUMMARIES, Format, Value
+from runner.spec.ranking import TOKENS_PER_LINE, Ranking
 
 if TYPE_CHECKING:  # Checking a spec must not wait for numpy.
     from numpy.typing import NDArray
@@ -32,6 +33,11 @@ class SampleNumbers(Protocol):
     def reply_tokens(self) -> "NDArray[Any]": ...
 
     def model_tokens(self) -> "NDArray[Any]": ...
+
+    def of_ranking(self, name: str, read: Callable[[Ranking], float]) -> "NDArray[Any]":
+        """What `read` makes of `Sample.ranking`. It is kept under `name`."""
+
+    def recall_within(self, budget: int) -> "NDArray[Any]": ...
 
     def or_miss(self, numbers: "NDArray[Any]") -> "NDArray[Any]":
         """With 0 for NaN, and with no number where there was no file or line to name."""
@@ -60,6 +66,10 @@ class Metric:
     given_by: Literal["tool", "prices", "judge"] | None = None  # A heading must say so.
     by_level: bool = False  # Its figure by line and its figure by file are different things.
     spans_decades: bool = False
+    # For a name with "@K": what K counts, and how a K is read. A metric that was named with a number has `cutoff`.
+    cut_by: Literal["results", "tokens"] | None = None
+    read_at: "Callable[[SampleNumbers, int], NDArray[Any]] | None" = None
+    cutoff: int | None = None
 
     @property
     def is_share(self) -> bool:
@@ -83,6 +93,11 @@ def _agent_cost(name: str, about: str, unit: Format = "number", heading: str = "
 def _score(name: str, about: str, unit: Format = "percent", heading: str = "", **fields: Any) -> Metric:
     usual: dict[str, Any] = {"better": "more", "statistics": ("mean", "min", "median", "max", "difference")}
     return Metric(name, about, unit, heading, counts="cases", implied="mean", **(usual | fields))
+
+
+def _ranked(name: str, about: str, read_at: "Callable[[SampleNumbers, int], Any]", **fields: Any) -> Metric:
+    usual: dict[str, Any] = {"needs": "places", "by_level": True, "cut_by": "results"}
+    return _score(name, about, read_at=read_at, **(usual | fields))
 
 
 def _f1(of: SampleNumbers, precision: "NDArray[Any]", recall: "NDArray[Any]") -> "NDArray[Any]":
@@ -114,9 +129,6 @@ SELF_REPORTED = _cost(
     "self_reported", "Every metric that a backend reads from its own replies. Each also goes by its own name.", None,
     counts="right", given_by="tool",
 )
-HIT_AT = _score(
-    "hit@K", "Whether something expected is among the first K that a reply names.", needs="places", by_level=True,
-)
 
 # A backend's own metric cannot be shown under one of these names.
 _RESERVED = (
@@ -143,7 +155,10 @@ _RESERVED = (
         "mrr", "One over the place of a reply's first hit; 0 without one.", "number", "MRR",
         read=lambda of: of.or_miss(1 / of.column("hit_rank")), needs="places", by_level=True,
     ),
-    HIT_AT,
+    _ranked(
+        "hit@K", "Whether something expected is among the first K that a reply names.",
+        lambda of, most: of.or_miss(of.column("hit_rank") <= most),
+    ),
     _score(
         "found", "How many of the repo's files a reply names.", "integer", "files named", better="less",
         statistics=SUMMARIES,
@@ -219,23 +234,47 @@ _YIELDING = (
         "dead_paths", "How many files a reply names that the backend's copy does not hold.", "number", "dead paths",
         read=lambda of: of.score("dead_paths"), better="less",
     ),
+    _ranked(
+        "ndcg@K", "The relevance of the hits among the first K, each discounted by its place, over the best possible.",
+        lambda of, most: of.of_ranking(f"ndcg@{most}", lambda ranking: ranking.ndcg(most)),
+        unit="number", heading="nDCG@K",
+    ),
+    _ranked(
+        "recall@K", "The share of what was expected that is among the first K that a reply names.",
+        lambda of, most: of.of_ranking(f"recall@{most}", lambda ranking: ranking.recall(most)),
+    ),
+    _ranked(
+        "recall@Ktokens",
+        "The share of what was expected that is reached by reading results in order, for at most K tokens. "
+        f"Each line that is named costs its share of the reply, and at least {TOKENS_PER_LINE} tokens.",
+        lambda of, budget: of.recall_within(budget), heading="recall in K tokens", cut_by="tokens", option="tokenizer",
+    ),
 )
 # fmt: on
 
 METRICS = {metric.name: metric for metric in (*_RESERVED, *_YIELDING)}
-_HIT_AT = re.compile(r"hit@([1-9][0-9]{0,5})")
+_CUTOFF = re.compile(r"(?<=@)[1-9][0-9]{0,5}")
+
+
+def general_name(name: str) -> str:
+    """The name under which METRICS has it, such as `hit@K` for `hit@5`."""
+    return _CUTOFF.sub("K", name, count=1)
 
 
 @cache
 def built_in(name: str) -> Metric | None:
-    if found := _HIT_AT.fullmatch(name):
-        most = int(found[1])
-        return replace(HIT_AT, name=name, read=lambda of: of.or_miss(of.column("hit_rank") <= most))
-    return None if name == HIT_AT.name else METRICS.get(name)
+    metric = METRICS.get(general_name(name))
+    if metric is None or (read_at := metric.read_at) is None:
+        return metric
+    if not (found := _CUTOFF.search(name)):
+        return None
+    cutoff = int(found[0])
+    heading = metric.heading.replace("K", f"{cutoff:,}")
+    return replace(metric, name=name, heading=heading, cutoff=cutoff, read=lambda of: read_at(of, cutoff))
 
 
 def is_reserved(name: str) -> bool:
-    return built_in(name) not in (None, *_YIELDING)
+    return built_in(name) is not None and METRICS[general_name(name)] in _RESERVED
 
 
 @cache

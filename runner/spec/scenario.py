@@ -34,6 +34,7 @@ class Task:
     min_recall: float = 0.0
     max_rank: int | None = None
     overlap: bool = False  # Whether a named range hits any expected one that it overlaps.
+    max_extra_lines: int | None = None  # How many lines a named range may have outside the one that it hits.
     score: str | None = (
         None  # The metric that a verdict on quality compares, if not the share of right answers.
     )

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from runner.spec.case import Expect
+from runner.spec.ranking import Ranking
 from runner.store.records import AgentFacts, Asked, Call, Check, Judgement, NamedLocation
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ TEXT_COLUMNS: dict[str, Any] = {
     "locations": tuple[NamedLocation, ...],
     "earlier_calls": tuple[Call, ...],
     "scores": dict[str, float],
+    "ranking": Ranking,
 }
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

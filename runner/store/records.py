@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from runner.spec.case import Case, Expect
+from runner.spec.ranking import Ranking
 from runner.spec.scenario import Grade
 from runner.spec.text import Json
 
@@ -285,6 +286,7 @@ class Sample:
     # `command` and `raw_reply` are those of the last call. A chain that ended before that has no `command`.
     earlier_calls: tuple[Call, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)  # Further numbers, by the metric's name.
+    ranking: Ranking | None = None  # None in format 1, and where nothing was expected.
 
 
 def with_ready_time(build: Sample) -> Sample:

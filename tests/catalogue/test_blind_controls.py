@@ -146,9 +146,7 @@ def test_no_control_passes_more_than_a_fifth_of_any_task_on_flask(project, monke
 def passes(control, task, case, corpus):
     """The control's own command, run in this process, since there are thousands."""
     values = {**facts(corpus, control), "python": "python"}
-    question = make_question(
-        Step(task.name), control.tasks[task.name], case, None, values, overlap=task.overlap
-    )
+    question = make_question(Step(task.name), control.tasks[task.name], case, None, values, task=task)
     script = next(number for number, word in enumerate(question.argv) if word.endswith("blind.py"))
     reply = adapter().reply(list(question.argv[script + 1 :]))
     return read_reply([reply], question.rubric, corpus.finder, "").score.accepted_by(task)

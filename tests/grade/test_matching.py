@@ -8,18 +8,19 @@ from hypothesis import strategies as st
 
 from runner.grade.grading import Score
 from runner.grade.locations import Named
-from runner.grade.matching import marks
+from runner.grade.matching import pair_up
 from runner.grade.paths import PathFinder
 from runner.grade.reply import Rubric, read_reply
 from runner.spec.backend import Action, ReplyRules
 from runner.spec.case import Expect, Location
+from runner.spec.scenario import Task
 
 FINDER = PathFinder(["a.py", "b.py", "c.py"])
 
 
 def graded(text, expected, *, overlap=False, lines=True, **more):
     expect = Expect(locations=tuple(map(Location.parse, expected.split())), **more)
-    rubric = Rubric(Action(reply=ReplyRules(lines=lines)), expect, overlap=overlap)
+    rubric = Rubric(Action(reply=ReplyRules(lines=lines)), expect, task=Task("find", overlap=overlap))
     return read_reply([text], rubric, FINDER, "/repo")
 
 
@@ -85,7 +86,7 @@ def test_no_pairing_has_more_hits_in_any_first_part_of_the_reply(named, expected
     named, expected = (
         [range(first, first + more + 1) for first, more in spans] for spans in (named, expected)
     )
-    marked = marks(
+    paired = pair_up(
         [Named("a", span[0], span[-1]) for span in named],
         [Location("a", span[0], span[-1]) for span in expected],
         [],
@@ -99,4 +100,4 @@ def test_no_pairing_has_more_hits_in_any_first_part_of_the_reply(named, expected
             sum(bool(own & set(other)) for own, other in zip(reach[:length], each, strict=False))
             for each in pairings
         )
-        assert marked[:length].count("hit") == best
+        assert sum(each.mark == "hit" for each in paired[:length]) == best

@@ -34,6 +34,7 @@ def graded_fields(exchange: Exchange, task: Task, root: str) -> dict[str, Any]:
         "locations": _locations(reading),
         "metrics": reading.metrics,
         "scores": reading.scores,
+        "ranking": reading.ranking,
         **vars(reading.score),
     }
 

@@ -223,7 +223,7 @@ class StepRunner:
             self._workspace.touched,
             self._workspace.values(),
             is_verified=self._scenario.verifies(step),
-            overlap=self._spec.tasks[step.name].overlap,
+            task=self._spec.tasks[step.name],
         )
         roots = {use.root for use in step_uses(step, action)}
         if not roots & {"nonce", "touch"} and not action.run_again:

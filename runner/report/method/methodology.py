@@ -81,8 +81,12 @@ def _task(task: Task, in_use: InUse) -> Grid:
     limits += f", with a hit among the first {task.max_rank} named" if task.max_rank else ""
     accepted = f"A graded reply counts as answered if it is {' or '.join(task.accept)}{limits}"
     overlap = "A named range hits any expected one that it overlaps" if task.overlap else ""
+    too_wide = (
+        f"A named range misses if over {task.max_extra_lines} of its lines lie outside the expected one"
+    )
+    notes = (task.about, accepted, overlap, "" if task.max_extra_lines is None else too_wide)
     headings = ("backend", "transport", "asked as", "reply rules", "traits")
-    return text_grid(task.name, headings, lines, [formats.sentences(task.about, accepted, overlap)])
+    return text_grid(task.name, headings, lines, [formats.sentences(*notes)])
 
 
 def _setups(in_use: InUse) -> tuple[Grid, ...]:
