@@ -59,10 +59,11 @@ class Results:
         """The objects of `bench-run verdicts --json`."""
         from runner.report.verdicts import records
         from runner.results.samples import load_samples
-        from runner.tables.verdicts import verdicts
+        from runner.tables.verdicts import by_stratum, verdicts
 
         with reader.open_results(self._where) as stored:
-            return records(verdicts(load_samples(stored)))
+            samples = load_samples(stored)
+            return records(verdicts(samples), by_stratum(samples))
 
     def export(
         self, file: TextIO, format: Literal["jsonl", "csv"] = "jsonl", *, replies: bool = False

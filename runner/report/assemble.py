@@ -8,8 +8,8 @@ from runner.report.chapters import engines
 from runner.report.chapters.appendix import appendix
 from runner.report.chapters.blind import best_controls
 from runner.report.chapters.findings import findings
-from runner.report.chapters.leads import questions
 from runner.report.chapters.provenance import packages
+from runner.report.chapters.questions import decided
 from runner.report.chapters.warnings import warnings
 from runner.report.document import Chapter, Report
 from runner.report.method.as_measured import as_measured
@@ -30,7 +30,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
     spec = samples.results.spec
     chapters = tuple(layout_chapters(samples, layout or spec.reports or default_layout()))
     tasks = (*_overview(samples), *best_controls(samples))
-    asked = questions(samples)
+    asked = decided(samples)
     listed = packages(samples.results)
     return Report(
         title=spec.title or spec.name,

@@ -4,24 +4,32 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from runner.spec.layout import STRATUM
 from runner.spec.text import Json
 from runner.stats.pairs import Pair
-from runner.stats.verdicts import NEARLY, Verdict
+from runner.stats.verdicts import NEARLY, Measure, Verdict
 from runner.tables import formats
 from runner.tables.verdicts import TaskVerdicts
 
 _LEFT_OUT = {
-    "ungraded": "nothing checked its replies",
-    "by-file": "it names only files, where rivals are graded by line",
-    "scripted": "its model was scripted",
+    "ungraded": "replies that nothing checked",
+    "by-file": "only files named, which is far easier than the rivals' lines",
+    "scripted": "a scripted model",
 }
 
 
-def records(found: Sequence[TaskVerdicts]) -> list[dict[str, Json]]:
+def records(
+    found: Sequence[TaskVerdicts], strata: Mapping[tuple[str, str], Sequence[TaskVerdicts]] | None = None
+) -> list[dict[str, Json]]:
+    def with_repos(task: TaskVerdicts, measure: Measure) -> dict[str, Json]:
+        by_repo = {each.repos[0]: _record(each, getattr(each, measure)) for each in task.by_repo}
+        return _record(task, getattr(task, measure)) | {"by_repo": by_repo}
+
     return [
-        _record(task, verdict)
-        | {"by_repo": {each.repos[0]: _record(each, getattr(each, verdict.measure)) for each in task.by_repo}}
+        with_repos(task, verdict.measure)
+        | {"by_stratum": {each.stratum: with_repos(each, verdict.measure) for each in own}}
         for task in found
+        for own in [(strata or {}).get((task.scenario, task.task), ())]
         for verdict in task
     ]
 
@@ -30,19 +38,31 @@ def as_lines(found: Sequence[Mapping[str, Json]]) -> Iterator[tuple[str, str]]:
     """Of `records`: lines of text, each after the label of its measure, if it has one."""
     for (scenario, task), own in groupby(found, lambda record: (record["scenario"], record["task"])):
         three = list(own)
-        yield "", f"{task}, in {scenario}, on {formats.listing(three[0]['repos'])}"
-        for record in three:
-            said = [record["text"]]
-            if ranks := [f"{name} {rank_range(*ends)}" for name, ends in record["ranks"].items()]:
-                said.append(f"Ranks: {', '.join(ranks)}.")
-            if winners := [
-                f"{each['winner']} on {repo}" for repo, each in record["by_repo"].items() if each["winner"]
-            ]:
-                said.append(f"Winners by repo: {', '.join(winners)}.")
-            yield record["measure"], " ".join(said)
-        if left_out := [f"{name} ({_LEFT_OUT[why]})" for name, why in three[0]["left_out"].items()]:
-            yield "left out", f"{', '.join(left_out)}."
-        yield "", ""
+        yield from _block(f"{task}, in {scenario}", three)
+        for stratum in three[0]["by_stratum"]:
+            narrowed = [record["by_stratum"][stratum] for record in three]
+            yield from _block(f"{task}, in {scenario}, {stratum} {STRATUM}", narrowed)
+
+
+def _block(title: str, three: Sequence[Mapping[str, Json]]) -> Iterator[tuple[str, str]]:
+    yield "", f"{title}, on {formats.listing(three[0]['repos'])}"
+    for record in three:
+        said = [record["text"]]
+        if ranks := [f"{name} {rank_range(*ends)}" for name, ends in record["ranks"].items()]:
+            said.append(f"Ranks: {', '.join(ranks)}.")
+        if winners := [
+            f"{each['winner']} on {repo}" for repo, each in record["by_repo"].items() if each["winner"]
+        ]:
+            said.append(f"Winners by repo: {', '.join(winners)}.")
+        yield record["measure"], " ".join(said)
+    if three[0]["left_out"]:
+        yield "left out", f"{left_out(three[0]['left_out'])}."
+    yield "", ""
+
+
+def left_out(reasons: Mapping[str, str]) -> str:
+    names = ((why, [name for name in reasons if reasons[name] == why]) for why in _LEFT_OUT)
+    return "; ".join(f"{', '.join(own)} ({_LEFT_OUT[why]})" for why, own in names if own)
 
 
 def rank_range(best: int, worst: int) -> str:

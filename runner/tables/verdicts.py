@@ -1,5 +1,6 @@
 """Stored samples to verdicts: for each scenario and task, over all its repos and on each."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,7 +10,7 @@ import numpy as np
 from runner.results import numbers
 from runner.results.samples import FAILED, UNGRADED, Array, Samples, Series
 from runner.results.selection import Slice, arrange, calls
-from runner.spec.layout import Value
+from runner.spec.layout import INPUT_PREFIX, STRATUM, Calls, Value
 from runner.stats.estimates import Observations
 from runner.stats.pairs import Record, Records
 from runner.stats.verdicts import Verdict, decide
@@ -43,19 +44,53 @@ class TaskVerdicts:
     standings: Mapping[str, Standing]
     left_out: Mapping[str, Exclusion]  # Backends that ran, and take no part.
     by_repo: tuple["TaskVerdicts", ...] = ()  # Only if there are several.
+    stratum: str | None = None
+
+    @property
+    def where(self) -> dict[str, tuple[str, ...]]:
+        """Its samples, as a layout would choose them."""
+        stratum = {INPUT_PREFIX + STRATUM: (self.stratum,)} if self.stratum else {}
+        return {"scenario": (self.scenario,), "task": (self.task,), "repo": self.repos, **stratum}
 
     def __iter__(self) -> Iterator[Verdict]:
         return iter((self.quality, self.time, self.tokens))
 
 
-def verdicts(samples: Samples, where: Mapping[str, tuple[str, ...]] | None = None) -> list[TaskVerdicts]:
-    """`where` narrows the samples, as in a layout. Blind controls take no part."""
+def verdicts(
+    samples: Samples, where: Mapping[str, tuple[str, ...]] | None = None, timed: Calls = "measured"
+) -> list[TaskVerdicts]:
+    """`where` narrows the samples, and `timed` the calls whose times count, as in a layout.
+
+    Blind controls take no part.
+    """
     found = []
     for (scenario, task), slices in arrange(samples.series, where or {}, ("scenario", "task")).items():
         asked = [part for part in slices if part.was_run and _was_asked(samples, part.series)]
         if asked:
-            found.append(_of_task(samples, scenario, task, asked))
+            found.append(_of_task(samples, scenario, task, asked, timed))
     return found
+
+
+def by_stratum(samples: Samples, timed: Calls = "measured") -> dict[tuple[str, str], list[TaskVerdicts]]:
+    """By scenario and task, for those whose every case has a stratum."""
+    strata: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+    for series in samples.series:
+        named = (case.inputs.get(STRATUM) for case in series.cases if case)
+        strata[series.cell.scenario, series.task].update(
+            each if isinstance(each, str) else None for each in named
+        )
+
+    def of(scenario: str, task: str, stratum: str) -> Iterator[TaskVerdicts]:
+        where = {"scenario": (scenario,), "task": (task,), INPUT_PREFIX + STRATUM: (stratum,)}
+        for found in verdicts(samples, where, timed):
+            by_repo = tuple(replace(each, stratum=stratum) for each in found.by_repo)
+            yield replace(found, stratum=stratum, by_repo=by_repo)
+
+    return {
+        names: [found for stratum in sorted(filter(None, own)) for found in of(*names, stratum)]
+        for names, own in strata.items()
+        if own and None not in own
+    }
 
 
 def _was_asked(samples: Samples, series: Series) -> bool:
@@ -63,7 +98,9 @@ def _was_asked(samples: Samples, series: Series) -> bool:
     return series.has_samples or series.cell.name in samples.with_failed_calls
 
 
-def _of_task(samples: Samples, scenario: str, task: str, slices: Sequence[Slice]) -> TaskVerdicts:
+def _of_task(
+    samples: Samples, scenario: str, task: str, slices: Sequence[Slice], timed: Calls
+) -> TaskVerdicts:
     score = samples.results.spec.tasks[task].score
     excluded = _exclusions(samples, slices)
     taking_part = [part for part in slices if part not in excluded]
@@ -71,7 +108,9 @@ def _of_task(samples: Samples, scenario: str, task: str, slices: Sequence[Slice]
     backends: dict[str, dict[str, Record]] = {}
     for part in taking_part:
         cell = part.series.cell
-        backends.setdefault(cell.backend, {})[cell.repo] = _record(samples, part, places[cell.repo], score)
+        backends.setdefault(cell.backend, {})[cell.repo] = _record(
+            samples, part, places[cell.repo], score, timed
+        )
     families = {part.series.backend.name: part.series.backend.family for part in taking_part}
 
     def on(repos: tuple[str, ...]) -> TaskVerdicts:
@@ -126,7 +165,9 @@ def _right(samples: Samples, part: Slice) -> Array:
     return np.where(is_graded, shares, np.nan)
 
 
-def _record(samples: Samples, part: Slice, places: Mapping[str, int], score: str | None) -> Record:
+def _record(
+    samples: Samples, part: Slice, places: Mapping[str, int], score: str | None, timed: Calls
+) -> Record:
     series, own = part.series, np.array([places[case] for case in part.ids])
     cell, right = series.cell, _right(samples, part)
 
@@ -146,7 +187,7 @@ def _record(samples: Samples, part: Slice, places: Mapping[str, int], score: str
         clusters=[np.nan_to_num(spread_out(_alike(part, name))).astype(int) for name in _ALIKE_BY],
         # What a build prints is no answer.
         tokens=spread_out(np.where((right > 0) & (not series.is_checked), tokens, np.nan)),
-        times=_times(samples, part, own, right),
+        times=_times(samples, part, own, right, timed),
         floor_ms=series.floor.margin_ms if series.floor else 0.0,
         in_looks=cell.in_looks,
     )
@@ -158,8 +199,8 @@ def _alike(part: Slice, name: str) -> Array:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def _times(samples: Samples, part: Slice, places: Array, right: Array) -> Observations:
-    rows, times = observe(samples, part, Value("ready_ms"))
+def _times(samples: Samples, part: Slice, places: Array, right: Array, timed: Calls) -> Observations:
+    rows, times = observe(samples, part, Value("ready_ms", calls=timed))
     cases = part.places(rows)
     return replace(times, cases=places[cases]).only((times.values > 0) & (right[cases] > 0))
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from runner.report.document import Chapter, text_grid
 from runner.report.remarks import blind_pass
 from runner.results.samples import Samples, Series
-from runner.results.selection import answers, whole
+from runner.results.selection import answers, arrange, whole
 from runner.spec.scenario import gives_away
+from runner.tables.verdicts import TaskVerdicts
 
 _Question = tuple[str, str, str]  # Task, scenario, repo.
 _TEXT = (
@@ -29,6 +30,14 @@ def best_controls(samples: Samples) -> Iterator[Chapter]:
     if lines:
         grid = text_grid("", ("task", "repo", "right", "by the control"), lines)
         yield Chapter("What the best blind control scores", (_TEXT,), grids=(grid,))
+
+
+def best_control(samples: Samples, task: TaskVerdicts) -> tuple[str, int, int] | None:
+    """Its name, and how many cases it got right of how many, if any."""
+    controls = tuple(name for name, backend in samples.results.spec.backends.items() if backend.blind)
+    arranged = arrange(samples.series, {**task.where, "backend": controls}, ("backend",))
+    scores = [(name, *answers(slices)) for (name,), slices in arranged.items()]
+    return max((score for score in scores if score[1]), key=lambda score: score[1], default=None)
 
 
 def passable(samples: Samples) -> dict[Series, str]:

@@ -3,6 +3,7 @@
 There is one warning for each kind. It says what was seen, whether the summary's winners still stand, and what to do.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -11,19 +12,22 @@ from functools import partial
 from runner.grade.grading import RULES
 from runner.report import cell_lists
 from runner.report.chapters import blind, disturbances
-from runner.report.chapters.leads import FIRST_CALL_TIME, TIME, Lead, Question, touched
+from runner.report.chapters.questions import Question, decided, touched
 from runner.report.remarks import in_words
 from runner.results.samples import UNGRADED, Samples, Series
 from runner.results.selection import whole
+from runner.stats.verdicts import Verdict
 from runner.tables import formats
 from runner.tables.comparing import comparable
 from runner.tables.entries import lanes
+from runner.tables.verdicts import TaskVerdicts
 
 # A program that has to share its core takes up to twice as long.
 SAFE_MARGIN = 2.0
 _NO_WINNER = "No winner is named there"
 
 _Seen = Mapping[Series, str]  # What was seen of each.
+_Winners = Mapping[str, Verdict]  # On time, by the name of what they won.
 
 
 def warnings(samples: Samples, questions: Sequence[Question]) -> Iterator[str]:
@@ -138,7 +142,7 @@ def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
     times = disturbances.Times(samples)
     # An agent's runs differ by their nature, and each starts afresh.
     tools = [series for series in run if not series.backend.lane]
-    kinds = (
+    kinds: tuple[tuple[str, _Seen, Callable[[_Winners], str], str], ...] = (
         (
             "The machine was busy with other programs",
             _seen(
@@ -170,12 +174,12 @@ def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Qu
         (
             "Repeats were far faster than the first call of the same question",
             _seen(tools, times.replay_factor, "{cell} ({0:,.1f}× in {task})"),
-            _by_first_calls,
+            partial(_by_first_calls, samples),
             "The tool may cache answers: read the first-call times, or defeat the cache with {{ nonce }}",
         ),
     )
     for words, seen, judge, advice in kinds:
-        winners = {each: lead for each in touched(questions, seen) if (lead := each.winner(TIME))}
+        winners = {name: task.time for name, task in touched(questions, seen).items() if task.time.winner}
         standing = judge(winners) if winners else "No winner on time is named there"
         yield from _warning(words, seen.values(), standing, advice)
 
@@ -195,36 +199,40 @@ def _seen(every: Sequence[Series], measure: Callable[[Series], float | None], wo
     }
 
 
-def _by_margin(winners: Mapping[Question, Lead]) -> str:
-    if narrow := {question: lead for question, lead in winners.items() if lead.least_margin < SAFE_MARGIN}:
-        return _in_doubt(narrow, winners, f"their lead could be under {SAFE_MARGIN:g}×")
-    return f"The winners on time stand, as each leads by {SAFE_MARGIN:g}× or more"
+def _by_margin(winners: _Winners) -> str:
+    narrow = [
+        name
+        for name, time in winners.items()
+        if any(pair.gap < math.log(SAFE_MARGIN) for pair in time.against.values())
+    ]
+    if narrow:
+        return _in_doubt(narrow, winners, f"their lead is under {SAFE_MARGIN:g}×")
+    return f"The winners on time stand, as each leads by {SAFE_MARGIN:g}× or more, or is unopposed"
 
 
-def _by_medians(_: Mapping[Question, Lead]) -> str:
+def _by_medians(_: _Winners) -> str:
     return "The winners stand, as they rest on medians"
 
 
-def _by_first_calls(winners: Mapping[Question, Lead]) -> str:
-    firsts = {question: question.lead(FIRST_CALL_TIME) for question in winners}
-    if beaten := {
-        q: lead for q, lead in winners.items() if not (first := firsts[q]) or first.leader != lead.leader
-    }:
+def _by_first_calls(samples: Samples, winners: _Winners) -> str:
+    leaders = {
+        name: task.time.order[:1] for name, task in touched(decided(samples, "first"), samples.series).items()
+    }
+    if beaten := [name for name, time in winners.items() if leaders.get(name) != (time.winner,)]:
         return _in_doubt(beaten, winners, "they do not lead on first calls")
     return "The winners on time stand, as they lead on first calls too"
 
 
-def _winners(questions: Sequence[Question]) -> str:
+def _winners(tasks: Mapping[str, TaskVerdicts]) -> str:
     named = (
-        f"{lead.leader} on {measure} for {question.name}"
-        for question in questions
-        for measure, value in (("time", TIME), ("tokens", question.size))
-        if (lead := question.winner(value))
+        f"{winner} on {' and '.join(each.measure for each in task if each.winner == winner)} for {name}"
+        for name, task in tasks.items()
+        for winner in filter(None, (verdict.winner for verdict in task))
     )
     return formats.listing(named, 3, "; ")
 
 
-def _in_doubt(doubted: Mapping[Question, Lead], winners: Mapping[Question, Lead], why: str) -> str:
-    listed = formats.listing((f"{lead.leader} for {each.name}" for each, lead in doubted.items()), 3, "; ")
+def _in_doubt(doubted: Sequence[str], winners: _Winners, why: str) -> str:
+    listed = formats.listing((f"{winners[name].winner} for {name}" for name in doubted), 3, "; ")
     rest = ". The others stand" if len(doubted) < len(winners) else ""
     return f"These winners on time may not stand, as {why}: {listed}{rest}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from stores import calls
 
+import runner
 from runner.report.chapters.findings import MOST_FINDINGS
 from runner.report.wording import word
 from runner.spec.agent import Lane
@@ -24,34 +25,22 @@ def said(bench):
     return finding.sentences
 
 
-def test_a_clear_lead_names_the_next_and_the_margin(bench):
-    for name, factor in (("slow", 900), ("quick", 10), ("next", 30)):
-        bench.cell(name, timed(factor))
-    answers, time = said(bench)
-    assert answers == "All 3 backends that ran answered right."
-    assert time.startswith("quick is fastest: the next, next, takes 3.00× [")
-
-
 @pytest.mark.parametrize(
-    ("rival", "start"),
+    ("rival", "outcome"),
     [
-        (timed(10.1), "x and y tie for the lead in time"),
-        (calls("a", 4, 30, 5, 40, 6, 25), "Inconclusive on time: y takes"),
-        (calls("a", 500), "Too few runs for a verdict on time: y takes 50.0× as long as x."),
-        (timed(500, batch="later"), "Not interleaved, so no verdict on time"),
+        (timed(30), "x (10.0 ms) wins: 3.00× as fast as y (30.0 ms)"),
+        (calls("a", 500), "x (10.0 ms) wins: 50.0× as fast"),
+        (timed(10.1), "No winner: x (10.0 ms) and y (10.1 ms) differ by less"),
+        (calls("a", 4, 30, 5, 40, 6, 25), "No winner: x (10.0 ms) is not surely ahead of y"),
     ],
 )
-def test_no_winner_is_named_without_a_verdict(bench, rival, start):
+def test_the_summary_says_what_the_verdicts_say(bench, rival, outcome):
     bench.cell("x", timed(10))
     bench.cell("y", rival)
-    assert said(bench)[1].startswith(start)
-
-
-def test_a_doubtful_third_keeps_the_lead_open(bench):
-    bench.cell("x", timed(10))
-    bench.cell("y", timed(20))
-    bench.cell("z", calls("a", 1, 900, 2, 800, 3, 700))
-    assert said(bench)[1].startswith("Inconclusive on time: z takes")
+    summary = said(bench)
+    assert summary[1].startswith(f"Time: {outcome}")
+    for verdict in runner.open_results(bench.folder).verdicts:
+        assert f"{verdict['measure'].capitalize()}: {verdict['text']}" in summary
 
 
 def test_a_quick_wrong_backend_never_leads(bench):
@@ -59,19 +48,36 @@ def test_a_quick_wrong_backend_never_leads(bench):
     bench.cell("y", timed(20))
     bench.cell("cheat", timed(1, grade="wrong"))
     bench.cell("broken", state="failed", reason="exit 3")
-    answers, failed, time = said(bench)
-    assert (answers, failed) == ("Answered: x and y 1/1; cheat 0/1.", "Failed: broken.")
-    assert time.startswith("x is fastest")
+    _, time, *_, failed = said(bench)
+    assert time.startswith("Time: x (10.0 ms) wins")
+    assert failed == "Failed: broken."
 
 
 def test_what_is_often_wrong_or_was_not_checked_does_not_lead(bench):
     bench.cell("x", timed(10) + timed(10, "b", grade="wrong"))
     bench.cell("y", timed(20) + timed(20, "b"))
-    bench.cell("x", timed(10, grade=None), scenario="blind")
+    bench.cell("x", timed(10, grade=None), scenario="blind", cases=(Case("a"),))
     graded, blind = bench.report().summary
-    assert graded.sentences[0] == "Answered: y 2/2; x 1/2."
-    assert graded.sentences[1:] == ("Too few right to be ranked: x, which leaves only y.",)
-    assert blind.sentences == ("The answers were not checked, so none is ranked.",)
+    assert graded.sentences[1].startswith("Time: y (20.0 ms) wins: no other tool got 90% as many")
+    assert blind.sentences[0] == "Quality: No winner: no backend's replies were checked."
+
+
+def test_tools_of_one_language_are_judged_on_each_repo(bench):
+    for repo, own in (("one", "a"), ("two", "b")):
+        bench.cell(own, timed(1), repo=repo)
+        bench.cell("c", timed(30), repo=repo)
+    assert [(each.subject, each.sentences[1][:21]) for each in bench.report().summary] == [
+        ("find in ask, on one", "Time: a (1.00 ms) win"),
+        ("find in ask, on two", "Time: b (1.00 ms) win"),
+    ]
+
+
+def test_the_best_blind_control_stands_beside_the_verdicts(bench):
+    bench.cell("x", timed(10) + timed(10, "b"))
+    for name, grade in (("lucky", "exact"), ("unlucky", "wrong")):
+        bench.cell(name, timed(1, grade=grade) + timed(1, "b", grade="wrong"))
+        bench.backends[name] = replace(bench.backends[name], blind=True)
+    assert said(bench)[-1] == "The best blind control, lucky, looks nothing up and gets 1 of 2 right."
 
 
 def test_a_large_spec_has_a_short_summary(bench):
@@ -79,7 +85,7 @@ def test_a_large_spec_has_a_short_summary(bench):
         bench.cell("x", timed(10), scenario=f"s{number}")
         bench.cell("y", timed(20 if number < 15 else 10), scenario=f"s{number}")
     overall, *shown, rest = bench.report("- text: t").summary
-    assert overall.sentences == ("Of 20 comparisons of time, x is fastest in 15; 5 have no clear winner.",)
+    assert overall.sentences == ("Of 20 comparisons of time, x wins 15; 5 have no winner.",)
     assert len(shown) == MOST_FINDINGS
     assert rest.sentences[0].startswith(f"{20 - MOST_FINDINGS} more")
 
@@ -129,19 +135,28 @@ def test_a_saving_stands_beside_both_sizes_and_both_qualities(bench):
     )
     bench.cell("y", [each for case in cases for each in timed(9, case.id, reply_bytes=400)])
     *_, saving, beside = said(bench)
-    assert saving.startswith("x is briefest (over 9 of 10 cases")
-    assert beside == "Mean tokens a reply: x 10, with 9/10 right; y 100, with 10/10 right."
+    assert saving.startswith("Tokens: x (10 tokens) wins: 10.0× as brief as y (100 tokens), over 9 cases")
+    assert beside == "Beside that: x 9 of 10 right; y 10 of 10 right."
 
 
 def test_strata_are_never_pooled(bench):
     cases = tuple(Case(name, {"stratum": name}, expect=Expect(("a.py",))) for name in ("unique", "shared"))
     bench.cell("x", timed(10, "unique") + timed(10, "shared", grade="wrong"), cases=cases)
     bench.cell("y", timed(20, "unique") + timed(20, "shared"), cases=cases)
-    shared, unique = map(str, bench.report().summary)
-    assert shared.startswith("find in ask, shared stratum: Answered: y 1/1; x 0/1.")
-    assert unique.startswith(
-        "find in ask, unique stratum: Both backends that ran answered right. x is fastest"
+    shared, unique = bench.report().summary
+    assert (shared.subject, shared.sentences[1][:22]) == (
+        "find in ask, shared stratum",
+        "Time: y (20.0 ms) wins",
     )
+    assert (unique.subject, unique.sentences[1][:22]) == (
+        "find in ask, unique stratum",
+        "Time: x (10.0 ms) wins",
+    )
+    time = runner.open_results(bench.folder).verdicts[1]
+    assert {name: each["winner"] for name, each in time["by_stratum"].items()} == {
+        "shared": "y",
+        "unique": "x",
+    }
 
 
 def test_a_competitor_on_the_keys_engine_is_named_in_the_summary_and_beside_its_quality(bench):
@@ -164,6 +179,6 @@ def test_a_tool_that_gives_only_files_is_set_apart(bench):
     bench.cell("files", timed(1, scores={"by_file": 1}))
     bench.cell("x", timed(10))
     bench.cell("y", timed(30))
-    answers, by_file, time = said(bench)
-    assert (answers, by_file) == ("Answered: x and y 1/1.", "Scored by file, which is far easier: files 1/1.")
-    assert time.startswith("x is fastest of those ranked: the next, y,")
+    _, time, *_, left_out = said(bench)
+    assert time.startswith("Time: x (10.0 ms) wins: 3.00× as fast as y")
+    assert left_out.startswith("Left out: files (only files named")

@@ -69,8 +69,8 @@ def test_a_noisy_floor_is_not_a_busy_machine_and_matters_only_to_short_times(ben
 @pytest.mark.parametrize(
     ("rival", "standing"),
     [
-        (50, "The winners on time stand, as each leads by 2× or more."),
-        (15, "may not stand, as their lead could be under 2×: x for find in ask."),
+        (50, "The winners on time stand, as each leads by 2× or more, or is unopposed."),
+        (15, "may not stand, as their lead is under 2×: x for find in ask."),
         (10, "No winner on time is named there."),
     ],
 )
