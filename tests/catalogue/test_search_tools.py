@@ -66,6 +66,7 @@ def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(projec
     assert [sees_the_edit(name) for name in ("lean-ctx", "lean-ctx-cli")] == [True, True]
     assert [sees_the_edit(name) for name in ("lean-ctx-cached", "lean-ctx-cli-cached")] == [False, False]
     assert inexact(rows) == {
+        ("lean-ctx", "references", "method"): "extra",  # A settings file holds the word.
         ("lean-ctx", "search-ranked", "function"): "extra",
         ("lean-ctx", "search-ranked", "method"): "extra",
         ("lean-ctx-cli", "search-text", "many-lines"): "partial",
@@ -88,7 +89,12 @@ def test_lean_ctx_searches_anew_at_every_call_unless_its_cache_is_left_on(projec
         pytest.param(
             "codegraph-optave",
             13,
-            {("references", "method"): "empty"},
+            {
+                ("references", "method"): "empty",
+                ("find-uses", "shared"): "empty",
+                ("find-callers", "shared"): "empty",
+                ("go-to-definition", "shared"): "extra",
+            },
             marks=pytest.mark.skipif(
                 not os.environ.get("BENCH_RUN_TEST_COMPILING"),
                 reason="its install compiles SQLite; set BENCH_RUN_TEST_COMPILING=1",
