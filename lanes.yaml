@@ -4,6 +4,7 @@ include: [backends.yaml, repos.yaml]
 
 tasks:
   locate-bug:
+    title: Finding the files behind a bug
     about: Given a bug report, name the source files that its fix changed.
     prompt: |
       This bug was reported in the repository in your working directory:
@@ -17,6 +18,7 @@ tasks:
     min_precision: 0.5
     min_recall: 0.5
   answer-question:
+    title: Answering a question about the code
     about: Answer a question about the repo in prose.
     prompt: |
       Answer this question about the repository in your working directory. Cite files by their paths from its root.

@@ -4,6 +4,7 @@ include: [../tasks.yaml]
 backends:
   ripgrep:
     about: The baseline with no index. It reads the repo anew for every question.
+    baseline: true
     install: {conda: [ripgrep=15.2.0]}
     version: {run: [rg, --version], match: 'ripgrep ([\d.]+)'}
     each_task: {ok_exit: [0, 1]}

@@ -158,6 +158,7 @@ class Backend:
     languages: tuple[str, ...] = ()  # Those that the tool can read; none means all.
     engine: str = ""  # The analyser that it is built on, where others are too.
     blind: bool = False  # A control that looks nothing up, and is no competitor.
+    baseline: bool = False  # What a reader would use anyway.
     about: str = ""
     caveat: str = ""
     place: Place = Place()

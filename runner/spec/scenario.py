@@ -40,6 +40,7 @@ class Task:
     )
     scan: Scan | None = None
     prompt: Template | None = None
+    title: str = ""
     about: str = ""
     place: Place = Place()
 

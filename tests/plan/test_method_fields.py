@@ -7,11 +7,11 @@ from runner.spec.backend import Action, Backend, Part
 from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Task
 
-PROSE = {"about", "caveat", "place", "here"}
+PROSE = {"title", "about", "caveat", "place", "here"}
 # These change no measurement either, or enter the key in another form: as n/a tasks, or as the cases that are asked.
 APART = {
     Action: {"traits", "languages"},
-    Backend: {"engine", "languages"},
+    Backend: {"baseline", "engine", "languages"},
     Part: {"engine"},
     Repo: {"family"},
     Scenario: {"cases", "case_files", "generators", "case_paths", "case_notes"},
