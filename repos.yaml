@@ -45,6 +45,14 @@ repos:
       commit: 9835b6f90192f79cdf5300c528fc6212455fb6c1
     language: java
 
+  rxjs:
+    about: The TypeScript source of RxJS 7.8.1, a library with many methods of the same name. It needs no git host.
+    source:
+      npm: rxjs@7.8.1
+      sha256: c532167725ab7d085123209156c93cef22f2479cb9c8527060f1cd903aa9d149
+    exclude: [dist/]
+    language: typescript
+
   code-du-travail-numerique:
     about: A TypeScript monorepo of about 2,800 files.
     source:

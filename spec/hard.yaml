@@ -13,7 +13,7 @@ include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/hard.ya
 
 matrix:
   - scenarios: &hard [hard-definitions, hard-uses, hard-callers]
-    repos: &repos [flask-release, gin, ripgrep, nx-examples, gson]
+    repos: &repos [flask-release, gin, ripgrep, rxjs, gson]
     backends: [ripgrep, ripgrep-word, ast-grep, ctags, serena, graphify, codegraph-colby, codegraph-optave,
                code-review-graph, code-index-mcp, lean-ctx, codeindex, codedb, global]
   - scenarios: [hard-callers]
@@ -28,8 +28,8 @@ matrix:
   - {scenarios: *hard, repos: [flask-release], backends: [pyright, ty, pyrefly, jedi-language-server]}
   - {scenarios: *hard, repos: [gin], backends: [gopls]}
   - {scenarios: *hard, repos: [ripgrep], backends: [rust-analyzer]}
-  - {scenarios: *hard, repos: [nx-examples], backends: [typescript-language-server]}
-  - {scenarios: [hard-callers], repos: [nx-examples], backends: [typescript-language-server-symbols]}
+  - {scenarios: *hard, repos: [rxjs], backends: [typescript-language-server]}
+  - {scenarios: [hard-callers], repos: [rxjs], backends: [typescript-language-server-symbols]}
   - {scenarios: *hard, repos: [gson], backends: [jdtls, cscope]}
   # None of the five is in C or C++, so its cells are n/a.
   - {scenarios: *hard, repos: [gson], backends: [clangd]}
