@@ -108,11 +108,9 @@ def against_the_tests(calls: list[dict[str, Any]], sources: Sources, index: Inde
         if callee and len(sites) == 1:
             pairs[sites[0], callee] = outcome_of(sites[0], callee, index)
     counts = Counter(pairs.values())
-    right = counts["ran"] + counts["overridden"]
-    yield percent("Calls linked to the function that ran", counts["ran"], len(pairs))
-    yield percent(
-        "The same, or to the method that it overrides", right, len(pairs), at_least=LEAST_LINKED_PERCENT
-    )
+    ran = counts["ran"]
+    yield percent("Calls linked to the function that ran", ran, len(pairs), at_least=LEAST_LINKED_PERCENT)
+    yield percent("The same, or to the method that it overrides", ran + counts["overridden"], len(pairs))
     yield percent("Calls linked to something else", counts["wrong"], len(pairs))
     yield percent("Calls not linked, which the cases make optional", counts["unlinked"], len(pairs))
 
