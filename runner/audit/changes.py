@@ -1,13 +1,15 @@
 """What became of each measured task between two result folders."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
+from typing import Literal
 
 import numpy as np
 
 from runner.report.chapters.disturbances import floor_noise, foreign_load
-from runner.results.numbers import lacks_ready_times
+from runner.results.numbers import by_case, lacks_ready_times
 from runner.results.samples import FAILED, Samples, Series
 from runner.results.selection import Slice, whole
 from runner.spec.layout import Value
@@ -21,6 +23,7 @@ from runner.tables.observations import observe
 QUIET_DRIFT = 1.15
 BUSY_DRIFT = 1.5
 WAKING_MS = 0.2
+ROUNDING = 1e-9  # A mean of equal numbers can differ from them by less.
 
 Name = tuple[str, str, str, str]  # Scenario, repo, backend, task.
 
@@ -55,6 +58,20 @@ class Side:
         known = self.series.cases[self.places[case]]
         return known and known.inputs
 
+    def numbers(self, metric: str) -> dict[str, float]:
+        """By case, for those that have one."""
+        found = by_case(self.samples, whole(self.series), Value(metric))
+        return {case: float(found[at]) for case, at in self.places.items() if not np.isnan(found[at])}
+
+    @property
+    def tokens(self) -> dict[str, float]:
+        """What a build prints is no answer, so it has none."""
+        series = self.series
+        is_expected = any(case and case.expectation(series.task) for case in series.cases)
+        if series.scenario.verify and not is_expected:
+            return {}
+        return self.numbers("model_tokens" if series.backend.lane else "tokens")
+
     def time(self, cases: Sequence[str], metric: Metric) -> Ratio:
         """The geometric mean of these cases' medians, in ms, and its spread over sessions or rounds."""
         picks = np.array(sorted(self.places[case] for case in cases))
@@ -72,11 +89,44 @@ class Timing:
     ratio: Ratio
 
 
+@dataclass(frozen=True)
+class Shift:
+    """A figure's mean before and after, over the same cases."""
+
+    by_case: Mapping[str, tuple[float, float]]
+
+    @property
+    def old(self) -> float:
+        return fmean(old for old, _ in self.by_case.values())
+
+    @property
+    def new(self) -> float:
+        return fmean(new for _, new in self.by_case.values())
+
+    @property
+    def risen(self) -> list[str]:
+        """The cases, with the largest step first."""
+        return self._moved(1)
+
+    @property
+    def fallen(self) -> list[str]:
+        return self._moved(-1)
+
+    def _moved(self, direction: int) -> list[str]:
+        steps = {case: (new - old) * direction for case, (old, new) in self.by_case.items()}
+        return sorted((case for case in steps if steps[case] > ROUNDING), key=lambda case: -steps[case])
+
+
 @dataclass(frozen=True, eq=False)
 class Change:
     name: Name
     old: Side | None
     new: Side | None
+
+    @property
+    def label(self) -> str:
+        scenario, repo, backend, task = self.name
+        return f"{backend} on {repo}, {scenario}, {task}"
 
     @property
     def sides(self) -> tuple[Side, Side] | None:
@@ -100,6 +150,29 @@ class Change:
         spreads = (*before.spreads, *after.spreads) if before.spreads and after.spreads else None
         ratio = Ratio(after.value / before.value, spreads, interleaved=False)
         return Timing(before.value, after.value, len(shared), ratio)
+
+    @cached_property
+    def tokens(self) -> Shift | None:
+        """An answer that was gained may cost more than none did. One that was lost saves nothing."""
+        gained, lost = set(self.gained), set(self.lost)
+        pairs = {
+            case: (old, new)
+            for case, (old, new) in self._paired(lambda side: side.tokens).items()
+            if case not in gained and not (case in lost and new < old)
+        }
+        return Shift(pairs) if pairs else None
+
+    def score(self, metric: str) -> Shift | None:
+        pairs = self._paired(lambda side: side.numbers(metric))
+        return Shift(pairs) if pairs else None
+
+    def _paired(self, numbers: Callable[[Side], Mapping[str, float]]) -> dict[str, tuple[float, float]]:
+        if not self.sides:
+            return {}
+        old, new = self.sides
+        before, after = numbers(old), numbers(new)
+        shared = (case for case in before if case in after and old.inputs(case) == new.inputs(case))
+        return {case: (before[case], after[case]) for case in shared}
 
     @property
     def lost(self) -> list[str]:
@@ -125,6 +198,13 @@ class Change:
         return any(floor_noise(side.series) for side in self.sides or ())
 
     @property
+    def rules_differ(self) -> bool:
+        if not self.sides:
+            return False
+        old, new = self.sides
+        return bool(old.rules and new.rules) and list(old.rules) != list(new.rules)
+
+    @property
     def is_unchanged(self) -> bool:
         """The same definition, tool version and repo, as far as a run can tell."""
         if not self.sides:
@@ -137,6 +217,12 @@ class Change:
         side = self.new or self.old
         assert side
         return side.series.backend.family
+
+
+def state(side: Side | None) -> Literal["absent", "n/a", "unfinished", "run"]:
+    if side is None:
+        return "absent"
+    return "n/a" if side.series.na_reason else "unfinished" if side.series.cell.state == "running" else "run"
 
 
 def _only_in(one: Side, other: Side) -> list[str]:

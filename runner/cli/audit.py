@@ -1,13 +1,12 @@
-"""The commands that let a reader check a method, a report or a change."""
+"""The commands that let a reader check a method or a report."""
 
-import math
 import sys
 from pathlib import Path
 
 import click
 
 from runner.cli.output import count, printable, say
-from runner.errors import BenchRunError, UsageError
+from runner.errors import BenchRunError
 
 _MOST_DIFFERENCES = 20
 
@@ -25,47 +24,6 @@ def explain(spec: str) -> None:
     sys.stdout.write(
         chapters_to_markdown(f"Method: {loaded.title or loaded.name}", methodology(as_written(loaded)))
     )
-
-
-@click.command()
-@click.argument("old", type=click.Path(path_type=Path))
-@click.argument("new", type=click.Path(path_type=Path))
-@click.option(
-    "--fail-above",
-    metavar="PERCENT",
-    help="Exit with 3 on a slowdown whose whole interval lies above this, a lost right answer or a new failure.",
-)
-def compare(old: Path, new: Path, fail_above: str | None) -> int:
-    """Compare two result folders, as Markdown for a pull request."""
-    allowed = 0 if fail_above is None else _percentage(fail_above)
-
-    from runner.audit.regressions import compare as compare_results
-    from runner.report.markdown import chapters_to_markdown
-    from runner.store.reader import open_results
-
-    with open_results(old) as before, open_results(new) as after:
-        comparison = compare_results(before, after, allowed)
-    sys.stdout.write(chapters_to_markdown(f"{old} → {new}", comparison.chapters))
-    if fail_above is None:
-        return 0
-    if comparison.regressions:
-        say(f"Found {count(comparison.regressions, 'regression')}.")
-        return 3
-    if comparison.unfinished:
-        raise UsageError(f"{new}: the run is unfinished, so it cannot pass; resume it with the same command")
-    return 0
-
-
-def _percentage(text: str) -> float:
-    try:
-        percent = float(text.removesuffix("%"))
-    except ValueError:
-        percent = math.nan
-    if not 0 <= percent < math.inf:
-        raise UsageError(
-            f'--fail-above: "{text}" is not a percentage; give a number of 0 or more, such as 10'
-        )
-    return percent
 
 
 @click.command()

@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 import runner
-from runner.cli import audit, authoring, cache, results, run, specs
+from runner.cli import audit, authoring, cache, compare, results, run, specs
 from runner.cli.output import say
 from runner.errors import BenchRunError, UsageError
 
@@ -49,7 +49,7 @@ class _Commands(click.Group):
         audit.explain,
         audit.verify,
         audit.regrade,
-        audit.compare,
+        compare.compare,
         authoring.init,
         authoring.add,
         authoring.check,

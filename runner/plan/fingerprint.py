@@ -16,7 +16,7 @@ from runner.spec.uses import step_uses
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(_essence(parts), sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(essence(parts), sort_keys=True).encode()).hexdigest()
 
 
 def definition(spec: Spec, scenario_name: str, repo_name: str, backend_name: str) -> str:
@@ -71,14 +71,15 @@ def _asked(case: Case, inputs: set[str | None], tasks: Iterable[str]) -> object:
     return case.id, used, [case.expectation(task) for task in tasks]
 
 
-def _essence(value: object) -> Json:
+def essence(value: object) -> Json:
+    """A piece of a spec as JSON, with only what can change a result."""
     if is_dataclass(value):
         # Defaults are left out, so that a key added to the language changes no stored digest.
         named = METHOD_FIELDS[type(value)]
         own = ((field, getattr(value, field.name)) for field in fields(value) if field.name in named)
-        return {field.name: _essence(item) for field, item in own if item != field.default and item != {}}
+        return {field.name: essence(item) for field, item in own if item != field.default and item != {}}
     if isinstance(value, Mapping):
-        return {key: _essence(item) for key, item in value.items()}
+        return {key: essence(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [_essence(item) for item in value]
+        return [essence(item) for item in value]
     return value

@@ -7,7 +7,8 @@ import pytest
 from project import ALPHA, BETA
 from stores import RUN, Bench, calls
 
-from runner.audit.regressions import compare
+from runner.audit.comparison_text import chapters
+from runner.audit.regressions import Gate, compare
 from runner.report.markdown import chapters_to_markdown
 from runner.spec.scenario import Step
 from runner.store.reader import open_results
@@ -29,8 +30,8 @@ def compared(runs, percent=0):
     for bench in runs:
         bench.write()
     with open_results(runs[0].folder) as old, open_results(runs[1].folder) as new:
-        comparison = compare(old, new, percent)
-    return comparison.regressions, chapters_to_markdown("", comparison.chapters)
+        comparison = compare(old, new, Gate(percent))
+        return len(comparison.failing), chapters_to_markdown("", chapters(comparison))
 
 
 @pytest.mark.parametrize(

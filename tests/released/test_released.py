@@ -104,6 +104,11 @@ def test_it_compares_with_a_new_folder(project, five):
     compared = project.cli("compare", "out", "new")
     assert compared.returncode == 0
     assert "plain" in compared.stdout
+    limits = ("--fail-tokens-above", "0", "--fail-score-drop", "f1=0", "--format", "json")
+    gated = project.cli("compare", "out", "new", *limits)
+    found = json.loads(gated.stdout)
+    assert (gated.returncode, found["unjudged"], found["definitions"]) == (2, ["f1"], [])
+    assert not any(each["fails"] for each in found["regressions"])
 
 
 def test_the_same_commands_resume_into_it_and_measure_nothing(project, five):
