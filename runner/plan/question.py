@@ -13,7 +13,7 @@ from runner.spec.case import Case, Expect
 from runner.spec.placeholders import Fields, Values, render, render_json
 from runner.spec.scenario import Step, Task
 from runner.spec.text import Json, JsonTemplate, Template
-from runner.spec.uses import Use, action_uses, step_uses
+from runner.spec.uses import action_uses, asked_of_touch, step_uses
 from runner.transport.calls import At, Call
 
 
@@ -78,15 +78,14 @@ def expectation(
     step: Step, action: Action, case: Case | None, touched: str | None, *, is_verified: bool
 ) -> Expect | None:
     """The right answer to a step. `is_verified` says that checks follow it."""
-    uses = step_uses(step, action)
-    if touched and Use("touch", "symbol", optional=False) in uses:
+    if touched and "symbol" in asked_of_touch(step, action):
         return Expect(files=(touched,))
-    if touched and Use("touch", "absent", optional=False) in uses:
+    if touched and "absent" in asked_of_touch(step, action):
         return Expect(decoy_files=(touched,))
     if case is None:
         return None
     # A build is asked nothing itself, so its case's answer is for the steps that verify it.
-    is_build = is_verified and all(use.root not in ("case", "touch") for use in uses)
+    is_build = is_verified and all(use.root not in ("case", "touch") for use in step_uses(step, action))
     return case.task_expects.get(step.name) if is_build else case.expectation(step.name)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from runner.results import tokens
-from runner.results.samples import FAILED, REPORTED, Array, Samples, Series
+from runner.results.samples import FAILED, REPORTED, UNGRADED, Array, Samples, Series
 from runner.results.selection import Slice, calls, replies, rows_of
 from runner.spec.agent import ENDINGS, REFERENCE
 from runner.spec.case import Case
@@ -83,7 +83,8 @@ def lacks_ready_times(samples: Samples, slices: Sequence[Slice]) -> bool:
     """Whether some verified build was timed only until its acknowledgement, as in results format 1."""
     columns = samples.columns
     rows = replies(columns, [part for part in slices if part.series.is_checked])
-    builds = rows[columns["accepted"][rows] & np.isnan(columns["expect"][rows])]
+    is_right = columns["accepted"][rows] & (columns["outcome"][rows] != UNGRADED)
+    builds = rows[is_right & np.isnan(columns["expect"][rows])]
     return bool(np.isnan(samples.score(READY.name, builds)).any())
 
 

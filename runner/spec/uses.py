@@ -72,6 +72,12 @@ def step_uses(step: Step, action: Action) -> list[Use]:
     return found
 
 
+def asked_of_touch(step: Step, action: Action) -> set[str | None]:
+    """The fields of `touch` that a step asks about, even if the action passes none of them to the tool."""
+    given = [use for value in step.inputs.values() for use in uses(value.source)]
+    return {use.field for use in given + action_uses(action) if use.root == "touch" and not use.optional}
+
+
 def asks_absent(step: Step) -> bool:
     return any(str(use) == "touch.absent" for value in step.inputs.values() for use in uses(value.source))
 

@@ -88,7 +88,9 @@ def _on_cost(
     verdict = _verdict(measure, competing, figures, backends, families, compare)
     rest, leader = [name for name in backends if name not in good], verdict.order[0]
     trades = [name for name in rest if name in figures and compare(backends[name], backends[leader]).gap > 0]
-    is_unopposed = bool(rest) and len({families[name] for name in competing}) == 1
+    # Where only one tool's variants take part, they are each other's rivals.
+    tools = families if len({families[name] for name in backends}) > 1 else {name: name for name in backends}
+    is_unopposed = bool(rest) and len({tools[name] for name in competing}) == 1
     return Verdict(
         measure,
         "unopposed" if is_unopposed else verdict.cause,

@@ -159,9 +159,8 @@ def _right(samples: Samples, part: Slice) -> Array:
         return numbers.by_case(samples, part, Value("solved"))
     rows = calls(samples.columns, [part])
     shares = np.nan_to_num(part.means(rows, samples.columns["accepted"][rows]))
-    is_graded = (
-        numbers.scorable(part, "check") | part.series.is_checked | ~np.isin(part.outcomes, (UNGRADED, FAILED))
-    )
+    would_be_graded = numbers.scorable(part, "check") | part.series.is_checked
+    is_graded = np.where(part.outcomes == FAILED, would_be_graded, part.outcomes != UNGRADED)
     return np.where(is_graded, shares, np.nan)
 
 

@@ -53,3 +53,12 @@ def test_a_command_that_left_no_process_is_asked_once(project):
     project.write({"a": backend}, scenarios={"ask": scenario | {"patience": 60}})
     assert only(project.run(), accepted=False)
     assert sum(line.startswith("a find") for line in project.log()) == 1
+
+
+def test_a_check_is_graded_though_the_tool_is_not_passed_the_name(project):
+    tasks = {"index": {"run": ["true"]}, "find": {"run": ["sh", "-c", "ls -t src/*.py | head -1"]}}
+    verify = [{"task": "find", "with": {"query": f"{{{{ touch.{name} }}}}"}} for name in ("symbol", "absent")]
+    scenario = {"before_each": ["touch"], "measure": ["index"], "verify": verify, "warmup": 0, "runs": 2}
+    project.write({"a": {"version": {"run": ["echo", "1"]}, "tasks": tasks}}, scenarios={"ask": scenario})
+    rows = project.run()
+    assert [(row["accepted"], row["grade"]) for row in rows] == [(False, "wrong")] * 2

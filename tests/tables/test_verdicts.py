@@ -9,6 +9,7 @@ import runner
 from runner.report.verdicts import records
 from runner.results.samples import load_samples
 from runner.spec.case import Case, Expect
+from runner.spec.scenario import Step
 from runner.store.reader import open_results
 from runner.store.records import Floor
 from runner.tables.verdicts import verdicts
@@ -176,3 +177,21 @@ def test_a_task_can_name_the_score_that_quality_is(project):
     project.write(backends, tasks={"find": {"score": "wall_ms"}})
     with pytest.raises(runner.UsageError, match='unknown score "wall_ms"'):
         project.run()
+
+
+def test_variants_of_one_tool_must_beat_each_other_though_a_third_is_often_wrong(bench):
+    servers(bench, half=answers(1, right=10), good=answers(10), twin=answers(10, seed=1))
+    bench.backends = {name: replace(each, family="good") for name, each in bench.backends.items()}
+    found = decided(bench)
+    assert (found["time"]["winner"], found["tokens"]["winner"]) == (None, None)
+
+
+def test_a_build_whose_checks_expected_nothing_takes_no_part(bench):
+    bench.scenario("ask", measure=(Step("build"),), verify=(Step("find"),))
+    bench.cell("idle", calls(None, 2, 2, 2, task="build", grade=None))
+    for name, ms in (("quick", 100), ("slow", 900)):
+        bench.cell(name, calls(None, ms, ms, ms, task="build", scores={"ready_ms": ms + 1}))
+    time = decided(bench)["time"]
+    assert (time["winner"], time["left_out"]) == ("quick", {"idle": "ungraded"})
+    ranks = bench.shown("{rows: [backend], statistic: rank}")
+    assert [ranks[name][0][0] for name in ("quick", "slow")] == ["1", "2"]

@@ -10,7 +10,7 @@ from runner.spec.backend import Action, Backend
 from runner.spec.layout import ANY, INPUT_PREFIX, Section, Table, Value
 from runner.spec.metrics import metric_of
 from runner.spec.scenario import Scenario, Step, Task
-from runner.spec.uses import step_uses
+from runner.spec.uses import asked_of_touch
 from runner.stats.estimates import SAMPLES_NEEDED
 from runner.tables import formats
 
@@ -89,7 +89,7 @@ def _is_graded(
     scenario: Scenario, backend: Backend, steps: Sequence[Step], tasks: Mapping[str, Task]
 ) -> bool:
     """A case file inside a repo is not read here. The report marks its ungraded cases."""
-    if any(str(use) == "touch.symbol" for step in steps for use in step_uses(step, backend.tasks[step.name])):
+    if any("symbol" in asked_of_touch(step, backend.tasks[step.name]) for step in steps):
         return True
     scanned = {scan.input for step in steps if (scan := tasks[step.name].scan)}
     written = (
