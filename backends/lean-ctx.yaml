@@ -87,7 +87,8 @@ backends:
         traits: {cap: 500 lines}
         caveat: Lists every line that holds the word, in comments and documents too. lean-ctx-graph asks its call graph.
       go-to-definition:
-        # It looks in the file of the use first, and then everywhere.
+        # It looks in the file of the use first, and then everywhere. To a pattern that it has seen, it may answer
+        # with the new matches alone, so each question's pattern ends in a word that is nowhere.
         first:
           - call: ctx_search
             args:
@@ -106,9 +107,9 @@ backends:
                   ^[ \t]*([a-z]+ )*(function\*?|class|interface|enum) {{ name }}\b|^([a-z]+ )*(const|let|var|type) {{ name }}[ :<]
                   {%- if member %}|^[ \t]+([a-z]+ )*{{ name }}\??(<.*>)?\((.*(\)(: .*)? \{|\): .*;))?$
                   {%- endif %}
-                {%- endif %}
+                {%- endif %}|{{ nonce }}
               include: "{{ case.file }}"
-              max_results: 1
+              max_results: "{{ vars.cap | int }}"
               _nonce: "{{ nonce }}"
             pick: {pattern: '^(?P<matches>\d+) matches '}
         call: ctx_search

@@ -14,7 +14,7 @@ from runner.agents.job import LaneCommand
 
 
 @every_route
-def test_two_lanes_differ_only_in_their_tools(play, route, repo, tmp_path):
+def test_two_lanes_differ_only_in_their_tools_and_what_their_servers_say_of_them(play, route, repo, tmp_path):
     usage = "A long usage text. " * 300 + "Its end."
     lane = {
         "servers": (index_server(repo, "lookup"),),
@@ -30,7 +30,10 @@ def test_two_lanes_differ_only_in_their_tools(play, route, repo, tmp_path):
         tool for tool, name in zip(indexed.body["tools"], indexed.tools, strict=True) if name in plain.tools
     ]
     random_ids = {"metadata": None}
-    assert indexed.body | {"tools": shared} | random_ids == plain.body | random_ids
+    advice = json.dumps("\n\n# Instructions of the MCP server index\n\nAlways prefer this server.")[1:-1]
+    assert json.dumps(indexed.body).count(advice) == 1
+    without_advice = json.loads(json.dumps(indexed.body).replace(advice, ""))
+    assert without_advice | {"tools": shared} | random_ids == plain.body | random_ids
     of_the_connection = {"content-length": "", "host": ""}
     assert indexed.headers | of_the_connection == plain.headers | of_the_connection
 

@@ -113,7 +113,7 @@ def test_rows_in_the_originals_formats_reach_the_right_repo(tmp_path, scenario, 
         path = tmp_path / source.file
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(map(json.dumps, rows)) if path.suffix == ".jsonl" else json.dumps(rows))
-        for case in read_cases(source, path):
+        for case in read_cases(source, path, set(), []):
             inputs = {name: case.inputs[name] for name in expected[0][2]}
             found.append((case.repo, case.id, inputs))
     assert found == expected

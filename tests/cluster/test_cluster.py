@@ -88,7 +88,9 @@ def test_a_lost_workers_group_is_run_again_elsewhere_with_nothing_doubled(projec
     assert [victim in line for line in homes(project.log())] == [True] * 2 + [False] * 4
     assert all(str(cluster.folder) in row["command"] and row["machine"] for row in found)
     assert not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in family)
-    assert "wrong answer" not in (project.out / "report.md").read_text().partition("## How to read")[0]
+    tables = json.loads(project.cli("report", "out", "--format", "json").stdout)
+    assert tables
+    assert "wrong" not in {entry["state"] for entry in tables}
 
 
 def test_an_interrupted_client_resumes_and_one_machine_measures_one_group_at_a_time(project, cluster):

@@ -104,7 +104,7 @@ def test_an_edit_is_noticed(project, monkeypatch, way):
     if way.startswith("node") and not shutil.which("node"):
         pytest.skip("needs node")
     monkeypatch.setenv("PATH", f"{project.folder}/on-path:{os.environ['PATH']}")
-    monkeypatch.setattr("runner.execute.run.measure_floor", lambda *_: (1.0, 0.0))
+    monkeypatch.setattr("runner.execute.schedule.floors.FloorMeter.start", lambda *_: None)
     backend, (answering,) = lay_out(project.folder, *WAYS[way])
     project.write({"a": backend}, title="Before")
     spec = project.path.read_text().replace("@HERE", str(project.folder))

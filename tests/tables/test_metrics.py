@@ -91,7 +91,7 @@ def test_no_label_hides_the_counter_or_the_source(bench):
         "cost (bytes/4)",
         "median engine_ms (self-reported)",
     ]
-    assert grid.rows[0].entries[1].text == "0.00400 ms"
+    assert grid.rows[0].entries[1].text == "0.004 ms"
 
 
 def test_a_real_tokenizer_counts_whole_replies(bench):
@@ -127,7 +127,7 @@ def test_a_missing_library_names_the_extra(monkeypatch):
 @pytest.mark.parametrize(
     ("value", "style", "text"),
     [
-        (0.000123, "ms", "0.000123 ms"),
+        (0.000123, "ms", "0.0001 ms"),
         (9.996, "ms", "10.0 ms"),
         (12345.6, "ms", "12,346 ms"),
         (1500, "s", "1.50 s"),

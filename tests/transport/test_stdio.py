@@ -96,7 +96,7 @@ def test_the_same_result_gives_the_same_answer_however_it_is_framed(session, pie
             ("a", "b"),
         ),
         ('{"content":[],"structuredContent":{"file":"\\u00e9.py"}}', ('{"file": "é.py"}',)),
-        ('{"content":[{"type":"text","text":"a"}],"structuredContent":{"b":1}}', ("a",)),
+        ('{"content":[{"type":"text","text":"a"}],"structuredContent":{"b":1}}', ("a", '{"b": 1}')),
         ("{}", ()),
     ],
 )
