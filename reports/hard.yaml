@@ -5,8 +5,8 @@ reports:
     text: >-
       Several declarations share the name that is asked about, so a text search cannot tell which is meant. Replies
       are graded by line: F1 is 100% for the right lines and no others. Under 1× is less than ripgrep. ripgrep is a
-      new process each time. Most others are running servers, which may remember a question, so read a repeat's time
-      beside that of the first call.
+      new process each time, and most others are running servers. Each question is asked once, since a server may
+      remember it.
     table:
       where: &shared {scenario: &hard [hard-definitions, hard-uses, hard-callers], case.stratum: shared}
       rows: [repo, task, backend]
@@ -15,8 +15,7 @@ reports:
         - {metric: f1}
         - {metric: f1, statistic: difference, baseline: ripgrep, label: F1 gain over ripgrep}
         - {metric: tokens, statistic: ratio, baseline: ripgrep, calls: replied, label: tokens against ripgrep}
-        - {statistic: ratio, baseline: ripgrep, calls: first, label: first call against ripgrep}
-        - {statistic: ratio, baseline: ripgrep, calls: replied, label: repeat against ripgrep}
+        - {statistic: ratio, baseline: ripgrep, calls: replied, label: time against ripgrep}
 
   - title: "Shared names: every tool against ripgrep"
     text: >-
@@ -52,5 +51,4 @@ reports:
         - {metric: answered}
         - {metric: dead_paths}
         - {metric: tokens, statistic: mean}
-        - {calls: first, label: first call}
-        - {label: repeat}
+        - {calls: first, label: time}
