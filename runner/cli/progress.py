@@ -30,47 +30,24 @@ def show_progress() -> Iterator[Progress]:
         yield LiveProgress(live)
 
 
-class Estimate:
-    """Takes the groups still to come to be as long as the mean of those measured so far."""
+def _time_left(left: float, at_most: float | None) -> str:
+    if at_most is None:
+        return f"about {duration(left)} left"
+    return (
+        f"{duration(left)} to {duration(at_most)} left"
+        if left < at_most
+        else f"at most {duration(left)} left"
+    )
 
-    def __init__(self) -> None:
-        self.label = ""
-        self._number = self._of = 0
-        self._began = self._measuring_since = time.monotonic()
-        self._done: float | None = None
-        self._lengths: list[float] = []
 
-    def begin_group(self, label: str, number: int, of: int) -> None:
-        if self._done is not None:  # A group that was taken from the store says nothing of the others.
-            self._lengths.append(time.monotonic() - self._began)
-        self.label, self._number, self._of = f"[{number}/{of}] {label}", number, of
-        self._began, self._done = time.monotonic(), None
-
-    def advance(self, done: float) -> None:
-        if self._done is None:
-            self._measuring_since = time.monotonic()
-        self._done = done
-
-    @property
-    def share(self) -> float:
-        return (self._number - 1 + (self._done or 0)) / self._of if self._of else 0
-
-    def left(self) -> str:
-        now = time.monotonic()
-        spent, lengths = now - self._began, self._lengths
-        if self._done:
-            here = (now - self._measuring_since) * (1 - self._done) / self._done
-            lengths = [*lengths, spent + here]
-        elif lengths:
-            here = max(sum(lengths) / len(lengths) - spent, 0)
-        else:
-            return ""
-        return f"about {duration(here + (self._of - self._number) * sum(lengths) / len(lengths))} left"
+def _share(spent: float, left: float, at_most: float | None) -> float:
+    """Under a budget it is the budget's, so that it does not start again with each pass."""
+    return spent and spent / (spent + (at_most or left))
 
 
 class PlainProgress:
     def __init__(self) -> None:
-        self._estimate = Estimate()
+        self._label = ""
         self._logged = time.monotonic()
 
     def say(self, message: str) -> None:
@@ -82,19 +59,20 @@ class PlainProgress:
             self.say(activity)
 
     def begin_group(self, label: str, number: int, of: int) -> None:
-        self._estimate.begin_group(label, number, of)
-        self.say(self._estimate.label)
+        self._label = f"[{number}/{of}] {label}"
+        self.say(self._label)
 
-    def advance(self, done: float) -> None:
-        self._estimate.advance(done)
-        if time.monotonic() - self._logged > _LOG_EVERY_SECONDS:
-            self.say(", ".join(filter(None, (f"{self._estimate.label}: {done:.0%}", self._estimate.left()))))
+    def advance(self, spent: float, left: float, at_most: float | None) -> None:
+        self.waiting(
+            f"{self._label}: {_share(spent, left, at_most):.0%} of the run, {_time_left(left, at_most)}"
+        )
 
 
 class LiveProgress:
     def __init__(self, live: Live) -> None:
         self._live = live
-        self._estimate = Estimate()
+        self._label = self._left = ""
+        self._share = 0.0
         self._shown = ""
         self._drawn = 0.0
 
@@ -105,22 +83,22 @@ class LiveProgress:
         self._draw(activity)
 
     def begin_group(self, label: str, number: int, of: int) -> None:
-        self._estimate.begin_group(label, number, of)
-        self._draw(self._estimate.label)
+        self._label = f"[{number}/{of}] {label}"
+        self._draw(self._label)
 
-    def advance(self, done: float) -> None:
-        self._estimate.advance(done)
-        self._draw(self._estimate.label)
+    def advance(self, spent: float, left: float, at_most: float | None) -> None:
+        self._share, self._left = _share(spent, left, at_most), _time_left(left, at_most)
+        self._draw(self._label)
 
     def _draw(self, activity: str) -> None:
         if activity == self._shown and time.monotonic() - self._drawn < _REDRAW_SECONDS:
             return
         self._shown, self._drawn = activity, time.monotonic()
         line = Table.grid(padding=(0, 1))
-        bar = ProgressBar(total=1, completed=self._estimate.share, width=20)
+        bar = ProgressBar(total=1, completed=self._share, width=20)
         line.add_row(
             bar,
             Text(printable(activity), no_wrap=True, overflow="ellipsis"),
-            Text(self._estimate.left(), "dim"),
+            Text(self._left, "dim"),
         )
         self._live.update(line, refresh=True)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from runner.cli.flags import plan_flags
-from runner.cli.output import count, printable, say
+from runner.cli.output import count, duration, printable, say
 from runner.errors import UsageError
 
 if TYPE_CHECKING:
@@ -48,17 +48,22 @@ def validate(spec: str) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of cells.")
 @plan_flags
 def plan(spec: str, as_json: bool, **flags: Any) -> None:
-    """List every cell, with its commands or its n/a reason."""
+    """List every cell, with its commands or its n/a reason, and estimate the time."""
     from runner.api.options import load_plan
+    from runner.execute.forecast.from_earlier_runs import with_times
     from runner.plan.preview import preview
     from runner.provision.cache import Cache
 
     statuses: Counter[str] = Counter()
     paid: list[PlannedCell] = []
+    seconds: list[float] = []
 
     def counted() -> Iterator["PlannedCell"]:
-        for cell in preview(selected, Cache.default()):
+        cache = Cache.default()
+        for cell in with_times(selected, preview(selected, cache), cache):
             statuses[cell.status] += 1
+            if cell.estimated_seconds is not None:
+                seconds.append(cell.estimated_seconds)
             if cell.max_cost_usd is not None:
                 paid.append(cell)
             yield cell
@@ -70,6 +75,8 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
         f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
     )
     say(f"{count(statuses.total(), 'cell')}: {kinds}.")
+    if to_measure := statuses["run"] + statuses["pending"]:
+        say(_time_line(seconds, to_measure))
     if paid:
         print(_cost_line(paid, selected.flags.max_spend), file=sys.stderr if as_json else sys.stdout)
 
@@ -109,6 +116,15 @@ def backends(spec: str, as_json: bool) -> None:
         print(json.dumps([vars(entry) for entry in found], indent=2))
     else:
         print(printable("\n\n".join(listing(found)) or f"{spec} defines no tool."))
+
+
+def _time_line(seconds: Sequence[float], cells: int) -> str:
+    if not seconds:
+        return "No time is estimated, as no earlier run with this cache timed these cells."
+    known = f"Earlier runs suggest about {duration(sum(seconds))} of measuring"
+    if rest := cells - len(seconds):
+        known += f" for {len(seconds):,} of the {cells:,} cells. They say nothing of the other {rest:,}"
+    return f"{known}. Fetches, installs and answer keys are not counted."
 
 
 def _cost_line(lanes: Sequence["PlannedCell"], cap: float | None) -> str:

@@ -123,7 +123,7 @@ class _Dispatcher:
         self._stored = self._store.cells()
         waiting, total, ended = list(groups), len(groups), 0
         running: dict[Any, tuple[Group, str]] = {}
-        had_workers = True
+        had_workers, began = True, self.account.seconds_spent()
         while waiting or running:
             workers = self._workers()
             if self.account.seconds_left() <= 0:
@@ -145,6 +145,9 @@ class _Dispatcher:
                 ended += 1
                 self._progress.begin_group(str(group), ended, total)
                 self._collect(group, future)
+                # Workers report nothing from within a group, so the rest are taken to be like those so far.
+                each = (self.account.seconds_spent() - began) / ended
+                self.account.tell(self._progress, each * (total - ended))
             labels = ", ".join(str(group) for group, _ in running.values())
             self._progress.waiting(f"on the cluster: {labels}" if workers else "waiting for a worker to join")
             time.sleep(_POLL_SECONDS if running or not workers else 0)

@@ -23,8 +23,8 @@ class Progress(Protocol):
 
     def begin_group(self, label: str, number: int, of: int) -> None: ...
 
-    def advance(self, done: float) -> None:
-        """The share of the current group that is measured."""
+    def advance(self, spent: float, left: float, at_most: float | None) -> None:
+        """In seconds. Under a budget, `left` is for the current pass, and more may follow up to `at_most`."""
 
 
 class Silence:
@@ -37,7 +37,7 @@ class Silence:
     def begin_group(self, label: str, number: int, of: int) -> None:
         pass
 
-    def advance(self, done: float) -> None:
+    def advance(self, spent: float, left: float, at_most: float | None) -> None:
         pass
 
 
@@ -64,10 +64,20 @@ class TimeAccount:
             self._open = False
             self._seconds[activity] += time.perf_counter() - began
 
-    def seconds_left(self) -> float:
-        """Of the budget. What the cache keeps is outside it, or a short one could never get past an install."""
+    def seconds_spent(self) -> float:
+        """Without what the cache keeps, or a short budget could never get past an install."""
         cached = sum(self._seconds.get(activity, 0) for activity in ("fetches and installs", "answer keys"))
-        return self._budget - (time.perf_counter() - self._began - cached)
+        return time.perf_counter() - self._began - cached
+
+    def seconds_left(self) -> float:
+        """Of the budget."""
+        return self._budget - self.seconds_spent()
+
+    def tell(self, progress: Progress, needed: float) -> None:
+        """`needed` is what the work that is known should take."""
+        spent = self.seconds_spent()
+        at_most = max(self._budget - spent, 0)
+        progress.advance(spent, min(needed, at_most), at_most if at_most < math.inf else None)
 
     def seconds(self) -> dict[str, float]:
         rest = time.perf_counter() - self._began - sum(self._seconds.values())

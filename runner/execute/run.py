@@ -1,21 +1,25 @@
 """Runs a plan into a result folder, taking up whatever an earlier run left there."""
 
 import datetime
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import runner
-from runner.errors import NotAvailableError
+from runner.errors import BenchRunError, NotAvailableError
 from runner.execute.drive.builds import Builds
 from runner.execute.drive.spend_limit import SpendLimit
 from runner.execute.drive.workspace import Workspace
+from runner.execute.forecast.rates import Rates, recall, remember
+from runner.execute.forecast.time_left import Forecast
+from runner.execute.forecast.workload import Share, likely_cases, repo_key
 from runner.execute.machine import this_machine
 from runner.execute.prepare.admission import Admission, Admitter, blank_cell
 from runner.execute.prepare.installs import Installs
-from runner.execute.prepare.resume import extend, is_finished, resume
+from runner.execute.prepare.resume import extend, is_as_long, is_finished, resume
 from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
 from runner.execute.provenance import runner_commit
@@ -25,6 +29,7 @@ from runner.execute.schedule.floors import FloorMeter
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
 from runner.execute.ways import Way, way_for
+from runner.plan.applicability import na_tasks
 from runner.plan.case_book import CaseBook
 from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
@@ -142,20 +147,46 @@ class _Execution:
     def finish(self) -> Summary:
         with self._account.spent_on("fetches and installs"):
             self._installs.gather(self._may_run)
-        if self._plan.flags.budget is None or self._on_worker:
-            self._measure(self._plan.groups)
-        else:
-            spend(self._plan.groups, self._store, self._measure, lambda: self._account.seconds_left() > 0)
+        corpora = (self._installs.known(name) for name in self._plan.spec.repos)
+        files = {repo_key(each.repo): len(each.fetched.files) for each in corpora if each.fetched}
+        rates = Rates(recall(self._cache), files)
+        measure_all = partial(self._measure, Forecast(rates, self._account, self._progress))
+        try:
+            if self._plan.flags.budget is None or self._on_worker:
+                measure_all(self._plan.groups)
+            else:
+                spend(self._plan.groups, self._store, measure_all, lambda: self._account.seconds_left() > 0)
+        finally:
+            remember(self._cache, rates.seen())
         self._store.drop_unused_texts()
         self._update_run(seconds=self._account.seconds())
         return summarise(self._plan, self._run, self._store.cells() | self._cells, self._measured)
 
-    def _measure(self, groups: Sequence[Group]) -> None:
-        stored = self._store.cells()
+    def _measure(self, forecast: Forecast, groups: Sequence[Group]) -> None:
+        stored, current = self._store.cells(), self._store.results().cells
+        forecast.expect(
+            (group, likely_cases(group, self._plan.flags.cases), list(self._likely_shares(group, current)))
+            for group in groups
+        )
         for number, group in enumerate(groups, 1):
             if self._account.seconds_left() > 0:
                 self._progress.begin_group(str(group), number, len(groups))
-                self._run_group(group, stored)
+                forecast.begin_group()
+                self._run_group(group, stored, forecast)
+                forecast.end_group()
+
+    def _likely_shares(self, group: Group, current: Mapping[CellName, Cell]) -> Iterator[Share]:
+        """As far as can be told before its tools are asked for their versions."""
+        scenario, corpus = group.scenario, self._installs.known(group.repo.name)
+        for name, backend in zip(group.cells, group.backends, strict=True):
+            old = current.get(name)
+            is_done = old and old.state == "done" and not (self._run.fresh or group.goes_on)
+            if old and is_done and is_as_long(blank_cell(self._plan, group, backend, self._run), old):
+                continue
+            with suppress(BenchRunError):
+                na = na_tasks(self._plan.spec, scenario, corpus, backend)
+                if corpus.fetched and len(na) < len(scenario.measure) and self._may_run(group, backend):
+                    yield Share(backend, na, len(group.sessions) or scenario.sessions)
 
     def _update_run(self, **changes: Any) -> None:
         self._run = replace(self._run, **changes)
@@ -164,7 +195,7 @@ class _Execution:
     def _record_spending(self, usd: float) -> None:
         self._update_run(spent_usd=self._run.spent_usd + usd)
 
-    def _run_group(self, group: Group, stored: Mapping[CellName, Cell]) -> None:
+    def _run_group(self, group: Group, stored: Mapping[CellName, Cell], forecast: Forecast) -> None:
         admitter = Admitter(
             self._plan,
             group,
@@ -194,13 +225,19 @@ class _Execution:
             if backends:
                 snapshot = self._installs.corpus(group.repo.name).snapshot
                 self._store.save_repo_files(snapshot.digest, snapshot.files)
-                defined = [backend.tool.workspace.backend for backend in backends]
+                defined = [each.backend for each in backends]
                 self._floors.start(
                     (each.transport(step.name) for each in defined for step in group.scenario.measure), stack
                 )
                 self._update_run(floors=self._floors.floors())
                 group_run = GroupRun(
-                    group, admitter.cases(), backends, self._plan.spec.seed, self._run.id, self._floors
+                    group,
+                    admitter.cases(),
+                    backends,
+                    self._plan.spec.seed,
+                    self._run.id,
+                    self._floors,
+                    forecast,
                 )
                 measure(group_run, self._store, self._builds, self._progress)
                 self._update_run(floors=self._floors.floors())

@@ -48,6 +48,7 @@ class PlannedCell:
     steps: tuple[PlannedStep, ...] = ()
     max_cost_usd: float | None = None  # For a lane: every known run at its budget.
     max_case_cost_usd: float | None = None  # The same for one case.
+    estimated_seconds: float | None = None  # From earlier runs.
 
 
 def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:

@@ -34,13 +34,13 @@ class Builds:
         self._count = 0
         self._keeps_all = plan.flags.budget is not None  # Any group may be measured again.
         self._wanted = Counter(
-            _name(group.repo.name, backend, build_steps(group.scenario, backend))
+            build_name(group.repo.name, backend, build_steps(group.scenario, backend))
             for group in plan.groups
             for backend in group.backends
         )
 
     def restore(self, workspace: Workspace, steps: tuple[Step, ...]) -> bool:
-        name = _name(workspace.corpus.repo.name, workspace.backend, steps)
+        name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
         self._wanted[name] -= 1
         if name not in self._kept:
             return False
@@ -51,14 +51,14 @@ class Builds:
         return _copy(self._kept[name], workspace.folder)
 
     def keep(self, workspace: Workspace, steps: tuple[Step, ...]) -> None:
-        name = _name(workspace.corpus.repo.name, workspace.backend, steps)
+        name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
         if steps and (self._keeps_all or self._wanted[name] > 0):
             self._count += 1
             if _copy(workspace.folder, copy := self._folder / f"built-{self._count}"):
                 self._kept[name] = copy
 
 
-def _name(repo: str, backend: Backend, steps: tuple[Step, ...]) -> BuildName:
+def build_name(repo: str, backend: Backend, steps: tuple[Step, ...]) -> BuildName:
     return (
         repo,
         backend.name,

@@ -92,6 +92,10 @@ def is_finished(new: Cell, old: Cell) -> bool:
     return old.state == "done" and _is_same(new, old) and (new.in_looks or not old.in_looks)
 
 
+def is_as_long(new: Cell, old: Cell) -> bool:
+    return new.in_looks or (old.runs, old.sessions, old.in_looks) == (new.runs, new.sessions, False)
+
+
 def extend(admission: Admission, old: Cell) -> Admission:
     """For more sessions under a budget. A cell that can no longer be measured in the same way is left as it is."""
     new = admission.cell
@@ -111,8 +115,7 @@ def _inputs_hold(new: Cell, old: Cell) -> bool:
 def _without_measuring(admission: Admission, old: Cell, store: Store) -> Resumed:
     """A fetch that fails today is no reason to throw away what was measured. What was paid for always stays."""
     new = admission.cell
-    is_as_long = new.in_looks or (old.runs, old.sessions, old.in_looks) == (new.runs, new.sessions, False)
-    is_same_request = old.definition == new.definition and is_as_long
+    is_same_request = old.definition == new.definition and is_as_long(new, old)
     could_be_kept = admission.blocked and is_same_request and bool(old.key)
     if could_be_kept and old.state == "done":
         unchecked = Remark("unchecked", {"cause": new.reason})

@@ -15,6 +15,7 @@ from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.prepare.admission import local_inputs
 from runner.execute.sharing import sample_filter
+from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import Step
@@ -73,6 +74,15 @@ class BackendSession:
 
     def takes_part(self, session: int) -> bool:
         return not self._out and session not in self.sessions_done
+
+    @property
+    def backend(self) -> Backend:
+        return self.tool.workspace.backend
+
+    @property
+    def calls_left(self) -> int:
+        """In its current queue."""
+        return len(self._queue)
 
     @property
     def done(self) -> float:
@@ -273,7 +283,7 @@ class BackendSession:
     def _remarks(self) -> tuple[Remark, ...]:
         if self._problem:  # Its own failure says it all.
             return self.cell.remarks_but("retried")
-        backend = self.tool.workspace.backend
+        backend = self.backend
         artifacts = backend.artifacts
         # A scenario whose every step asks a question builds nothing, so it proves nothing about them.
         steps = (step for step in self._scenario.steps if step.name not in self._answering)

@@ -3,12 +3,14 @@
 import itertools
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from runner.execute.drive.builds import Builds
 from runner.execute.drive.sampler import Slot
+from runner.execute.forecast.time_left import Forecast
+from runner.execute.forecast.workload import Share
 from runner.execute.progress import Progress
 from runner.execute.schedule.backend_session import BackendSession
 from runner.execute.schedule.floors import FloorMeter
@@ -32,6 +34,7 @@ class GroupRun:
     seed: int
     run: int
     floors: FloorMeter
+    forecast: Forecast
 
     @property
     def sessions(self) -> Sequence[int]:
@@ -44,11 +47,16 @@ def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progres
         if not backends:
             continue
         batch = f"{group_run.run}.{session}"
+        group_run.forecast.begin_session(len(group_run.cases), _shares(group_run, session))
         for backend in _shuffled(backends, _dice(group_run, session, "setup")):
             progress.waiting(f"{group_run.group}: setting up {backend.cell.backend}")
             backend.begin_session(session, batch, builds)
+            if backend.takes_part(session):
+                group_run.forecast.has_set_up(backend.backend)
+            else:
+                group_run.forecast.has_lost(backend.backend)
         load, cpu_before = LoadMeter(), _cpu_ms(group_run.backends)
-        _measure_session(group_run, backends, session, batch, progress)
+        _measure_session(group_run, backends, session, batch)
         foreign_load = load.foreign_cores(_cpu_ms(group_run.backends) - cpu_before)
         backends = [backend for backend in backends if not backend.is_cut_short]
         sessions = {
@@ -57,32 +65,31 @@ def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progres
         store.finish_session(sessions, (backend.cell for backend in backends))
 
 
-def _measure_session(
-    group_run: GroupRun, backends: list[BackendSession], session: int, batch: str, progress: Progress
-) -> None:
+def _shares(group_run: GroupRun, session: int) -> list[Share]:
+    to_come = [number for number in group_run.sessions if number >= session]
+    counts = ((each, sum(map(each.takes_part, to_come))) for each in group_run.backends)
+    return [Share(each.backend, each.cell.na_tasks, sessions) for each, sessions in counts if sessions]
+
+
+def _measure_session(group_run: GroupRun, backends: list[BackendSession], session: int, batch: str) -> None:
     scenario = group_run.group.scenario
     cases: Sequence[Case | None] = group_run.cases or [None]
     rounds = itertools.count(1)
     warmups, runs = group_run.group.repeats(len(cases))
-    order, warm_share = _dice(group_run, session, "backends"), warmups / (warmups + runs)
-    for number, step in enumerate(scenario.measure):
-
-        def report(start: float, share: float, number: int = number) -> Callable[[float], None]:
-            tasks_done = group_run.sessions.index(session) * len(scenario.measure) + number
-            total = len(group_run.sessions) * len(scenario.measure)
-            return lambda done: progress.advance((tasks_done + start + share * done) / total)
-
+    order = _dice(group_run, session, "backends")
+    for step in scenario.measure:
         slots = (Slot(step, session, batch, count) for count in rounds)
         for backend in backends:
             backend.queue_warmups(step, cases, warmups)
-        _take_turns(group_run, backends, slots, order, report(0, warm_share))
+        _take_turns(group_run, backends, slots, order)
         if len(backends) > 1:
             _let_servers_settle(backends)
+            group_run.forecast.has_done_chores()
         dice = _dice(group_run, session, step.name)
         orders = [_shuffled(cases, dice) for _ in range(runs)]
         for backend in backends:
             backend.queue_runs(step, orders)
-        _take_turns(group_run, backends, slots, order, report(warm_share, 1 - warm_share))
+        _take_turns(group_run, backends, slots, order)
 
 
 def _let_servers_settle(backends: Sequence[BackendSession]) -> None:
@@ -107,11 +114,7 @@ def _still_busy(servers: list[BackendSession]) -> list[BackendSession]:
 
 
 def _take_turns(
-    group_run: GroupRun,
-    backends: list[BackendSession],
-    slots: Iterator[Slot],
-    dice: random.Random,
-    report: Callable[[float], None],
+    group_run: GroupRun, backends: list[BackendSession], slots: Iterator[Slot], dice: random.Random
 ) -> None:
     """One that is well ahead sits rounds out, so that fast and slow backends span the same minutes."""
     # A budget may end in a first session, and whoever is through by then has a result.
@@ -119,15 +122,19 @@ def _take_turns(
     strides = dict.fromkeys(backends, 0.0)
     while busy := [backend for backend in backends if backend.done < 1]:
         slot, slowest = next(slots), min(backend.done for backend in busy)
-        report(slowest)
         for backend in _shuffled(busy, dice):
-            before = backend.done
+            before, calls = backend.done, backend.calls_left
             if not in_step or before - slowest <= strides[backend] / 2:
                 backend.take_block(slot)
+                if backend.is_cut_short:
+                    group_run.forecast.has_lost(backend.backend)
+                else:
+                    group_run.forecast.has_asked(backend.backend, slot.step.name, calls - backend.calls_left)
                 strides[backend] = backend.done - before
                 if len(backends) > 1 and backend.is_restless is not False:
                     _let_servers_settle([backend])
                 group_run.floors.take_turn()
+                group_run.forecast.has_done_chores()
 
 
 def _dice(group_run: GroupRun, session: int, purpose: str) -> random.Random:
