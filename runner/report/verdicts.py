@@ -6,6 +6,7 @@ from itertools import groupby
 
 from runner.spec.layout import STRATUM
 from runner.spec.text import Json
+from runner.stats.estimates import MIN_UNITS
 from runner.stats.pairs import Pair
 from runner.stats.verdicts import NEARLY, Measure, Verdict
 from runner.tables import formats
@@ -57,6 +58,11 @@ def _block(title: str, three: Sequence[Mapping[str, Json]]) -> Iterator[tuple[st
         yield record["measure"], " ".join(said)
     if three[0]["left_out"]:
         yield "left out", f"{left_out(three[0]['left_out'])}."
+    if missing := three[0]["missing"]:
+        cells = formats.listing(
+            (f"{name} on {formats.listing(repos)}" for name, repos in missing.items()), 10, "; "
+        )
+        yield "missing", f"Not finished or not installed, so no winner has met them: {cells}."
     yield "", ""
 
 
@@ -99,6 +105,8 @@ def sentences(task: TaskVerdicts, verdict: Verdict) -> list[str]:
 def what_would_settle(verdict: Verdict) -> str | None:
     pair = next(iter(verdict.unbeaten.values()), None)
     match verdict.cause:
+        case "sessions" | "cases" if pair and pair.lacks_spread:
+            return f"It takes at least {MIN_UNITS} {verdict.cause}, run together, to tell this gap from chance."
         case "sessions" | "cases" | "repos" if pair and pair.needed and pair.needed <= 10_000:
             return f"About {formats.count(pair.needed, verdict.cause[:-1])} would settle a gap of this size."
         case "sessions" | "cases" | "repos":
@@ -174,4 +182,5 @@ def _record(task: TaskVerdicts, verdict: Verdict) -> dict[str, Json]:
         "trades": list(verdict.trades),
         "repos": list(task.repos),
         "left_out": dict(task.left_out),
+        "missing": {name: list(repos) for name, repos in task.missing.items()},
     }

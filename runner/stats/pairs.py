@@ -12,7 +12,6 @@ from scipy.special import bdtr, ndtri, stdtr
 
 from runner.stats.estimates import (
     ERROR_RATE,
-    MIN_UNITS,
     TIE_MARGIN,
     Array,
     Observations,
@@ -52,6 +51,7 @@ class Record:
     times: Observations
     floor_ms: float = 0.0  # A smaller gap may be the floor's.
     in_looks: bool = False
+    tokens_vary: bool = False  # From run to run, as an agent's do.
 
     @cached_property
     def log_times(self) -> Array:
@@ -76,6 +76,7 @@ class Pair:
     cases: int = 0
     sessions: int = 0
     needed: int | None = None  # About how many of the scarce thing would settle a gap of this size.
+    lacks_spread: bool = False  # There are too few of them to tell how many that is.
 
     def reversed(self) -> "Pair":
         return replace(self, gap=-self.gap)
@@ -120,7 +121,7 @@ def compare_quality(ours: Records, theirs: Records) -> Pair:
 
 
 def compare_tokens(ours: Records, theirs: Records) -> Pair:
-    """A first reply is the same in every session, so only the choice of cases can mislead."""
+    """A tool's first reply is the same in every session. What an agent's runs add shows in the spread over cases."""
     shared = _shared(ours, theirs, lambda one, other: other.log_tokens - one.log_tokens)
     if not shared:
         return Pair()
@@ -132,6 +133,14 @@ def compare_tokens(ours: Records, theirs: Records) -> Pair:
     if len(by_repo) >= LEAST_REPOS:
         return _beyond_a_tie(_over_repos(pair, by_repo), [_spread_of_mean(by_repo)])
     spreads = _over_cases(list(logs.values()))
+    if len(spreads) < len(logs) and any(side[repo].tokens_vary for side in (ours, theirs) for repo in logs):
+        # A lone case shows no spread of its own, so it is given that of all the cases.
+        if pair.cases < 2:
+            return replace(pair, doubt="cases", lacks_spread=True)
+        variance = float(np.var(np.concatenate(list(logs.values())), ddof=1))
+        spreads = [
+            Spread(variance * sum(1 / len(each) for each in logs.values()) / len(logs) ** 2, pair.cases - 1)
+        ]
     needed = _needed(pair.cases, pair.gap, sum(spread.variance for spread in spreads))
     return _beyond_a_tie(replace(pair, p=t_p(pair.gap, spreads), doubt="cases", needed=needed), spreads)
 
@@ -259,8 +268,8 @@ def _over_sessions(pair: Pair, timed: Sequence[_Timed]) -> tuple[Pair, list[Spre
         return replace(
             pair, p=p, doubt="cases", needed=_needed(pair.cases, pair.gap, of_cases + of_units)
         ), spreads
-    needed = _needed(pair.sessions, pair.gap, of_cases + of_units) if spreads else MIN_UNITS
-    return replace(pair, p=p, doubt="sessions", needed=needed), spreads
+    needed = _needed(pair.sessions, pair.gap, of_cases + of_units) if spreads else None
+    return replace(pair, p=p, doubt="sessions", needed=needed, lacks_spread=not spreads), spreads
 
 
 def _shared(

@@ -1,7 +1,8 @@
 """From the comparisons of pairs to a winner, and a range of ranks for each backend."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from runner.stats.estimates import ERROR_RATE
@@ -22,6 +23,7 @@ class Ranking:
 def rank(guess: Sequence[str], families: Mapping[str, str], compare: Callable[[str, str], Pair]) -> Ranking:
     """`guess` is a first order, by each backend's own figure. Pairs on their shared cases then correct it."""
     pairs: dict[str, dict[str, Pair]] = {name: {} for name in guess}
+    sizes = Counter(families[name] for name in guess)
 
     def pair(first: str, second: str) -> Pair:
         if second not in pairs[first]:
@@ -34,11 +36,14 @@ def rank(guess: Sequence[str], families: Mapping[str, str], compare: Callable[[s
         others = [other for other in order if other != name]
         return [other for other in others if families[other] != families[name]] or others
 
+    def challenge(name: str, rival: str) -> Pair:
+        """Every test must pass, so each may have the whole error. But any variant may win, so they share it."""
+        tries = 1 if families[rival] == families[name] else sizes[families[name]]
+        return replace(pair(name, rival), p=min(pair(name, rival).p * tries, 1.0))
+
     def wins(name: str) -> bool:
-        # Every test must pass, so each may have the whole error.
-        return bool(rivals(name)) and all(
-            pair(name, rival).is_sure and pair(name, rival).gap > 0 for rival in rivals(name)
-        )
+        tests = (challenge(name, rival) for rival in rivals(name))
+        return bool(rivals(name)) and all(each.is_sure and each.gap > 0 for each in tests)
 
     for place, name in enumerate(guess):
         for other in guess[place + 1 : place + 1 + NEIGHBOURS]:
@@ -48,7 +53,7 @@ def rank(guess: Sequence[str], families: Mapping[str, str], compare: Callable[[s
     winner = next(filter(wins, variants), None)
     leader = winner or order[0]
     order.sort(key=lambda name: name != leader)
-    against = {rival: pair(leader, rival) for rival in rivals(leader)}
+    against = {rival: challenge(leader, rival) for rival in rivals(leader)}
     beaten = {name: _surely_apart(pairs[name], len(order) - 1) for name in order}
     if winner:
         beaten[winner] |= dict.fromkeys(against, 1)

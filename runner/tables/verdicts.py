@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from runner.spec.layout import INPUT_PREFIX, STRATUM, Calls, Value
 from runner.stats.estimates import Observations
 from runner.stats.pairs import Record, Records
 from runner.stats.verdicts import Verdict, decide
+from runner.store.records import Cell
 from runner.tables.entries import lanes
 from runner.tables.observations import observe
 
@@ -45,6 +46,8 @@ class TaskVerdicts:
     left_out: Mapping[str, Exclusion]  # Backends that ran, and take no part.
     by_repo: tuple["TaskVerdicts", ...] = ()  # Only if there are several.
     stratum: str | None = None
+    # The repos on which a backend should have run, but did not finish or could not be installed.
+    missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def where(self) -> dict[str, tuple[str, ...]]:
@@ -67,7 +70,8 @@ def verdicts(
     for (scenario, task), slices in arrange(samples.series, where or {}, ("scenario", "task")).items():
         asked = [part for part in slices if part.was_run and _was_asked(samples, part.series)]
         if asked:
-            found.append(_of_task(samples, scenario, task, asked, timed))
+            missing = [part.series.cell for part in slices if not (part in asked or part.series.na_reason)]
+            found.append(_with_missing(_of_task(samples, scenario, task, asked, timed), missing))
     return found
 
 
@@ -91,6 +95,16 @@ def by_stratum(samples: Samples, timed: Calls = "measured") -> dict[tuple[str, s
         for names, own in strata.items()
         if own and None not in own
     }
+
+
+def _with_missing(task: TaskVerdicts, cells: Sequence[Cell]) -> TaskVerdicts:
+    missing: dict[str, list[str]] = {}
+    for cell in cells:
+        missing.setdefault(cell.backend, []).append(cell.repo)
+    by_repo = (
+        _with_missing(each, [cell for cell in cells if cell.repo in each.repos]) for each in task.by_repo
+    )
+    return replace(task, missing=missing, by_repo=tuple(by_repo))
 
 
 def _was_asked(samples: Samples, series: Series) -> bool:
@@ -189,6 +203,7 @@ def _record(
         times=_times(samples, part, own, right, timed),
         floor_ms=series.floor.margin_ms if series.floor else 0.0,
         in_looks=cell.in_looks,
+        tokens_vary=series.backend.lane is not None,
     )
 
 

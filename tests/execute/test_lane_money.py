@@ -9,6 +9,7 @@ from project import only
 
 from runner.errors import NotAvailableError
 from runner.execute.drive.spend_limit import SpendLimit
+from runner.execute.schedule.backend_session import BackendSession
 from runner.load.loader import load_spec
 from runner.plan.matrix import Flags, make_plan
 from runner.spec.agent import FREE, VENDOR_URLS, Agent
@@ -92,3 +93,11 @@ def test_an_endpoint_from_the_environment_is_part_of_the_plan(project, monkeypat
 def test_a_base_url_must_be_a_web_address(project):
     ran = project.cli("plan", "spec.yaml", "--base-url", "nonsense")
     assert (ran.returncode, "must start with http" in ran.stderr) == (2, True)
+
+
+def test_a_paid_miss_is_kept_however_much_of_the_budget_it_took(project, monkeypatch):
+    monkeypatch.setattr(BackendSession, "_met_the_limit", lambda self: True)
+    with ModelServer([ANSWER]) as server:
+        write(project, server, agent=QUICK, cases=[WHERE | {"expect": {"files": ["notes.md"]}}])
+        rows = project.run(max_spend=1, budget=3600)
+    assert ([row["accepted"] for row in rows], project.cell("plain").state) == ([False], "done")

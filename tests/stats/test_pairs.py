@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, ttest_1samp
 
 from runner.stats.estimates import Spread
-from runner.stats.pairs import Pair, sign_flip_p, t_p
+from runner.stats.pairs import Pair, Record, compare_tokens, sign_flip_p, t_p
 from runner.stats.ranking import NEIGHBOURS, rank
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None)
@@ -73,3 +73,35 @@ def test_the_work_grows_in_line_with_a_large_field():
     ranking, met = ranked({f"b{place}": -2 * place for place in range(200)})
     assert (ranking.winner, ranking.ranks["b100"]) == ("b0", (101, 101))
     assert len(met) <= 200 * (NEIGHBOURS + 1)
+
+
+def test_a_tool_with_many_variants_wins_among_equals_no_more_often():
+    families = {"rival": "rival", **{f"v{number}": "v" for number in range(6)}}
+
+    def has_winner(figures):
+        def compare(first, second):
+            gap = figures[first] - figures[second]
+            return Pair(gap, t_p(gap, [Spread(2, 1e6)]))
+
+        return bool(rank(sorted(figures, key=lambda name: -figures[name]), families, compare).winner)
+
+    draws = np.random.default_rng(0).normal(size=(600, len(families)))
+    assert 0 < np.mean([has_winner(dict(zip(families, draw, strict=True))) for draw in draws]) <= 0.05
+
+
+@pytest.mark.parametrize("repos", [1, 3])
+def test_one_run_of_an_agent_on_each_repo_seldom_wins_on_tokens_among_equals(repos):
+    dice = np.random.default_rng(0)
+
+    def sure(vary):
+        def lane():
+            tokens = dice.lognormal(9, 0.4, (repos, 1))
+            return {
+                str(repo): Record(str(repo), 0, 0, None, None, (), own, None, tokens_vary=vary)
+                for repo, own in enumerate(tokens)
+            }
+
+        return np.mean([compare_tokens(lane(), lane()).is_sure for _ in range(400)])
+
+    assert sure(True) <= 0.07
+    assert sure(False) > 0.5  # A tool's reply would be the same again, so its lone case decides.

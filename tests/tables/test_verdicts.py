@@ -6,7 +6,7 @@ import pytest
 from stores import RUN, calls
 
 import runner
-from runner.report.verdicts import records
+from runner.report.verdicts import as_lines, records
 from runner.results.samples import load_samples
 from runner.spec.case import Case, Expect
 from runner.spec.scenario import Step
@@ -73,7 +73,7 @@ def test_one_session_decides_only_a_large_gap(bench, rival_ms, winner):
     servers(bench, a=answers(1, sessions=1), b=answers(rival_ms, sessions=1))
     time = decided(bench)["time"]
     assert time["winner"] == winner
-    assert ("About 3 sessions would settle" in time["text"]) == (winner is None)
+    assert ("at least 3 sessions" in time["text"]) == (winner is None)
 
 
 def test_a_weak_third_tool_takes_no_case_from_a_pair(bench):
@@ -195,3 +195,13 @@ def test_a_build_whose_checks_expected_nothing_takes_no_part(bench):
     assert (time["winner"], time["left_out"]) == ("quick", {"idle": "ungraded"})
     ranks = bench.shown("{rows: [backend], statistic: rank}")
     assert [ranks[name][0][0] for name in ("quick", "slow")] == ["1", "2"]
+
+
+def test_a_winner_is_given_with_the_rivals_that_it_never_met(bench):
+    servers(bench, a=answers(1), b=answers(100))
+    bench.cell("slow-start", state="running")
+    bench.cell("uninstalled", state="failed", reason="no such package")
+    bench.cell("other-language", state="na", reason="it reads Go")
+    time = decided(bench)["time"]
+    assert (time["winner"], time["missing"]) == ("a", {"slow-start": ["r"], "uninstalled": ["r"]})
+    assert "no winner has met them: slow-start on r; uninstalled on r." in dict(as_lines([time]))["missing"]

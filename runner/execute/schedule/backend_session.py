@@ -127,7 +127,8 @@ class BackendSession:
         self._end_idling()
         size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
         block = self._sampler.take(slot, list(islice(self._queue, size)))
-        if not block[-1].sample.accepted and self._met_the_limit():
+        # A paid run has its scenario's whole timeout, so its miss is its own.
+        if not (block[-1].sample.accepted or self._steps.is_paid) and self._met_the_limit():
             self._cut_short(slot.session)
             return
         for taken in block:
