@@ -79,6 +79,11 @@ class Results:
         stored = {cell.name: cell for cell in (from_json(Cell, record) for (record,) in rows)}
         return {name: stored[name] for name in self.spec.cells() if name in stored}
 
+    def ran_out_of_budget(self, cell: Cell) -> bool:
+        """Whether that is why it is unfinished. An interrupted run has no account of its `seconds`."""
+        run = self.runs.get(cell.run)
+        return bool(cell.state == "running" and run and run.seconds and (run.flags or {}).get("budget"))
+
     def hidden_cells(self) -> list[CellName]:
         """Stored cells that the spec no longer has, or now defines in another way."""
         return self._db.execute("SELECT scenario, repo, backend FROM cells WHERE NOT shown").fetchall()

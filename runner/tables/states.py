@@ -31,8 +31,9 @@ def absence(samples: Samples, slices: Sequence[Slice]) -> Entry | None:
         return None
     if run := [part for part in slices if part.was_run]:
         entry = entries.failed(failure(samples, part) or entries.NO_SAMPLE for part in run)
-    elif any(part.series.na_reason is None for part in slices):
-        entry = entries.INCOMPLETE
+    elif unfinished := [part.series.cell for part in slices if part.series.na_reason is None]:
+        is_budgets = all(map(samples.results.ran_out_of_budget, unfinished))
+        entry = entries.OUT_OF_BUDGET if is_budgets else entries.INCOMPLETE
     else:
         reasons = formats.listing((part.series.na_reason or "" for part in slices), 2, "; ")
         entry = entries.lacking("declared" if reasons else "not_run", reasons)
@@ -48,7 +49,11 @@ def failure(samples: Samples, part: Slice) -> str | None:
     if cell.state != "failed":
         return None
     runs = columns["run"][rows[~columns["warmup"][rows]]]
-    complete = 0 < int(runs.max(initial=0)) * part.series.scenario.sessions * len(part.picks) <= len(runs)
+    # A budget's sessions differ in their runs, but each has a first.
+    runs, sessions = (
+        (runs[runs == 1], cell.sessions) if cell.in_looks else (runs, part.series.scenario.sessions)
+    )
+    complete = 0 < int(runs.max(initial=0)) * sessions * len(part.picks) <= len(runs)
     # A cause that no sample of the cell carries could touch any of them.
     return None if complete and cell.name in samples.with_failed_calls else cell.reason or entries.NO_CAUSE
 
@@ -129,7 +134,7 @@ def fewer_runs(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
     for part in slices:
         rows = part.rows
         runs = int(samples.columns["run"][rows[~samples.columns["warmup"][rows]]].max(initial=0))
-        if part.was_run and 0 < runs < part.series.scenario.runs:
+        if part.was_run and not part.series.cell.in_looks and 0 < runs < part.series.scenario.runs:
             yield marks.fewer_runs(runs)
 
 

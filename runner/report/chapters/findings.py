@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from runner.report import verdicts
 from runner.report.chapters import blind, engines
-from runner.report.chapters.gaps import never_run
+from runner.report.chapters.gaps import gap_of, never_run
 from runner.report.chapters.questions import Question
 from runner.report.document import Finding
 from runner.results.samples import Samples, Series
@@ -80,8 +80,12 @@ def sentences(samples: Samples, question: Question, part: TaskVerdicts) -> Itera
         yield f"Left out: {verdicts.left_out(part.left_out)}."
     if control := blind.best_control(samples, part):
         yield "The best blind control, {}, looks nothing up and gets {} of {} right.".format(*control)
-    for state, words in (("failed", "Failed"), ("running", "Incomplete")):
-        if names := [each.cell.backend for each in series if each.cell.state == state]:
+    for gap, words in (
+        ("failed", "Failed"),
+        ("interrupted", "Incomplete"),
+        ("budget", "Left out by the budget"),
+    ):
+        if names := [each.cell.backend for each in series if gap_of(samples.results, each.cell) == gap]:
             yield f"{words}: {formats.listing(names, _MOST_NAMED)}."
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from runner.report import cell_lists
 from runner.report.remarks import in_words
 from runner.results.samples import Samples
 from runner.results.selection import whole
 from runner.store.reader import Results
-from runner.store.records import CellName
+from runner.store.records import Cell, CellName
 from runner.tables import formats, states
 
 _WARNED = ("case-note", "kept")  # These are among the warnings.
@@ -38,6 +39,12 @@ def remarks(samples: Samples) -> tuple[str, ...]:
         if each.kind not in _WARNED
     )
     return tuple(cell_lists.grouped((*own, *_not_interleaved(samples))))
+
+
+def gap_of(results: Results, cell: Cell) -> Literal["failed", "budget", "interrupted"] | None:
+    if cell.state == "running":
+        return "budget" if results.ran_out_of_budget(cell) else "interrupted"
+    return "failed" if cell.state == "failed" else None
 
 
 def never_run(results: Results) -> list[CellName]:
@@ -70,6 +77,7 @@ def _not_interleaved(samples: Samples) -> Iterator[tuple[CellName, str]]:
         usual = Counter(batches.values()).most_common(1)[0][0]
         rest = formats.listing(name[2] for name, own in batches.items() if own == usual)
         for name, own in batches.items():
-            if not own <= usual:
+            # A budget gives each backend its own sessions, and a pair is compared on those that it shares.
+            if not (own & usual if samples.results.cells[name].in_looks else own <= usual):
                 extent = "only partly" if own & usual else "not"
                 yield name, f"{extent} interleaved with {rest}, so drift of the machine may favour either"

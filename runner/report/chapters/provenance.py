@@ -32,12 +32,22 @@ def scenarios(samples: Samples) -> Iterator[str]:
 def _repeats(samples: Samples, every: Sequence[Series]) -> Iterator[tuple[CellName, str]]:
     for series in every:
         cell, rows = series.cell, whole(series).rows
+        if cell.in_looks:
+            yield from [(cell.name, _in_looks(series))] if series.sessions else ()
+            continue
         runs = cell.runs or series.scenario.runs
         if cell.state == "done":  # A slow backend is given fewer, and paid runs outlive a lower --runs.
             runs = int(samples.columns["run"][rows[~samples.columns["warmup"][rows]]].max(initial=0)) or runs
         warmups = formats.count(0 if series.backend.lane else series.scenario.warmup, "warm-up")
         sessions = formats.count(cell.sessions or series.scenario.sessions, "session")
         yield cell.name, f"{warmups} and {formats.count(runs, 'run')}, in {sessions}"
+
+
+def _in_looks(series: Series) -> str:
+    """The first session has one run."""
+    warmups = formats.count(min(series.scenario.warmup, 1), "warm-up")
+    runs = f"1 to {series.cell.runs:,} runs" if series.cell.runs > 1 else "1 run"
+    return f"{warmups} and {runs}, in {formats.count(len(series.sessions), 'session')} chosen by the budget"
 
 
 def _answer_keys(every: Sequence[Series]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from functools import partial
 from runner.grade.grading import RULES
 from runner.report import cell_lists
 from runner.report.chapters import blind, disturbances
+from runner.report.chapters.gaps import gap_of
 from runner.report.chapters.questions import Question, decided, touched
 from runner.report.remarks import in_words
 from runner.results.samples import UNGRADED, Samples, Series
@@ -36,7 +37,7 @@ def warnings(samples: Samples, questions: Sequence[Question]) -> Iterator[str]:
     yield from _about_answers(samples, run, questions)
     yield from _about_rules(samples, run, questions)
     yield from _about_remarks(samples, every, questions)
-    yield from _about_missing_cells(every, questions)
+    yield from _about_missing_cells(samples, every, questions)
     yield from _about_circumstances(samples, run)
     yield from _about_times(samples, run, questions)
 
@@ -109,16 +110,23 @@ def _started(samples: Samples, series: Series) -> str:
     return f"{datetime.fromisoformat(samples.results.runs[series.cell.run].started):%Y-%m-%d at %H:%M} UTC"
 
 
-def _about_missing_cells(every: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
-    for state, words, advice in (
+def _about_missing_cells(
+    samples: Samples, every: Sequence[Series], questions: Sequence[Question]
+) -> Iterator[str]:
+    for gap, words, advice in (
         (
             "failed",
             "Failed",
             "The causes are under Failures; once they are fixed, a run on this folder tries again",
         ),
-        ("running", "Incomplete, and left out of every figure", "The same command resumes the run"),
+        ("interrupted", "Incomplete, and left out of every figure", "The same command resumes the run"),
+        (
+            "budget",
+            "The time budget left out",
+            "The same command goes on, and a larger --budget gets further",
+        ),
     ):
-        lacking = [series for series in every if series.cell.state == state]
+        lacking = [series for series in every if gap_of(samples.results, series.cell) == gap]
         winners = _winners(touched(questions, lacking))
         standing = f"These winners stand only against what was measured: {winners}" if winners else _NO_WINNER
         yield from _warning(words, (series.cell.label for series in lacking), standing, advice)

@@ -59,7 +59,7 @@ def _setting(results: Results, cell: Cell, asked: set[str]) -> Setting:
         repo = replace(repo, source=_source(repo.source, facts), language=facts.language)
     backend = _backend(results, cell, cell.backend)
     members = tuple(_backend(results, cell, each.name) for each in latest.members(backend))
-    return Setting(scenario, repo, backend, members)
+    return Setting(scenario, repo, backend, members, cell.in_looks)
 
 
 def _source(source: Source, facts: RepoFacts) -> Source:

@@ -23,6 +23,7 @@ class Setting:
     repo: Repo
     backend: Backend
     members: tuple[Backend, ...]  # Those that a lane offers.
+    in_looks: bool = False  # A budget chose its runs and sessions.
 
     @property
     def cell(self) -> CellName:

@@ -17,7 +17,7 @@ from runner.report.method.definitions import (
 )
 from runner.report.method.fairness import findings
 from runner.report.method.gates import removals
-from runner.report.method.in_use import InUse
+from runner.report.method.in_use import InUse, Setting
 from runner.report.method.key_sources import key_sources
 from runner.spec.agent import REFERENCE, Agent
 from runner.spec.backend import Backend
@@ -140,15 +140,17 @@ def _repeats(scenario: Scenario) -> str:
     return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
 
 
-def _scenario_line(scenario: Scenario) -> tuple[str, ...]:
+def _scenario_line(setting: Setting) -> tuple[str, ...]:
+    scenario = setting.scenario
+    repeats = "chosen by the budget, as listed under Scenarios" if setting.in_looks else _repeats(scenario)
     steps = (scenario.setup, scenario.before_each, scenario.measure, scenario.verify)
     *before, checks = map(_steps, steps)
     patience = f", asked again for up to {scenario.patience:g} s" if checks and scenario.patience else ""
-    return scenario.name, *before, checks + patience, _repeats(scenario), f"{scenario.timeout:g} s"
+    return scenario.name, *before, checks + patience, repeats, f"{scenario.timeout:g} s"
 
 
 def _steps_and_repeats(in_use: InUse) -> Chapter:
-    lines = [(each.cell, _scenario_line(each.scenario)) for each in in_use.settings]
+    lines = [(each.cell, _scenario_line(each)) for each in in_use.settings]
     if not lines:
         return Chapter("Steps and repeats", ("There is no cell, so nothing is measured.",))
     taken = {step.name for scenario in in_use.scenarios for step in scenario.steps}

@@ -53,6 +53,7 @@ _CAUSES: dict[Cause, str] = {
 NO_SAMPLE = "no sample was stored"
 NO_CAUSE = "no cause was recorded"
 INCOMPLETE = Entry("incomplete", "incomplete", reason="the run did not finish")
+OUT_OF_BUDGET = Entry("incomplete", "left out", reason="the time budget ran out")
 UNSOLVED = Entry("wrong", "unsolved", marks=(marks.SOLVED_MEANING,))
 CAPPED = Entry("capped", "capped", marks=(marks.CAPPED_MEANING,))
 SOMETIMES_WRONG = Entry("wrong", "wrong answer", reason="in some runs")

@@ -164,7 +164,7 @@ TOO_FEW = _explained(
     "too_few",
     "too few",
     f"an interval needs {MIN_UNITS} sessions of a server, whose repeats share one process, or {MIN_UNITS} rounds of"
-    " a command. Raise --sessions or --runs.",
+    " a command. Raise --sessions or --runs, or any --budget.",
 )
 ACKNOWLEDGEMENT_ONLY = Mark(
     "",
