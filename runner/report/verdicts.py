@@ -106,7 +106,9 @@ def what_would_settle(verdict: Verdict) -> str | None:
     pair = next(iter(verdict.unbeaten.values()), None)
     match verdict.cause:
         case "sessions" | "cases" if pair and pair.lacks_spread:
-            return f"It takes at least {MIN_UNITS} {verdict.cause}, run together, to tell this gap from chance."
+            return (
+                f"It takes at least {MIN_UNITS} {verdict.cause}, run together, to tell this gap from chance."
+            )
         case "sessions" | "cases" | "repos" if pair and pair.needed and pair.needed <= 10_000:
             return f"About {formats.count(pair.needed, verdict.cause[:-1])} would settle a gap of this size."
         case "sessions" | "cases" | "repos":
