@@ -7,13 +7,15 @@ backends:
     install: {pypi: [ast-grep-cli==0.51.1]}
     version: {run: [ast-grep, --version], match: 'ast-grep ([\d.]+)'}
     # For each language, the kinds of node that declare a name, hold locals (body) and are names; and rules for the
-    # declaration of a method, the use of a member, and a name that is called.
+    # declaration of a method, the use of a member and of any other name (free), and a name that is called.
     vars:
       python: function_definition, class_definition, assignment
       python_body: function_definition
       python_method: "inside: {kind: class_definition, stopBy: end}"
       python_names: identifier
       python_member: "inside: {kind: attribute, field: attribute}"
+      python_free: &no-member >-
+        not: {follows: {regex: '^\.$', follows: {regex: '^(self|this)$|\)$'} } }
       python_called: >-
         any: [inside: &call {kind: call, field: function}, inside: {kind: attribute, field: attribute, inside: *call}]
       go: function_declaration, method_declaration, method_elem, type_spec, type_alias, const_spec, var_spec
@@ -21,6 +23,7 @@ backends:
       go_method: "kind: 'method_declaration, method_elem'"
       go_names: identifier, field_identifier, type_identifier
       go_member: "kind: field_identifier"
+      go_free: *no-member
       go_called: >-
         any: [inside: &call {kind: call_expression, field: function},
         inside: {kind: selector_expression, field: field, inside: *call}]
@@ -33,6 +36,8 @@ backends:
       # A macro's arguments are not parsed, so there the name's neighbours must tell.
       rust_member: >-
         any: [kind: field_identifier, inside: {kind: scoped_identifier, field: name}, follows: {regex: '^(\.|::)$'}]
+      rust_free: >-
+        not: {any: [kind: field_identifier, follows: {regex: '^\.$'}]}
       rust_called: >-
         any: [inside: &call {kind: "call_expression, generic_function", field: function},
         inside: {kind: field_expression, field: field, inside: *call}, inside: {kind: scoped_identifier, field: name, inside: *call},
@@ -42,6 +47,7 @@ backends:
       javascript_method: "kind: method_definition"
       javascript_names: identifier, property_identifier, shorthand_property_identifier
       javascript_member: &property "inside: {kind: member_expression, field: property}"
+      javascript_free: *no-member
       javascript_called: &script-call >-
         any: [inside: &call {any: [kind: call_expression, kind: new_expression]},
         inside: {kind: member_expression, field: property, inside: *call}, follows: {regex: '^<$'}]
@@ -53,6 +59,7 @@ backends:
       typescript_method: "kind: 'method_definition, method_signature'"
       typescript_names: identifier, property_identifier, shorthand_property_identifier, type_identifier
       typescript_member: *property
+      typescript_free: *no-member
       typescript_called: *script-call
       java: >-
         class_declaration, interface_declaration, enum_declaration, record_declaration, annotation_type_declaration,
@@ -60,6 +67,7 @@ backends:
       java_body: block
       java_names: identifier, type_identifier
       java_member: "not: {inside: {kind: 'argument_list, formal_parameter, binary_expression, assignment_expression'}}"
+      java_free: *no-member
       java_called: "inside: {kind: method_invocation, field: name}"
       csharp: >-
         class_declaration, interface_declaration, struct_declaration, enum_declaration, record_declaration,
@@ -177,7 +185,7 @@ backends:
               regex: {{ ("^" ~ case.symbol | regex_escape ~ "$") | tojson }}
               all:
                 - not: {inside: {kind: "{{ vars[repo.language] }}", field: name} }
-                {% if case.qualified != case.symbol %}- {{ vars[repo.language ~ "_member"] }}{% endif %}
+                - {{ vars[repo.language ~ ("_free" if case.qualified == case.symbol else "_member")] }}
             {% endfor %}
           # Go's unexported names stay in their folder.
           - &reach '{{ "./" ~ case.file.rpartition("/")[0] if repo.language == "go" and case.symbol[0].islower() else "." }}'
@@ -198,7 +206,7 @@ backends:
               kind: {{ vars[repo.language ~ "_names"] }}
               regex: {{ ("^" ~ case.symbol | regex_escape ~ "$") | tojson }}
               all:
-                {% if case.qualified != case.symbol %}- {{ vars[repo.language ~ "_member"] }}{% endif %}
+                - {{ vars[repo.language ~ ("_free" if case.qualified == case.symbol else "_member")] }}
                 - {{ vars[repo.language ~ "_called"] }}
             {% endfor %}
           - *reach

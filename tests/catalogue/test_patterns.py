@@ -43,6 +43,14 @@ SOURCES = {
     "cpp": ("cpp", "#include <a>\nconst Tea &Pot::boil() {}", "int f() {\n  return boil(); }"),
     "ruby": ("rb", "class Pot\n  def self.boil\n  end\nend", "def f\n  Pot.boil\nend"),
 }
+# A function `pour` is called on line 1, and a method of that name on line 2.
+NAMESAKES = {
+    "python": "pour()\nself.pour()",
+    "go": "package a; func f() { pour()\npot().pour() }",
+    "rust": "fn f() { pour();\np.pour(); assert!(p.pour()); }",
+    "typescript": "pour();\nthis.pour();",
+    "javascript": "pour();\npot().pour();",
+}
 BY_LINE = ("go-to-definition", "find-uses", "find-callers")
 
 
@@ -68,7 +76,7 @@ def test_the_tools_that_are_asked_by_pattern_get_the_same_ones(backends):
 def test_each_language_tells_a_declaration_from_a_call_and_a_comment(project):
     if os.environ.get("BENCH_RUN_CACHE"):
         project.cache = Cache(Path(os.environ["BENCH_RUN_CACHE"]).absolute())
-    cases = {"declared": [], "used": []}
+    cases = {"declared": [], "used": [], "free": []}
     for language, (suffix, declaring, using) in SOURCES.items():
         (project.folder / language).mkdir()
         pot, use = f"pot.{suffix}", f"use.{suffix}"
@@ -90,7 +98,12 @@ def test_each_language_tells_a_declaration_from_a_call_and_a_comment(project):
         )
     a_type = {"symbol": "Pot", "qualified": "Pot", "expect": {"locations": ["pot.java:1"]}}
     cases["used"].append({"id": "type", "repo": "java", "file": "use.java", **a_type})
-    measured = {"declared": list(of_declaration), "used": ["go-to-definition"]}
+    for language, source in NAMESAKES.items():
+        file = f"pour.{SOURCES[language][0]}"
+        (project.folder / language / file).write_text(source + "\n")
+        function = {"symbol": "pour", "qualified": "pour", "expect": {"locations": [f"{file}:1"]}}
+        cases["free"].append({"id": "pour", "repo": language, "file": file, **function})
+    measured = {"declared": list(of_declaration), "used": BY_LINE[:1], "free": BY_LINE[1:]}
     spec = {
         "include": ["builtin:backends.yaml"],
         "repos": {name: {"source": {"path": name}, "language": name} for name in SOURCES},
@@ -107,8 +120,9 @@ def test_each_language_tells_a_declaration_from_a_call_and_a_comment(project):
     outcomes = {
         (row["backend"], row["repo"], row["task"], row["case"]): row["grade"] or row["status"]
         for row in project.run()
+        if row["scenario"] != "free" or row["repo"] in NAMESAKES
     }
 
     gaps = ("csharp", "c", "cpp", "ruby")
-    assert len(outcomes) == 2 * (5 * len(SOURCES) + 1)
+    assert len(outcomes) == 2 * (5 * len(SOURCES) + 2 * len(NAMESAKES) + 1)
     assert outcomes == {key: "na" if key[1] in gaps and key[2] in BY_LINE else "exact" for key in outcomes}
