@@ -44,6 +44,12 @@ class Side:
     def answered(self) -> list[str]:
         return [case for case, place in self.places.items() if self.series.answered[place]]
 
+    @cached_property
+    def right(self) -> list[str]:
+        """Those of `answered` that were graded."""
+        right = whole(self.series).right
+        return [case for case, place in self.places.items() if right[place]]
+
     @property
     def failure(self) -> str | None:
         if not whole(self.series).was_run:
@@ -226,9 +232,9 @@ def state(side: Side | None) -> Literal["absent", "n/a", "unfinished", "run"]:
 
 
 def _only_in(one: Side, other: Side) -> list[str]:
-    """Answered in `one`; asked and not answered in `other`."""
+    """Right in `one`; asked and not answered in `other`."""
     answered = set(other.answered)
-    return [case for case in one.answered if case in other.places and case not in answered]
+    return [case for case in one.right if case in other.places and case not in answered]
 
 
 def _sides(samples: Samples) -> dict[Name, Side]:

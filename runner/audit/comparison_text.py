@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from runner.audit.changes import BUSY_DRIFT, QUIET_DRIFT, WAKING_MS, Change, Shift, state
+from runner.audit.changes import BUSY_DRIFT, QUIET_DRIFT, WAKING_MS, Change, Shift, Side, state
 from runner.audit.circumstances import differences
 from runner.audit.definition_changes import KeyChange
 from runner.audit.regressions import Compared, Comparison, Gate, Regression
 from runner.report.document import Chapter, text_grid
+from runner.results.selection import answers, whole
 from runner.stats.estimates import ERROR_RATE, MIN_UNITS
 from runner.tables import formats
 from runner.tables.model import Column, Entry, Grid, Interval, Mark, Row
@@ -143,10 +144,15 @@ def _notes(comparisons: int) -> tuple[str, ...]:
     )
 
 
+def _answered(side: Side) -> str:
+    right, graded = answers([whole(side.series)])
+    return f"{right}/{graded}" if graded or not side.answered else "ungraded"
+
+
 def _time_row(task: Compared) -> Row:
     change, ends = task.change, task.ends
     assert change.sides
-    answered = Entry("value", " → ".join(f"{len(side.answered)}/{len(side.places)}" for side in change.sides))
+    answered = Entry("value", " → ".join(map(_answered, change.sides)))
     if (timing := change.timing) is None:
         return Row(change.name, (_NOTHING, _NOTHING, Entry("na", "no answer in both"), _NOTHING, answered))
     ratio = Entry(

@@ -72,6 +72,13 @@ def test_a_fast_wrong_answer_is_a_loss_and_no_speedup(runs):
     assert "2/2 → 1/2" in text
 
 
+def test_a_reply_that_nothing_graded_is_no_right_answer_to_lose(runs):
+    runs[0].cell("x", timed(grade=None))
+    runs[1].cell("x", timed(grade="wrong"))
+    found, text = compared(runs)
+    assert (found, "| ungraded → 0/1 |" in text) == (0, True)
+
+
 def test_one_case_gained_does_not_make_up_for_one_lost(runs):
     runs[0].cell("x", timed() + timed(case="b", grade="wrong"))
     runs[1].cell("x", timed(grade="wrong") + timed(case="b"))
