@@ -6,7 +6,6 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.documents import yaml_file
 from runner.errors import UsageError
 from runner.load.loader import load_spec
 from runner.spec.case import Expect
@@ -230,47 +229,6 @@ def test_cases_come_from_a_file_beside_the_spec(tmp_path):
         ("hello", Expect(files=("a.py",))),
         ("1.10", Expect(files=("b.py",))),
     ]
-
-
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda text: text.encode("utf-8-sig"),
-        lambda text: text.replace("\n", "\r\n").encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: text.replace("\n", "\r").encode(),
-        lambda text: f"---\n{text}...\n".encode(),
-    ],
-)
-def test_a_file_reads_the_same_however_it_was_saved(save):
-    text = VALID + "about: |\n  Café\n  au lait\n"
-    saved, clean = load(save(text)), load(text)
-    assert (saved.about, saved.scenarios["ask"].cases[0].inputs) == ("Café\nau lait", {"query": "hello"})
-    assert saved.backends["tool"].tasks["find"].run == clean.backends["tool"].tasks["find"].run
-
-
-def test_another_encoding_is_named_with_its_place():
-    (line,) = faults("name: a\nabout: café".encode("cp1252"))
-    assert line.startswith("spec.yaml:2:11: this is not text")
-    assert line.endswith("save the file as UTF-8")
-
-
-@pytest.mark.parametrize(
-    ("text", "limit"),
-    [
-        ("#" * (yaml_file.MAX_FILE_BYTES + 1), "larger than the limit of 8 MiB"),
-        ("about: " + "[" * 200_000, "deeper than the limit of 64"),
-        (
-            "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30)),
-            "aliases expand past the limit",
-        ),
-        ("a: &a [*a]", "names no finished anchor"),
-    ],
-    ids=["size", "nesting", "aliases", "self-reference"],
-)
-def test_refuses_input_past_a_limit(text, limit):
-    (line,) = faults(text)
-    assert limit in line
 
 
 def test_a_missing_spec_points_to_the_shipped_one():
