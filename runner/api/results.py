@@ -82,7 +82,7 @@ class Results:
             return report_text(stored, format, layout)
 
     def write_report(self, *, layout: str | None = None, show: bool = False) -> tuple[Path, ...]:
-        """Draws the report's files again, and gives their paths. `show` also prints it, as a run does."""
+        """Draws the report's files again, and gives their paths. `show` also prints it."""
         from runner.report.files import write_report
         from runner.report.terminal import print_report
 
@@ -93,11 +93,15 @@ class Results:
             print_report(written.report)
         return tuple(self.folder / path.name for path in written.paths)
 
-    def show(self) -> None:
-        """Prints the report as the command does."""
-        from runner.report.terminal import print_report
+    def show(self, *, tables: bool = True) -> None:
+        """Prints the report as `bench-run report` does, or without `tables` only the decision, as a run does."""
+        from runner.report.decision.lines import ending
+        from runner.report.terminal import print_lines, print_report
 
-        print_report(self._report)
+        if tables:
+            print_report(self._report)
+        else:
+            print_lines(ending(self._report))
 
     @cached_property
     def _report(self) -> "Report":

@@ -40,7 +40,7 @@ def run(spec: str, out: Path | None, **options: Any) -> int:
 
     with show_progress() as progress:
         results = runner.run(spec, out, progress=progress, **options)
-    results.show()
+    results.show(tables=False)
     say(f"{_outcome(results)}\n{_time_spent(results)}\nReport: {', '.join(map(str, results.report_files))}")
     return 1 if results.counts["failed"] else 0
 

@@ -11,9 +11,11 @@ from runner.report.chapters.findings import findings
 from runner.report.chapters.provenance import packages
 from runner.report.chapters.questions import decided
 from runner.report.chapters.warnings import warnings
+from runner.report.decision.jobs import decision
 from runner.report.document import Chapter, Report
 from runner.report.method.as_measured import as_measured
 from runner.report.method.methodology import methodology
+from runner.report.wording import na_marks
 from runner.results.samples import Samples
 from runner.spec.layout import Section
 from runner.spec.metrics import metric_of
@@ -32,16 +34,21 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
     tasks = (*_overview(samples), *best_controls(samples))
     asked = decided(samples)
     listed = packages(samples.results)
+    opening = decision(samples, asked)
+    grids = [grid for chapter in (*chapters, *tasks) for grid in chapter.grids]
+    marks = na_marks([*(grid for _, grid in opening.titled), opening.by_job, *grids] if opening else grids)
     return Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
         warnings=tuple(warnings(samples, asked)),
         chapters=chapters,
-        appendix=tuple(appendix(samples, (*tasks, *chapters))),
+        appendix=tuple(appendix(samples, (*tasks, *chapters), marks)),
         summary=tuple(findings(samples, asked)),
         overview=tasks,
         methodology=methodology(as_measured(samples.results)),
         page_only=(Chapter("The packages that each install resolved to", grids=listed),) if listed else (),
+        decision=opening,
+        na_marks=marks,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from runner.report.document import Chapter, Report
-from runner.report.wording import one_line, word
+from runner.report.wording import one_line, with_mark, word
 from runner.shipped import ROOT
 
 # Only what could start markup, so that ordinary names read the same in the raw file.
@@ -42,7 +42,7 @@ def _template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(inline=inline, block=block, word=word)
+    environment.filters.update(inline=inline, block=block, word=word, marked=with_mark)
     return environment.get_template(name)
 
 

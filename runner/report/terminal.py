@@ -1,6 +1,6 @@
 """A report's summary, tables, failures and warnings on a terminal. Text is wrapped, never cut or read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from rich import box
@@ -9,9 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from runner.report.decision.lines import ending
 from runner.report.document import Chapter, Report
-from runner.report.wording import Worded, one_line, word
-from runner.tables.model import Grid, Row
+from runner.report.wording import Worded, one_line, word, wrapped
+from runner.tables.model import Grid
 
 _GAP = 3  # Between columns.
 _NARROWEST_WRAP = 12
@@ -19,43 +20,39 @@ _STATE_STYLES = {"na": "dim", "failed": "red", "wrong": "red", "capped": "yellow
 
 
 def print_report(report: Report, console: Console | None = None) -> None:
+    """The decision is last, where a terminal leaves it in sight."""
     console = console or Console()
     console.print(Text(one_line(report.title), "bold"))
-    _print_chapter(Chapter("", report.paragraphs), console)
-    if report.summary:
-        _print_chapter(Chapter("Summary", points=tuple(map(str, report.summary))), console)
-    failures = (chapter for chapter in report.appendix if chapter.is_urgent)
-    for chapter in _without_repeats((*report.chapters, *failures)):
-        _print_chapter(chapter, console)
-    # Last, where a terminal leaves them in sight.
-    if report.warnings:
-        _print_chapter(Chapter("Warnings", points=report.warnings), console)
+    summary = Chapter("Summary", points=tuple(map(str, report.summary)))
+    urgent = (chapter for chapter in report.appendix if chapter.is_urgent)
+    chapters = (summary, *report.chapters, *urgent, Chapter("Warnings", points=report.warnings))
+    _print_chapter(Chapter("", report.paragraphs), console, {})
+    for chapter in _without_repeats(each for each in chapters if each != Chapter(each.title)):
+        _print_chapter(chapter, console, report.na_marks)
+    if report.decision:
+        console.print()
+        print_lines(ending(replace(report, warnings=(), appendix=())), console)
+
+
+def print_lines(lines: Iterable[tuple[str, str]], console: Console | None = None) -> None:
+    console = console or Console()
+    for text, style in lines:
+        console.print(Text(text, style), soft_wrap=True)
 
 
 def _without_repeats(chapters: Iterable[Chapter]) -> Iterator[Chapter]:
-    """Gives each note once, and each reason for an n/a once a table."""
+    """Gives each note once."""
     seen: set[str] = set()
     for chapter in chapters:
         grids = []
         for grid in chapter.grids:
             notes = tuple(note for note in grid.notes if note not in seen)
-            grids.append(replace(grid, rows=tuple(_with_each_reason_once(grid.rows)), notes=notes))
+            grids.append(replace(grid, notes=notes))
             seen.update(notes)
         yield replace(chapter, grids=tuple(grids))
 
 
-def _with_each_reason_once(rows: Iterable[Row]) -> Iterator[Row]:
-    given: set[tuple[str, frozenset[str]]] = set()
-    for row in rows:
-        entries = []
-        for entry in row.entries:
-            said = (entry.reason, frozenset(backend for _, _, backend in entry.cells))
-            entries.append(replace(entry, reason="") if entry.state == "na" and said in given else entry)
-            given.add(said)
-        yield replace(row, entries=tuple(entries))
-
-
-def _print_chapter(chapter: Chapter, console: Console) -> None:
+def _print_chapter(chapter: Chapter, console: Console, na_marks: Mapping[str, str]) -> None:
     if title := one_line(chapter.title):
         console.print()
         console.print(Text(title, "bold"))
@@ -64,17 +61,17 @@ def _print_chapter(chapter: Chapter, console: Console) -> None:
         console.print(Text(one_line(paragraph)))
     _print_points(chapter.points, console)
     for grid in chapter.grids:
-        _print_grid(grid, console)
+        _print_grid(grid, console, na_marks)
 
 
 def _print_points(points: Iterable[str], console: Console, style: str = "") -> None:
     for point in points:
-        for number, line in enumerate(Text(one_line(point)).wrap(console, max(console.width - 2, 1))):
-            console.print(Text(("  " if number else "- ") + line.plain.rstrip(), style))
+        for number, line in enumerate(wrapped(point, console.width - 2)):
+            console.print(Text(("  " if number else "- ") + line, style))
 
 
-def _print_grid(grid: Grid, console: Console) -> None:
-    worded = word(grid)
+def _print_grid(grid: Grid, console: Console, na_marks: Mapping[str, str]) -> None:
+    worded = word(grid, na_marks)
     console.print()
     if worded.caption:
         console.print(Text(worded.caption, "bold"))

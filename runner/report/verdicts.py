@@ -1,10 +1,10 @@
 """Verdicts in words, and as records for other programs."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from runner.spec.layout import STRATUM
+from runner.spec.layout import STRATUM, Format
 from runner.spec.text import Json
 from runner.stats.estimates import MIN_UNITS
 from runner.stats.pairs import Pair
@@ -141,7 +141,7 @@ def _outcome(task: TaskVerdicts, verdict: Verdict) -> str:
     rival, pair = next(iter((verdict.unbeaten or verdict.against).items()))
     other = f"{rival} ({figure(task, verdict, rival)})"
     if verdict.winner:
-        return f"{leader} wins: {_gap(task, verdict, pair)} {other}, {_scope(pair)}."
+        return f"{leader} wins: {gap(task, verdict, pair, formats.write)} {other}, {scope(pair)}."
     more = f", and {formats.count(len(verdict.unbeaten) - 1, 'other')}" if len(verdict.unbeaten) > 1 else ""
     both = f"{leader} and {other}"
     match verdict.cause:
@@ -153,17 +153,17 @@ def _outcome(task: TaskVerdicts, verdict: Verdict) -> str:
             return f"No winner: {leader} is level with {other}{more}."
         case "floor":
             return f"No winner: {both} differ by less than a tool that does nothing can take."
-    return f"No winner: {leader} is not surely ahead of {other}{more}, {_scope(pair)}."
+    return f"No winner: {leader} is not surely ahead of {other}{more}, {scope(pair)}."
 
 
-def _gap(task: TaskVerdicts, verdict: Verdict, pair: Pair) -> str:
+def gap(task: TaskVerdicts, verdict: Verdict, pair: Pair, write: Callable[[float, Format], str]) -> str:
     if verdict.measure == "quality":
-        return f"{pair.gap:.2f} above" if task.score else f"{pair.gap * 100:.0f} points above"
-    ratio = formats.write(math.exp(pair.gap), "times")
+        return f"{pair.gap:.2f} in {task.score} above" if task.score else f"{pair.gap * 100:.0f} points above"
+    ratio = write(math.exp(pair.gap), "times")
     return f"{ratio} as fast as" if verdict.measure == "time" else f"{ratio} as brief as"
 
 
-def _scope(pair: Pair) -> str:
+def scope(pair: Pair) -> str:
     if pair.generalises:
         return f"on repos like these {len(pair.repos)}"
     return f"over {formats.count(pair.cases, 'case')} on {formats.listing(pair.repos)}"

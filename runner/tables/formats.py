@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Context
 
 from runner.spec.backend import Action
 from runner.spec.layout import Format
@@ -16,6 +17,7 @@ TRANSPORTS = {
     "agent": "agent session",
 }
 _BYTE_UNITS = ("B", "KiB", "MiB", "GiB", "TiB")
+_TWO_DIGITS = Context(prec=2)
 
 
 def number(value: float) -> str:
@@ -29,6 +31,16 @@ def number(value: float) -> str:
 def write(value: float, style: Format) -> str:
     digits, unit = _digits_and_unit(value, style, value)
     return f"{'-' * (value < 0)}${digits.lstrip('-')}" if style == "usd" else digits + unit
+
+
+def rough(value: float, style: Format) -> str:
+    """At most two significant digits, for a figure that is read at a glance."""
+    if style == "percent":
+        return write(value, style)
+    if style == "ms" and value >= 995:
+        style = "s"
+    digits, unit = _digits_and_unit(value, style, value)
+    return f"{_TWO_DIGITS.create_decimal(digits.replace(',', '')):,f}{unit}"
 
 
 def figure(value: float, style: Format) -> Entry:

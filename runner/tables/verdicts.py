@@ -32,6 +32,10 @@ class Standing:
     asked: int
     repos: tuple[str, ...]
 
+    @property
+    def share(self) -> float:
+        return self.right / self.asked
+
 
 @dataclass(frozen=True)
 class TaskVerdicts:

@@ -26,7 +26,8 @@ def test_a_run_writes_a_report_that_report_draws_again_and_export_agrees(project
     folder = project.folder / "results" / "my-spec"
     report = (folder / "report.md").read_text()
     assert ran.returncode == 0
-    assert all(words in text for words in ("wrong answer", "n/a (Never.)") for text in (report, ran.stdout))
+    assert all(words in report for words in ("wrong answer", ": Never."))
+    assert ["use", "right", "100%"] in [line.split()[:3] for line in ran.stdout.splitlines()]
     assert "[1/1] ask on small" in ran.stderr
     assert "\x1b" not in ran.stdout + ran.stderr
 

@@ -1,18 +1,22 @@
 """What every report states, whatever its layout: what went wrong, what was measured, and on what."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from runner.report.chapters import gaps, provenance
 from runner.report.document import Chapter
+from runner.report.wording import na_legend
 from runner.results.digest import stamp
 from runner.results.samples import Samples
 
+FAILURES = "Failures"
 
-def appendix(samples: Samples, body: Sequence[Chapter]) -> Iterator[Chapter]:
+
+def appendix(samples: Samples, body: Sequence[Chapter], na_marks: Mapping[str, str]) -> Iterator[Chapter]:
     results = samples.results
     chapters = (
+        Chapter("Why a figure is n/a", points=na_legend(na_marks), is_urgent=True),
         Chapter("How to read the tables", points=_meanings(body)),
-        Chapter("Failures", points=gaps.failures(samples), is_urgent=True),
+        Chapter(FAILURES, points=gaps.failures(samples), is_urgent=True),
         Chapter("Not measured", points=gaps.not_measured(samples)),
         Chapter("Remarks", points=gaps.remarks(samples)),
         Chapter("Scenarios", points=tuple(provenance.scenarios(samples))),

@@ -32,12 +32,14 @@ def best_controls(samples: Samples) -> Iterator[Chapter]:
         yield Chapter("What the best blind control scores", (_TEXT,), grids=(grid,))
 
 
-def best_control(samples: Samples, task: TaskVerdicts) -> tuple[str, int, int] | None:
-    """Its name, and how many cases it got right of how many, if any."""
+def in_words(samples: Samples, task: TaskVerdicts) -> Iterator[str]:
+    """The best control on this task, if it got any case right."""
     controls = tuple(name for name, backend in samples.results.spec.backends.items() if backend.blind)
     arranged = arrange(samples.series, {**task.where, "backend": controls}, ("backend",))
     scores = [(name, *answers(slices)) for (name,), slices in arranged.items()]
-    return max((score for score in scores if score[1]), key=lambda score: score[1], default=None)
+    name, right, asked = max(scores, key=lambda score: score[1], default=("", 0, 0))
+    if right:
+        yield f"The best blind control, {name}, looks nothing up and gets {right} of {asked} right."
 
 
 def passable(samples: Samples) -> dict[Series, str]:

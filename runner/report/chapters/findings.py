@@ -78,8 +78,7 @@ def sentences(samples: Samples, question: Question, part: TaskVerdicts) -> Itera
             yield f"Beside that: {'; '.join(f'{name} {verdicts.right_answers(part, name)}' for name in names)}."
     if part.left_out:
         yield f"Left out: {verdicts.left_out(part.left_out)}."
-    if control := blind.best_control(samples, part):
-        yield "The best blind control, {}, looks nothing up and gets {} of {} right.".format(*control)
+    yield from blind.in_words(samples, part)
     for gap, words in (
         ("failed", "Failed"),
         ("interrupted", "Incomplete"),

@@ -97,6 +97,10 @@ class PageData:
 
 
 def _with_evidence(report: Report) -> Iterator[_Placed]:
-    for chapter in (*report.overview, *report.chapters):
-        for grid in chapter.grids:
-            yield from ((chapter.title, *placed) for placed in grid.placed() if placed[-1].cells)
+    titled = [
+        (chapter.title, grid) for chapter in (*report.overview, *report.chapters) for grid in chapter.grids
+    ]
+    if report.decision:
+        titled += [*report.decision.titled, (report.decision.BY_JOB, report.decision.by_job)]
+    for title, grid in titled:
+        yield from ((title, *placed) for placed in grid.placed() if placed[-1].cells)

@@ -1,20 +1,25 @@
 """A report as one HTML file that asks for nothing outside itself."""
 
 import base64
+import bisect
 import hashlib
+from functools import partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from runner.report.decision.standings import heat
 from runner.report.document import Report
 from runner.report.page import drawing, evidence
 from runner.report.page.data import PageData
-from runner.report.wording import one_line, remarks
+from runner.report.wording import one_line, remarks, with_mark
 from runner.results.samples import Samples
 from runner.shipped import ROOT
 from runner.tables import formats
+from runner.tables.model import Entry
 
 _TEMPLATES = ROOT / "reports" / "templates"
 _COLOURS = 10  # As many as the style sheet has.
+_HEATS = (0.2, 0.4, 0.6, 0.8, 0.95)  # Where the style sheet's shades meet.
 
 
 def to_html(report: Report, samples: Samples) -> str:
@@ -37,6 +42,9 @@ def to_html(report: Report, samples: Samples) -> str:
         bars=drawing.bars,
         field=drawing.field,
         number=data.number,
+        marked=partial(with_mark, marks=report.na_marks),
+        heat=_heat,
+        counted=formats.count,
         colour=lambda backend: colours.get(backend, "c0"),
         percent=lambda share: f"{share:.2%}",
     )
@@ -49,6 +57,11 @@ def to_html(report: Report, samples: Samples) -> str:
     return environment.get_template("page.html.jinja").render(
         report=report, policy=policy, style=style, script=script, data=data.encoded(), held=_held(gathered)
     )
+
+
+def _heat(entry: Entry) -> str:
+    share = heat(entry)
+    return "" if share is None else f"heat{bisect.bisect(_HEATS, share)}"
 
 
 def _digest(text: str) -> str:

@@ -1,6 +1,7 @@
 """Text stays text, and whole, in Markdown and on a terminal."""
 
 import io
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given, settings
@@ -13,7 +14,7 @@ from stores import Bench, calls
 from runner.report.document import Chapter, Report
 from runner.report.markdown import block, to_markdown
 from runner.report.terminal import print_report
-from runner.report.wording import one_line
+from runner.report.wording import na_marks, one_line
 from runner.tables.model import Column, Entry, Grid, Row
 from runner.tables.wording.entries import lacking
 
@@ -111,5 +112,5 @@ def test_a_word_wider_than_the_terminal_is_folded_not_cut():
 def test_a_terminal_repeats_no_note_and_no_reason():
     rows = tuple(Row((case,), (lacking("declared", "never"),) * 2) for case in "ab")
     grid = Grid("", ("k",), (Column("v"), Column("w")), rows, ("A caveat.",))
-    output = drawn(report_of(grid, grid))
-    assert [output.count(text) for text in ("n/a", "never", "A caveat.")] == [8, 2, 1]
+    output = drawn(replace(report_of(grid, grid), na_marks=na_marks([grid])))
+    assert [output.count(text) for text in ("n/a¹", "never", "A caveat.")] == [8, 0, 1]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -202,3 +203,20 @@ def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project,
         == "hit   src/alpha.py:1\nfree  src/alpha.py:2\nmiss  src/beta.py:4-5\nmiss  src/gone.py:1"
     )
     assert under(dialog, "Files that it named and its copy lacked") == "src/gone.py"
+
+
+def test_the_first_screen_decides_and_variants_unfold(bench, visit):
+    for name, time in ((HOSTILE, 2), ("slow", 90), ("slow-tuned", 80)):
+        bench.cell(name, calls("a", time, raw_reply=name.encode()))
+    bench.backends["slow-tuned"] = replace(bench.backends["slow-tuned"], family="slow")
+    bench.write()
+    page = visit(bench.folder, viewport={"width": 390, "height": 700})
+    expect(page.locator("#decision strong")).to_have_text(HOSTILE)
+    expect(page.locator("#decision .badge")).to_be_in_viewport()
+    assert page.locator("#trades svg").count() == 2
+    variant = page.locator("#jobs tr", has_text="slow-tuned")
+    expect(variant).to_be_hidden()
+    page.get_by_label("1 variant").check()
+    expect(variant).to_be_visible()
+    page.locator("#decision").get_by_role("button", name="2.0 ms").click()
+    assert under(page.locator("dialog[open]"), "Raw reply") == HOSTILE
