@@ -136,3 +136,23 @@ scenarios:
     cases: {generate: callers, count: 100, indexers: *indexers}
     warmup: 0
     runs: 1
+
+  history-queries:
+    about: >
+      The subjects of the latest 100 commits that changed a few functions. Each asks for those functions, on a
+      commit from before the change.
+    setup: [make-git-repo, index, start]
+    measure: [find-by-description]
+    cases: {generate: history, count: 100}
+    warmup: 0
+    runs: 1
+
+  docstring-queries:
+    about: >
+      100 descriptions from the repo's own documentation. Each asks for its function, on a copy in which no
+      function is documented.
+    setup: [make-git-repo, index, start]
+    measure: [find-by-description]
+    cases: {generate: docstrings, count: 100}
+    warmup: 0
+    runs: 1

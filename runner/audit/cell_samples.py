@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from runner.audit.rules_1 import paths as paths_1
 from runner.audit.rules_1.regrading import Regrader
-from runner.audit.stored_replies import StoredReplies
+from runner.audit.stored_replies import StoredReplies, UnreadableError
 from runner.grade.paths import PathFinder
+from runner.plan.checkouts import files_key
 from runner.store.reader import Results
 from runner.store.records import Cell, Sample
 
@@ -24,6 +25,7 @@ class CellSamples:
         self.spec = results.spec_of(cell)
         self._results = results
         self._digest = cell.repo_facts.digest if cell.repo_facts else None
+        self._commits: dict[str | None, str | None] = {case.id: case.repo_commit for case in cell.cases}
         self._finder, self._finder_1 = finder, finder_1
 
     def __iter__(self) -> Iterator[Sample]:
@@ -33,16 +35,24 @@ class CellSamples:
     def by_rules_1(self) -> Regrader:
         return Regrader(self.spec, self.cell, self._finder_1(self._digest))
 
+    def by_todays_rules(self, sample: Sample) -> Sample:
+        """Graded again, against the files of its case's commit. Raises UnreadableError."""
+        commit = self._commits.get(sample.case)
+        key = files_key(self.spec.repos[self.cell.repo], commit) if commit else self._digest
+        if commit and key not in self._file_lists:
+            raise UnreadableError(f"the folder does not list the files of its commit {commit}")
+        return StoredReplies(self.spec, self.cell, self._finder(key)).regraded(sample)
+
     @cached_property
-    def by_todays_rules(self) -> StoredReplies:
-        return StoredReplies(self.spec, self.cell, self._finder(self._digest))
+    def _file_lists(self) -> set[str]:
+        return set(self._results.repo_file_keys())
 
 
 def cell_samples(results: Results) -> Iterator[CellSamples]:
     def files(digest: str | None) -> list[str]:
         return results.repo_files(digest) if digest else []
 
-    finder = cache(lambda digest: PathFinder(files(digest)))
+    finder = lru_cache(16)(lambda digest: PathFinder(files(digest)))
     finder_1 = cache(lambda digest: paths_1.PathFinder(files(digest)))
     return (CellSamples(results, cell, finder, finder_1) for cell in results.cells.values())
 

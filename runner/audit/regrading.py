@@ -71,7 +71,7 @@ def _regraded(samples: CellSamples, outcome: Regraded) -> Iterator[Sample]:
             continue
         try:
             asked = samples.by_rules_1.with_questions(sample) if sample.rules == 1 else sample
-            again = samples.by_todays_rules.regraded(asked)
+            again = samples.by_todays_rules(asked)
         except (UnreadableError, CellError) as error:
             outcome.kept[f"{label}: {error}"] += 1
             continue

@@ -72,7 +72,7 @@ def _differences(samples: CellSamples, sample: Sample, case: Case | None, versio
         yield from compared("", {"accepted": sample.accepted}, {"accepted": False})
     elif faults := list(_question_faults(samples, sample, case)):
         yield from faults
-    elif (again := samples.by_todays_rules.regraded(sample)).status != "ok":
+    elif (again := samples.by_todays_rules(sample)).status != "ok":
         yield f"it counts as a reply, but {again.reason}"
     else:
         for check, regraded in zip(sample.checks, again.checks, strict=True):
@@ -95,6 +95,8 @@ def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) ->
     if [each.name for each in checks] != [check.task for check in sample.checks]:
         yield "its checks are not the scenario's verify steps"
         return
+    if case and case.repo_commit:
+        yield from compared("", {"commit": sample.commit}, {"commit": case.repo_commit})
     asked: list[tuple[Step, Sample | Check]] = [(step, sample), *zip(checks, sample.checks, strict=True)]
     for each, stored in asked:
         action, prefix = backend.tasks[each.name], "" if stored is sample else f"check {each.name}: "

@@ -16,6 +16,7 @@ from runner.execute.progress import Progress, TimeAccount
 from runner.grade.reply import Reading
 from runner.plan.applicability import na_tasks
 from runner.plan.case_book import CaseBook
+from runner.plan.checkouts import PINNED, Checkouts, by_checkout
 from runner.plan.matrix import Group, Plan
 from runner.provision.cache import Cache
 from runner.spec.case import Case
@@ -96,6 +97,14 @@ class _Check:
             self._shown |= {step.name for step in scenario.measure}
             yield from (Untried(step.name, f"not tried: {error}", is_fault=True) for step in scenario.measure)
             return
+        checkout, own = next(iter((by_checkout(cases) or {PINNED: []}).items()))
+        pinned = self._corpus
+        with Checkouts(pinned) as checkouts:
+            self._corpus = checkouts.corpus(checkout)
+            yield from self._try_cases(scenario, own)
+        self._corpus = pinned
+
+    def _try_cases(self, scenario: Scenario, cases: Sequence[Case]) -> Iterator[Event]:
         asked = [(step, _best(cases, step)) for step in scenario.measure]
         workspace = self._workspaces.workspace(self._backend, self._corpus)
         with self._workspaces.tool(workspace, scenario.timeout) as tool:

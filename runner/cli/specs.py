@@ -57,6 +57,7 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
     statuses: Counter[str] = Counter()
     paid: list[PlannedCell] = []
     seconds: list[float] = []
+    builds: list[int] = []
 
     def counted() -> Iterator["PlannedCell"]:
         cache = Cache.default()
@@ -64,6 +65,8 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
             statuses[cell.status] += 1
             if cell.estimated_seconds is not None:
                 seconds.append(cell.estimated_seconds)
+            if cell.commits:
+                builds.append(cell.builds)
             if cell.max_cost_usd is not None:
                 paid.append(cell)
             yield cell
@@ -75,6 +78,10 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
         f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
     )
     say(f"{count(statuses.total(), 'cell')}: {kinds}.")
+    if builds:
+        say(
+            f"Cases with commits of their own make {count(sum(builds), 'build')} in {count(len(builds), 'cell')}."
+        )
     if to_measure := statuses["run"] + statuses["pending"]:
         say(_time_line(seconds, to_measure))
     if paid:
@@ -150,6 +157,8 @@ def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:
 def _as_text(cell: "PlannedCell") -> str:
     title = f"{cell.scenario} / {cell.repo} / {cell.backend}"
     lines = [title if cell.status == "run" else f"{title}: {_STATUS_WORDS[cell.status]} ({cell.reason})"]
+    if cell.commits:
+        lines.append(f"  its cases name {count(cell.commits, 'commit')}: {count(cell.builds, 'build')}")
     for step in cell.steps:
         case = f" [{step.case}]" if step.case else ""
         lines.append(f"  {step.stage:<11}  {step.step}{case}{': ' + step.command if step.command else ''}")

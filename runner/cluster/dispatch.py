@@ -218,8 +218,8 @@ class _Dispatcher:
             store.add_run(replace(run, id=new[0].run), shareable(self._plan.spec))
         if not group.goes_on:
             store.save_cells((replace(cell, state="running", key="") for cell in new), afresh=True)
-        for digest in {cell.repo_facts.digest for cell in new if cell.repo_facts and cell.key}:
-            store.save_repo_files(digest, results.repo_files(digest))
+        for key in results.repo_file_keys():
+            store.save_repo_files(key, results.repo_files(key))
         for name, sample in heapq.merge(
             *(_samples(results, cell) for cell in new), key=lambda pair: pair[1].seq
         ):

@@ -8,12 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.errors import CellError
+from runner.plan.corpus import Corpus
 from runner.plan.local_files import Mention, mentions
 from runner.plan.matrix import Group
 from runner.provision.cache import Cache
 from runner.provision.repos import Snapshot, fetch_repo
+from runner.provision.snapshots import GitFolder
 from runner.spec.benchmark import Spec
 from runner.spec.repo import Repo, Source
+from runner.spec.scenario import Scenario
 from runner.spec.text import Json
 
 MAX_UPLOAD_BYTES = 1 << 30
@@ -30,6 +33,8 @@ class LocalFiles:
     uploads: tuple[Upload, ...]
     repos: Mapping[str, tuple[str, Snapshot]]  # By repo: its upload's name, and the client's snapshot.
     folders: Mapping[str, str]  # By a value of `here`: its upload's name.
+    # By repo, where cases need its commits: its upload's name, and where the repo lies in them.
+    histories: Mapping[str, tuple[str, str]]
 
 
 class Packer:
@@ -37,6 +42,7 @@ class Packer:
         self._spec = spec
         self._cache = cache
         self._repos: dict[str, tuple[Upload, Snapshot]] = {}
+        self._histories: dict[str, tuple[Upload, str]] = {}
 
     def pack(self, group: Group) -> LocalFiles:
         scenario = group.scenario.on(group.repo.name)
@@ -53,8 +59,12 @@ class Packer:
             folder: _upload(folder, {str(file)[1:]: file for file in sorted(files)}, follow=True)
             for folder, files in wanted.items()
         }
+        asked = group.repo.name
+        has_history = asked in repos and repos[asked][1].commit is not None
+        histories = {asked: self._history(asked)} if has_history and _may_name_commits(scenario) else {}
         return LocalFiles(
-            uploads=(*(upload for upload, _ in repos.values()), *folders.values()),
+            uploads=(*(upload for upload, _ in (*repos.values(), *histories.values())), *folders.values()),
+            histories={name: (upload.name, prefix) for name, (upload, prefix) in histories.items()},
             repos={name: (upload.name, snapshot) for name, (upload, snapshot) in repos.items()},
             folders={folder: upload.name for folder, upload in folders.items()},
         )
@@ -71,6 +81,20 @@ class Packer:
                 files |= {file: snapshot.root / file for file in snapshot.files}
                 self._repos[name] = (_upload(name, files, follow=False), snapshot)
         return self._repos[name]
+
+    def _history(self, name: str) -> tuple[Upload, str]:
+        if name not in self._histories:
+            history = Corpus(self._spec.repos[name], self._repos[name][1], self._cache).history
+            if history.remote:
+                history.fetch([str(self._repos[name][1].commit)])
+            with self._cache.work_slot() as folder:
+                history.copy_to(store := folder / "git")
+                files = {str(path.relative_to(store)): path for path in sorted(store.rglob("*"))}
+                self._histories[name] = (
+                    _upload(f"the history of {name}", files, follow=False),
+                    history.folder.prefix,
+                )
+        return self._histories[name]
 
     def _files_at(self, mention: Mention) -> Iterable[Path]:
         path = mention.path
@@ -89,8 +113,11 @@ def unpack(upload: Upload, cache: Cache) -> Path:
 
 
 def received_repos(local_files: LocalFiles, places: Mapping[str, Path]) -> dict[str, Snapshot]:
+    histories = {
+        name: GitFolder(places[upload], prefix) for name, (upload, prefix) in local_files.histories.items()
+    }
     return {
-        name: replace(snapshot, root=places[upload], frozen_from=None)
+        name: replace(snapshot, root=places[upload], frozen_from=None, history=histories.get(name))
         for name, (upload, snapshot) in local_files.repos.items()
     }
 
@@ -116,6 +143,12 @@ def relocated(value: Json, local_files: LocalFiles, places: Mapping[str, Path]) 
         **value,
         "here": moved(here) if isinstance(here, str) else [[text, moved(each)] for text, each in here],
     }
+
+
+def _may_name_commits(scenario: Scenario) -> bool:
+    """A case file inside a repo is read only on the worker."""
+    from_history = any(generator.kind == "history" for generator in scenario.generators)
+    return from_history or bool(scenario.case_files) or any(case.repo_commit for case in scenario.cases)
 
 
 def _is_local(source: Source) -> bool:

@@ -223,8 +223,8 @@ class _Execution:
                 self._enter(group, each.cell, each.workspace, stack) for each in admissions if each.workspace
             ]
             if backends:
-                snapshot = self._installs.corpus(group.repo.name).snapshot
-                self._store.save_repo_files(snapshot.digest, snapshot.files)
+                corpus = self._installs.corpus(group.repo.name)
+                self._store.save_repo_files(corpus.snapshot.digest, corpus.snapshot.files)
                 defined = [each.backend for each in backends]
                 self._floors.start(
                     (each.transport(step.name) for each in defined for step in group.scenario.measure), stack
@@ -238,6 +238,7 @@ class _Execution:
                     self._run.id,
                     self._floors,
                     forecast,
+                    corpus,
                 )
                 measure(group_run, self._store, self._builds, self._progress)
                 self._update_run(floors=self._floors.floors())

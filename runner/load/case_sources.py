@@ -11,11 +11,10 @@ from runner.cases.files.fields import expectation_key
 from runner.cases.files.reading import read_cases
 from runner.load.check_inputs import needed_inputs, used_inputs
 from runner.spec.benchmark import Spec
-from runner.spec.case import Case, CaseFile, CaseNote
+from runner.spec.case import COMMIT_INPUT, DOCS_REMOVED, Case, CaseFile, CaseNote
 from runner.spec.scenario import Scenario
 from runner.spec.text import Fault, SpecError
 
-_COMMIT = "repo_commit"
 _ANSWERS = re.compile(
     r"expect.*|((right|correct|gold|golden|relevant|target)[ _-]?)?(answers?|files|paths|locations)"
     r"|gold|(ground[ _-]?)?truth",
@@ -29,7 +28,7 @@ def with_local_cases(spec: Spec, faults: list[Fault]) -> Spec:
 
 
 def _read(spec: Spec, scenario: Scenario, faults: list[Fault]) -> Scenario:
-    cases, unread, paths = _with_commits(spec, scenario, scenario.cases), [], list(scenario.case_paths)
+    cases, unread, paths = _with_checkouts(spec, scenario, scenario.cases), [], list(scenario.case_paths)
     notes = list(_unread_answers(spec, scenario, scenario.cases))
     for source in scenario.case_files:
         if source.in_repo or not source.file:
@@ -66,19 +65,23 @@ def load_cases(
         )
     notes += _other_repos(spec, scenario, [case for case in cases if case.repo not in (None, source.repo)])
     notes += _unread_answers(spec, scenario, cases)
-    return _with_commits(spec, scenario, cases)
+    return _with_checkouts(spec, scenario, cases)
 
 
-def _with_commits(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> list[Case]:
-    """A scenario whose tasks use the input `repo_commit` has a meaning of its own for it."""
-
-    def commit(case: Case) -> str | None:
-        typed = case.inputs.get(_COMMIT)
-        return typed.strip() if isinstance(typed, str) and typed.strip() not in ("", "null", "~") else None
-
-    if not any(map(commit, cases)) or _COMMIT in used_inputs(spec, scenario, _backends(spec, scenario)):
+def _with_checkouts(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> list[Case]:
+    """Reads the inputs that say which files a case is asked on. One that a task uses keeps its own meaning."""
+    names = {COMMIT_INPUT, *DOCS_REMOVED}
+    if all(names.isdisjoint(case.inputs) for case in cases):
         return list(cases)
-    return [replace(case, repo_commit=commit(case)) for case in cases]
+    names -= used_inputs(spec, scenario, _backends(spec, scenario))
+
+    def read(case: Case) -> Case:
+        typed = {name: text.strip() for name in names if isinstance(text := case.inputs.get(name), str)}
+        commit = typed.get(COMMIT_INPUT)
+        commit = None if commit in ("", "null", "~") else commit
+        return replace(case, repo_commit=commit, without_docs=DOCS_REMOVED.items() <= typed.items())
+
+    return list(map(read, cases))
 
 
 def _backends(spec: Spec, scenario: Scenario) -> list[str]:

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from runner.errors import CellError
+from runner.errors import CellError, UnaskableError
 from runner.load.case_sources import load_cases
 from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
 from runner.plan.applicability import rule_reason
+from runner.plan.checkouts import Checkouts, by_checkout
 from runner.plan.corpus import Corpus
 from runner.plan.matrix import Group, Plan
+from runner.provision.history import NoHistoryError
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, CaseNote, Generator
+from runner.spec.scenario import Task
 from runner.spec.text import SpecError
 
 SCANNED = "a plain scan of the repo"
@@ -57,11 +60,48 @@ class CaseBook:
         for generator in scenario.generators:
             taken = {case.id for case in cases}
             cases += (case for case in self._generate(generator, group) if case.id not in taken)
-        return tuple(case for case in cases if not self._only or case.id in self._only)
+        chosen = [case for case in cases if not self._only or case.id in self._only]
+        return self._with_full_commits(group, chosen, notes)
+
+    def _with_full_commits(self, group: Group, cases: list[Case], notes: list[CaseNote]) -> tuple[Case, ...]:
+        """Two names of one commit then share a build, and a branch that has moved is measured again."""
+        names = dict.fromkeys(case.repo_commit for case in cases if case.repo_commit)
+        if not names:
+            return tuple(cases)
+        repo = group.repo.name
+        try:
+            ids = self._corpus(repo).commits(names)
+        except NoHistoryError as error:
+            first = next(case for case in cases if case.repo_commit)
+            raise CellError(
+                f'{first.place}: case "{first.id}" has a "repo_commit", but {error}. If it is a note, rename it'
+            ) from None
+        kept = [case for case in cases if case.repo_commit in ids or not case.repo_commit]
+        if lost := [case for case in cases if case.repo_commit and case.repo_commit not in ids]:
+            if not kept:
+                raise CellError(
+                    f'{lost[0].place}: {repo} has no commit "{lost[0].repo_commit}", nor that of any other case;'
+                    ' check "repo_commit", and that the clone is not shallow'
+                )
+            missing = tuple(name for name in names if name not in ids)
+            notes.append(CaseNote("no-commit", lost[0].place, len(lost), missing, repo=repo))
+        return tuple(replace(case, repo_commit=ids.get(case.repo_commit or "")) for case in kept)
 
     def with_scanned_answers(self, group: Group, cases: Sequence[Case]) -> tuple[Case, ...]:
         """Gives each case that lacks an expectation the one that its task's `scan` finds."""
-        tasks = (self._spec.tasks[step.name] for step in group.scenario.measure + group.scenario.verify)
+        tasks = [self._spec.tasks[step.name] for step in group.scenario.measure + group.scenario.verify]
+        if not cases or not any(task.scan for task in tasks):
+            return tuple(cases)
+        answered: dict[str, Case] = {}
+        with Checkouts(self._corpus(group.repo.name)) as checkouts:
+            for checkout, own in by_checkout(cases).items():
+                scanned = self._scanned(tasks, own, partial(checkouts.corpus, checkout))
+                answered |= {case.id: case for case in scanned}
+        return tuple(answered[case.id] for case in cases)
+
+    def _scanned(
+        self, tasks: Sequence[Task], cases: Sequence[Case], corpus: Callable[[], Corpus]
+    ) -> tuple[Case, ...]:
         wanted = [
             (number, task, str(case.inputs[task.scan.input]))
             for task in tasks
@@ -72,7 +112,7 @@ class CaseBook:
             return tuple(cases)
         from runner.cases.keys.scan import Decoys, scan_files
 
-        snapshot = self._corpus(group.repo.name).snapshot
+        snapshot = corpus().snapshot
         found = scan_files(snapshot.root, snapshot.files, [literal for _, _, literal in wanted])
         answered = list(cases)
         decoys = cache(lambda: Decoys(snapshot.root, snapshot.files))
@@ -93,6 +133,14 @@ class CaseBook:
                 from runner.cases.generators.queries import query_cases
 
                 cases = query_cases(generator, group.repo.name, snapshot.root, snapshot.files, seed)
+            elif generator.kind == "docstrings":
+                from runner.cases.generators.docstrings import docstring_cases
+
+                cases = docstring_cases(
+                    generator, group.repo.name, snapshot.root, snapshot.files, corpus.language, seed
+                )
+            elif generator.kind == "history":
+                cases = _history_cases(generator, corpus)
             else:
                 from runner.cases.generators.lines import line_cases
                 from runner.cases.generators.symbols import symbol_cases
@@ -106,6 +154,20 @@ class CaseBook:
                     cases = tuple(replace(case, engine=indexer.engine) for case in cases)
             self._generated[key] = cases
         return self._generated[key]
+
+
+def _history_cases(generator: Generator, corpus: Corpus) -> tuple[Case, ...]:
+    from runner.cases.generators.history import history_cases
+
+    pinned = corpus.snapshot.commit or ""
+    try:
+        if not corpus.commits([pinned]):
+            raise CellError(
+                f"the history of {corpus.repo.name} lacks its pinned commit {pinned}; pin another"
+            )
+    except NoHistoryError as error:
+        raise UnaskableError(str(error)) from None
+    return history_cases(generator, corpus.repo.name, corpus.history, pinned)
 
 
 def indexer_for(spec: Spec, generator: Generator, scenario: str, corpus: Corpus) -> Backend | None:

@@ -1,11 +1,14 @@
 """A repo with what is known about it, which may be little until it is fetched."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from runner.cases.source.languages import main_language
 from runner.errors import BenchRunError
 from runner.grade.paths import PathFinder
+from runner.provision.cache import Cache
+from runner.provision.history import History, open_history
 from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
 from runner.spec.placeholders import Fields, Values, backend_values
@@ -20,12 +23,32 @@ class PendingError(BenchRunError):
 class Corpus:
     repo: Repo
     fetched: Snapshot | None = None
+    cache: Cache | None = None  # Only its history and other checkouts of it need one.
+    may_fetch: bool = True
+    is_pinned: bool = True  # False for the files of a `Checkout`.
 
     @property
     def snapshot(self) -> Snapshot:
         if self.fetched is None:
             raise PendingError(f'the repo "{self.repo.name}" is not fetched yet')
         return self.fetched
+
+    @cached_property
+    def history(self) -> History:
+        assert self.cache
+        if history := open_history(self.repo, self.snapshot, self.cache, may_fetch=self.may_fetch):
+            return history
+        raise PendingError(f'the history of "{self.repo.name}" is not fetched yet')
+
+    def commits(self, names: Collection[str]) -> dict[str, str]:
+        """The full ids of those that can be had."""
+        found = self.history.resolve(names)
+        if self.history.remote and (missing := [name for name in names if name not in found]):
+            if not self.may_fetch:
+                raise PendingError(f'the commit "{missing[0]}" of "{self.repo.name}" is not fetched yet')
+            self.history.fetch(missing)
+            return self.history.resolve(names)
+        return found
 
     @cached_property
     def language(self) -> str:

@@ -68,7 +68,8 @@ def paid_run_keys(
 def _asked(case: Case, inputs: set[str | None], tasks: Iterable[str]) -> object:
     """An input that no command uses, such as a note, is prose too."""
     used = {name: value for name, value in case.inputs.items() if name in inputs}
-    return case.id, used, [case.expectation(task) for task in tasks]
+    asked = case.id, used, [case.expectation(task) for task in tasks]
+    return (*asked, case.repo_commit, case.without_docs) if case.repo_commit or case.without_docs else asked
 
 
 def essence(value: object) -> Json:

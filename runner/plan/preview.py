@@ -11,6 +11,7 @@ from typing import Literal
 from runner.errors import CellError, UnaskableError
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.case_book import CaseBook
+from runner.plan.checkouts import PINNED, by_checkout
 from runner.plan.corpus import Corpus, PendingError, facts
 from runner.plan.index_cache import INDEX_CACHE, INDEX_FILE, index_key
 from runner.plan.matrix import Group, Plan
@@ -49,12 +50,16 @@ class PlannedCell:
     max_cost_usd: float | None = None  # For a lane: every known run at its budget.
     max_case_cost_usd: float | None = None  # The same for one case.
     estimated_seconds: float | None = None  # From earlier runs.
+    commits: int = 0  # How many its cases name.
+    builds: int = 0  # How often the tasks of its setup run, which is once for each checkout.
 
 
 def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
     @cache
     def corpus(name: str) -> Corpus:
-        return Corpus(plan.spec.repos[name], cached_repo(plan.spec.repos[name], cache_))
+        return Corpus(
+            plan.spec.repos[name], cached_repo(plan.spec.repos[name], cache_), cache_, may_fetch=False
+        )
 
     book = CaseBook(plan, corpus, partial(_cached_index, cache_))
     previewer = _Previewer(plan)
@@ -116,6 +121,11 @@ class _Previewer:
         except CellError as error:
             return cell("error", str(error), na)
         planned = cell("pending" if waiting else "run", waiting, na, tuple(case.id for case in cases), steps)
+        checkouts = by_checkout(cases) or {PINNED: []}
+        builders = (backend, *self._spec.members(backend))
+        is_built = any(each.action(step.name) for each in builders for step in scenario.setup)
+        commits = len({each.commit for each in checkouts if each.commit})
+        planned = replace(planned, commits=commits, builds=len(checkouts) if is_built else 0)
         if not backend.lane:
             return planned
         each = _most_cost(scenario) * (len(scenario.measure) - len(na))

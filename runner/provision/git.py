@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,24 +63,49 @@ def _environment() -> dict[str, str]:
     return kept | _VARIABLES
 
 
-def _git(*arguments: str | Path) -> ClientResult:
+def run_git(*arguments: str | Path) -> ClientResult:
     return run_client(_command(arguments), env=_environment())
 
 
-def _ask(*arguments: str | Path, cwd: Path) -> ClientResult:
+def ask_git(*arguments: str | Path, cwd: Path, given: str = "") -> ClientResult:
     """A local question. It writes nothing and ends by itself, so it needs no guard."""
     try:
         done = subprocess.run(
             _command(arguments),
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(given),
             capture_output=True,
             env=_environment(),
             cwd=cwd,
             timeout=_LOCAL_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise CellError(f"git did not list {cwd} within {_LOCAL_SECONDS} seconds") from None
+        raise CellError(f"git did not read {cwd} within {_LOCAL_SECONDS} seconds") from None
     return ClientResult(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
+
+
+@contextmanager
+def file_reader(git_dir: Path) -> Iterator[Callable[[str], bytes]]:
+    """Reads `COMMIT:PATH`, or nothing if there is no such file. One process serves all, and ends with its input."""
+    command = _command((f"--git-dir={git_dir}", "cat-file", "--batch=%(objecttype) %(objectsize)"))
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment()
+    ) as git:
+
+        def read(name: str) -> bytes:
+            assert git.stdin
+            assert git.stdout
+            if "\n" in name:
+                return b""
+            git.stdin.write(os.fsencode(name) + b"\n")
+            git.stdin.flush()
+            if not (header := git.stdout.readline()):
+                raise CellError(f"git cannot read {name} in {git_dir}; check it with git fsck")
+            found = re.fullmatch(rb"(\w+) (\d+)\n", header)
+            content = git.stdout.read(int(found[2]) + 1)[:-1] if found else b""
+            return content if found and found[1] == b"blob" else b""
+
+        yield read
 
 
 def fetch_commit(location: str, commit: str, tree: Path) -> str:
@@ -88,42 +115,68 @@ def fetch_commit(location: str, commit: str, tree: Path) -> str:
     if not re.fullmatch(r"\w[\w./@+-]*", commit):
         raise CellError(f'"{commit}" is not a commit id')
     store = tree.with_name("git")
-    hash_name = "sha256" if re.fullmatch("[0-9a-fA-F]{64}", commit) else "sha1"
-    _git("init", "-q", "--bare", "--template=", f"--object-format={hash_name}", store).output("git init")
-    in_store = f"--git-dir={store}"
-    fetch = (in_store, "fetch", "-q", "--no-tags", "--no-recurse-submodules")
-    fetched, wanted = _git(*fetch, "--depth=1", "--", location, commit), "FETCH_HEAD"
+    new_store(store, commit)
+    fetched, wanted = fetch_into(store, location, commit, shallow=True), "FETCH_HEAD"
     if fetched.code and _NOT_SERVED_ALONE.search(fetched.stderr) and re.fullmatch("[0-9a-fA-F]{7,}", commit):
         # A short id, or a server that gives out only the tips of its branches.
-        everything = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-        fetched, wanted = _git(*fetch, "--", location, *everything), commit
+        fetched, wanted = fetch_into(store, location), commit
     fetched.output("git fetch")
-    found = _git(in_store, "rev-parse", "-q", "--verify", f"{wanted}^{{commit}}").stdout.strip()
+    found = run_git(
+        f"--git-dir={store}", "rev-parse", "-q", "--verify", f"{wanted}^{{commit}}"
+    ).stdout.strip()
     if not found:
         raise CellError(f"it has no commit {commit}")
+    write_tree(store, found, tree)
+    return found
+
+
+def new_store(store: Path, commit: str) -> None:
+    """An empty one, for ids of the same kind as `commit`."""
+    hash_name = "sha256" if re.fullmatch("[0-9a-fA-F]{64}", commit) else "sha1"
+    run_git("init", "-q", "--bare", "--template=", f"--object-format={hash_name}", store).output("git init")
+
+
+def fetch_into(
+    store: Path, location: str, wanted: str | None = None, *, shallow: bool = False
+) -> ClientResult:
+    """Without `wanted`, every branch and tag."""
+    refs = [wanted] if wanted else ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+    options = ("-q", "--no-tags", "--no-recurse-submodules", "--depth=1" if shallow else "--update-shallow")
+    return run_git(f"--git-dir={store}", "fetch", *options, "--", location, *refs)
+
+
+def write_tree(store: Path, name: str, tree: Path) -> None:
+    """Byte for byte as committed. The store is used up."""
     (store / "info").mkdir(exist_ok=True)
     (store / "info" / "attributes").write_text("* -text -eol -filter -ident -working-tree-encoding\n")
     tree.mkdir()
+    place = (f"--git-dir={store}", f"--work-tree={tree}")
     checkout = ("-c", "core.symlinks=true", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u")
-    _git(in_store, f"--work-tree={tree}", *checkout, "--no-recurse-submodules", found).output("git read-tree")
+    run_git(*place, *checkout, "--no-recurse-submodules", name).output("git read-tree")
     remove_tree(store)
-    return found
+
+
+def all_files(tree: Path) -> Iterator[str]:
+    """Of a written tree. Each is tracked, so none is ignored."""
+    for parent, folders, files in os.walk(tree):
+        links = (name for name in folders if os.path.islink(f"{parent}/{name}"))
+        yield from (f"{parent}/{name}".removeprefix(f"{tree}/") for name in (*files, *links))
 
 
 def list_folder(folder: Path) -> Listing:
     """What git would not ignore. A repository inside the folder is one name, not its files."""
-    asked = _ask("rev-parse", "--is-inside-work-tree", "--show-prefix", cwd=folder)
+    asked = ask_git("rev-parse", "--is-inside-work-tree", "--show-prefix", cwd=folder)
     if asked.code and (folder / ".git").is_dir() and "not a git repository" not in asked.stderr:
         asked.output("git rev-parse")
     inside, _, prefix = asked.stdout.partition("\n")
     if inside != "true":
         return Listing((), list_unignored(folder))
-    tracked = _names(_ask("ls-files", "-z", "--cached", cwd=folder))
-    untracked = _names(_ask("ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+    tracked = _names(ask_git("ls-files", "-z", "--cached", cwd=folder))
+    untracked = _names(ask_git("ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
     if prefix.strip() and not tracked and set(untracked) <= {"."}:  # An outer repository ignores the folder.
         return Listing((), list_unignored(folder))
-    commit = _ask("rev-parse", "-q", "--verify", "HEAD", cwd=folder).stdout.strip()
-    status = _ask("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".", cwd=folder)
+    commit = ask_git("rev-parse", "-q", "--verify", "HEAD", cwd=folder).stdout.strip()
+    status = ask_git("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".", cwd=folder)
     return Listing(tracked, untracked, commit or None, bool(status.output("git status")))
 
 
@@ -134,7 +187,7 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
             Path(store, name).mkdir()
         Path(store, "HEAD").write_text("ref: refs/heads/none\n")
         place = (f"--git-dir={store}", f"--work-tree={folder}", "-c", "core.ignoreCase=false")
-        return _names(_ask(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
+        return _names(ask_git(*place, "ls-files", "-z", "--others", "--exclude-standard", cwd=folder))
 
 
 def commit_all(folder: Path) -> None:

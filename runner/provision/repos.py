@@ -11,7 +11,7 @@ from runner.provision.archives import unpack
 from runner.provision.cache import Cache
 from runner.provision.downloads import download_archive
 from runner.provision.folders import snapshot_folder
-from runner.provision.git import fetch_commit, list_unignored
+from runner.provision.git import all_files, fetch_commit, list_unignored
 from runner.provision.snapshots import FileFacts, Snapshot, read_facts, select_files, take_snapshot
 from runner.spec.credentials import mask_credentials
 from runner.spec.repo import Repo, Source
@@ -63,19 +63,13 @@ def _fetch(source: Source, entry: Path, cache: Cache) -> None:
     tree, commit = entry / "tree", None
     if source.kind == "git":
         commit = fetch_commit(source.location, source.commit or "", tree)
-        names = tuple(_all_files(tree))  # Each is tracked, so none is ignored.
+        names = tuple(all_files(tree))
     else:
         archive = download_archive(source, entry, cache)
         unpack(archive, tree)
         archive.unlink()
         names = list_unignored(tree)
     (entry / "files.json").write_text(json.dumps({"commit": commit, "files": read_facts(tree, names)}))
-
-
-def _all_files(tree: Path) -> Iterator[str]:
-    for parent, folders, files in os.walk(tree):
-        links = (name for name in folders if os.path.islink(f"{parent}/{name}"))
-        yield from (f"{parent}/{name}".removeprefix(f"{tree}/") for name in (*files, *links))
 
 
 def _load(repo: Repo, entry: Path) -> Snapshot:

@@ -16,6 +16,11 @@ from runner.spec.repo import Repo
 _MOST_LINK_HOPS = 32
 
 
+class GitFolder(NamedTuple):
+    git_dir: Path
+    prefix: str = ""  # Where the repo lies in its commits, with a closing slash.
+
+
 @dataclass(frozen=True)
 class Snapshot:
     root: Path
@@ -25,6 +30,7 @@ class Snapshot:
     commit: str | None
     dirty: bool
     frozen_from: Path | None = None  # The user's folder, if `root` is a copy of it.
+    history: GitFolder | None = None  # On a worker, the copy that came with the files.
 
     @property
     def source(self) -> Path:

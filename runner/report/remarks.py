@@ -52,6 +52,11 @@ def case_note(facts: Mapping[str, Json]) -> str:
         case "other-repos":
             advice = f'did you mean "{meant}"?' if meant else 'add the repo, or choose rows with "where"'
             return f"{rows} left out, as the matrix does not give the scenario the repo {listed}; {advice}"
+        case "no-commit":
+            return (
+                f"{rows} left out, as {facts['repo']} has no commit {listed};"
+                ' check "repo_commit", and that the clone is not shallow'
+            )
         case "unread-answers":
             return (
                 f'"{listed}" is not read as an expectation, in {count:,} case(s) that state none;'

@@ -8,6 +8,10 @@ from typing import Literal
 
 from runner.spec.text import Json, Place
 
+# The inputs by which a case says which files it is asked on.
+COMMIT_INPUT = "repo_commit"
+DOCS_REMOVED = {"repo_docs": "removed"}
+
 _LINES = re.compile(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", re.DOTALL)
 # What follows a colon in a file's name and cannot be meant as a part of it.
 _MISTYPED_LINES = re.compile(r"(?::[^/.]*|#L[0-9][^/.]*|:[0-9]+\.\.[0-9]+)\Z")
@@ -86,6 +90,7 @@ class Case:
     engine: str = ""  # That of the indexer which made the expectation.
     place: Place = Place()
     repo_commit: str | None = None  # Asks it on that commit, in place of the repo as it is pinned.
+    without_docs: bool = False  # Asks it on a copy whose functions have no documentation.
     # Its text is the repo's own, such as a commit's subject, so a published record leaves that out.
     quotes_repo: bool = False
 
@@ -111,7 +116,7 @@ class CaseFile:
 class CaseNote:
     """Rows, a column or files that are passed over, which is no fault but must not go unsaid."""
 
-    kind: Literal["total-rows", "blank-rows", "other-repos", "unread-answers", "withheld-files"]
+    kind: Literal["total-rows", "blank-rows", "other-repos", "unread-answers", "withheld-files", "no-commit"]
     place: Place  # Of the first.
     count: int
     names: tuple[str, ...]  # Lines, repos, the column or the files.
@@ -130,7 +135,7 @@ AnswerKind = Literal["declaration", "references", "outline", "bare-outline", "li
 class Generator:
     """Cases made from the repo itself, with the spec's seed."""
 
-    kind: Literal["symbols", "queries", "definitions", "uses", "callers"]
+    kind: Literal["symbols", "queries", "definitions", "uses", "callers", "history", "docstrings"]
     count: int = 10  # For queries: of each kind.
     pick: Literal["spread", "first", "most-used"] = "spread"
     # Backends whose first artifact is a SCIP index; the first that applies to the repo is used.
@@ -144,5 +149,7 @@ class Generator:
     def inputs(self) -> tuple[str, ...]:
         if self.kind == "queries":
             return ("query", "kind")
+        if self.kind in ("history", "docstrings"):
+            return ("query", *([COMMIT_INPUT] if self.kind == "history" else DOCS_REMOVED))
         by_line = () if self.kind == "symbols" else ("line", "column", "stratum")
         return ("symbol", "file", "qualified", *by_line)

@@ -133,6 +133,9 @@ class Results:
     def _read_value(self, column: str, text_id: int) -> Any:
         return from_body(column, self.text(text_id))
 
+    def repo_file_keys(self) -> list[str]:
+        return [key for (key,) in self._db.execute("SELECT digest FROM repo_files")]
+
     def repo_files(self, digest: str) -> list[str]:
         (names,) = self._db.execute("SELECT names FROM repo_files WHERE digest = ?", (digest,)).fetchone()
         files: list[str] = json.loads(zlib.decompress(names))

@@ -31,7 +31,6 @@ NOT_ASKED = {
     "scip-index": "it makes answer keys",
     "search-engine": "ungraded",
     "answer-question": "prose, which a judge scores",
-    "find-by-description": "no shipped scenario asks it",
     "locate-bug": "only agents are asked it, each case on a commit of its own",
 }
 CASES = 25
@@ -64,7 +63,8 @@ def questions():
     found = {}
     for spec, scenario in scenarios():
         for step in (step for step in scenario.measure if step.name not in NOT_ASKED):
-            for each in scenario.generators:
+            # A release has no history. Its cases have the same kind of answer as those from docstrings.
+            for each in (each for each in scenario.generators if each.kind != "history"):
                 count = 2 if each.kind == "queries" else CASES
                 sampled = replace(each, pick="spread", names={}, repo=None, count=count)
                 way = (step.name, each.kind, each.answers.get(step.name))

@@ -10,6 +10,7 @@ from collections import Counter
 
 import psutil
 import pytest
+from commits import commit
 from project import ALPHA, FINDER, only, wait_until
 
 DASK = [sys.executable, "-m", "dask"]
@@ -145,3 +146,15 @@ def test_a_budget_adds_sessions_to_what_came_back(project, cluster):
     assert (project.cell("a").state, project.cell("a").sessions) == ("done", 3)
     assert "1 kept" in project.cli(*command).stderr
     assert project.rows() == rows
+
+
+@pytest.mark.parametrize("cluster", [{"workers": ["only"]}], indirect=True)
+def test_a_local_repos_history_goes_to_the_worker(project, cluster):
+    old = commit(project.repo, "add", {"old.py": "needle\n"})
+    commit(project.repo, "remove", {"old.py": None})
+    case = {"id": "old", "query": "needle", "repo_commit": old, "expect": {"files": ["old.py"]}}
+    project.write({"a": project.command_backend()}, {"cases": [case]})
+    assert project.cli("spec.yaml", "--out", "out", "--scheduler", cluster.address).returncode == 0
+    assert [(row["commit"], row["grade"]) for row in project.rows()] == [(old, "exact")]
+    assert list(cluster.folder.glob("only/entries/received/the-history-*/HEAD"))
+    assert project.cli("verify", "out").returncode == 0

@@ -5,6 +5,7 @@ import re
 
 import pytest
 import yaml
+from commits import commit
 from programs.model_server import ModelServer, Turn
 from project import FINDER, only, wait_until
 
@@ -261,3 +262,17 @@ def test_one_malformed_verdict_leaves_the_other_answers_judged(project):
         scores = {row["case"]: row["judgement"]["score"] for row in project.run(max_spend=1)}
     assert scores == {"First": None, "Second": 1, "Third": 1}
     assert "malformed" in project.cell("plain").reason
+
+
+def test_a_lanes_backends_are_built_on_each_commit(project):
+    old = commit(project.repo, "add", {"old.py": "alpha_one"})
+    commit(project.repo, "remove", {"old.py": None})
+    with ModelServer(use_any_backend) as server:
+        cases = [WHERE, {**OTHER, "repo_commit": old}]
+        write(project, server, ["with-command"], agent={"driver": "pydantic-ai"}, cases=cases)
+        found = project.run(max_spend=1)
+    assert [(row["commit"] == old, "old.py" in row["raw_reply"]) for row in found] == [
+        (False, False),
+        (True, True),
+    ]
+    assert project.log().count("cli index cold") == 2

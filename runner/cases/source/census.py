@@ -29,7 +29,7 @@ _CAPTURES: tuple[tuple[str, Kind], ...] = (
     ("other", "other"),
 )
 _ONLY_CPP = re.compile(rb"^(?:class \w|namespace\b[\w: ]*\s*\{|template ?<)", re.MULTILINE)
-_DECORATORS = (
+DECORATORS = (
     "decorator",
     "attribute_item",
 )  # Those that a grammar puts before a declaration, not inside it.
@@ -75,16 +75,30 @@ class Census:
         return next((each for each in self.callers if each.span[0] <= point < each.span[1]), None)
 
 
-def take_census(file: str, source: bytes) -> Census:
-    """Empty for a file in no known language."""
+@dataclass(frozen=True)
+class Parsed:
+    grammar: Grammar
+    root: Node
+    captures: dict[str, list[Node]]
+
+
+def parse(file: str, source: bytes) -> Parsed | None:
+    """None for a file in no known language."""
     language = language_of(file)
     if language is None:
-        return Census()
+        return None
     is_cpp_header = file.endswith(".h") and _ONLY_CPP.search(source)
     grammar = GRAMMARS.get("cpp" if is_cpp_header else splitext(file)[1]) or GRAMMARS[language.name]
     parser, query = _load(grammar)
-    tree = parser.parse(source)
-    captures = QueryCursor(query).captures(tree.root_node)
+    root = parser.parse(source).root_node
+    return Parsed(grammar, root, QueryCursor(query).captures(root))
+
+
+def take_census(file: str, source: bytes) -> Census:
+    """Empty for a file in no known language."""
+    if (parsed := parse(file, source)) is None:
+        return Census()
+    grammar, captures = parsed.grammar, parsed.captures
     found: dict[int, Declaration] = {}
     for capture, kind in _CAPTURES:
         for node in captures.get(capture, ()):
@@ -106,7 +120,7 @@ def take_census(file: str, source: bytes) -> Census:
         prose=tuple(sorted(map(_span, captures.get("prose", ())))),
         callers=tuple(sorted(callers, key=lambda each: each.span)),
         calls=frozenset(_span(node)[0] for node in captures.get("call", ())),
-        clean=not tree.root_node.has_error,
+        clean=not parsed.root.has_error,
         prose_words=_prose_words(source, captures.get("prose", [])),
     )
 
@@ -117,7 +131,7 @@ def _span(node: Node) -> Span:
 
 
 def _first_line(node: Node) -> int:
-    while (before := node.prev_named_sibling) and (before.type in _DECORATORS or _documents(before, node)):
+    while (before := node.prev_named_sibling) and (before.type in DECORATORS or _documents(before, node)):
         node = before
     return node.start_point[0]
 

@@ -40,6 +40,8 @@ class Builds:
         )
 
     def restore(self, workspace: Workspace, steps: tuple[Step, ...]) -> bool:
+        if not workspace.corpus.is_pinned:
+            return False
         name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
         self._wanted[name] -= 1
         if name not in self._kept:
@@ -51,8 +53,9 @@ class Builds:
         return _copy(self._kept[name], workspace.folder)
 
     def keep(self, workspace: Workspace, steps: tuple[Step, ...]) -> None:
+        """Only of the repo as it is pinned, or disk use would grow with the number of commits."""
         name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
-        if steps and (self._keeps_all or self._wanted[name] > 0):
+        if steps and workspace.corpus.is_pinned and (self._keeps_all or self._wanted[name] > 0):
             self._count += 1
             if _copy(workspace.folder, copy := self._folder / f"built-{self._count}"):
                 self._kept[name] = copy

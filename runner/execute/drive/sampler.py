@@ -65,7 +65,8 @@ class Sampler:
         """Shows the step that failed, whose time is not the sample's."""
         outcome = replace(error.exchange.outcome, wall_ms=None, cpu_ms=None, peak_rss_bytes=None)
         sample = self._sample(slot, turn, replace(error.exchange, outcome=outcome), Footprint())
-        return replace(sample, reason=str(error), reply_bytes=None, expect=None)
+        commit = (turn.case and turn.case.repo_commit) or sample.commit  # Its checkout may be what failed.
+        return replace(sample, reason=str(error), reply_bytes=None, expect=None, commit=commit)
 
     def _take_one(self, slot: Slot, turn: Turn) -> Taken:
         try:

@@ -10,6 +10,7 @@ from runner.execute.drive.builds import Builds, build_steps
 from runner.execute.drive.chain import Trail, follow
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.grade.reply import Reading, Rubric
+from runner.plan.corpus import Corpus
 from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
 from runner.spec.benchmark import Spec
@@ -100,6 +101,15 @@ class StepRunner:
                 builds.keep(self._workspace, steps)
         self.perform("setup", self._scenario.setup[len(steps) :])
         self.tool.after_restart = self._after_restart
+
+    def move_to(self, corpus: Corpus) -> None:
+        """To other files of the repo, which must then be set up. Nothing that was learnt of the earlier ones stays."""
+        self.tool.stop()
+        self.tool.after_restart = lambda: None
+        self._workspace.move_to(corpus)
+        self._fresh = False
+        self._questions.clear()
+        self._last_read.clear()
 
     def renew(self, builds: Builds) -> None:
         """New processes for a new session: no server or daemon keeps what it learnt. Raises StepError."""

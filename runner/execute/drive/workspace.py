@@ -131,6 +131,11 @@ class Workspace:
     def _holds(self, path: str) -> bool:
         return os.path.lexists(f"{self.repo_dir}/{path}")
 
+    def move_to(self, corpus: Corpus) -> None:
+        """The next `reset` copies these files."""
+        for place in (self, *self.members):
+            place.corpus, place._lasting = corpus, None
+
     def reset(self, *, with_repo: bool = True) -> None:
         self.remove()
         self.make_home()

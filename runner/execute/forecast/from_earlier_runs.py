@@ -22,7 +22,8 @@ def with_times(plan: Plan, cells: Iterable[PlannedCell], cache: Cache) -> Iterat
             continue
         group, backend = groups[cell.scenario, cell.repo], plan.spec.backends[cell.backend]
         cases = len(cell.cases) if cell.status == "run" else likely_cases(group, plan.flags.cases)
-        load = workload(group, cases, [Share(backend, cell.na_tasks, group.scenario.sessions)], built)
+        shares = [Share(backend, cell.na_tasks, group.scenario.sessions)]
+        load = replace(workload(group, cases, shares, () if cell.commits else built), setups=cell.builds or 1)
         units = load.units(rates)
         if any(work.task and work not in earlier for work in units):
             yield cell

@@ -42,9 +42,10 @@ class Forecast:
         self._current, self._done = self._ahead.popleft(), Counter()
         self._reported, self._added_up = self._account.seconds_spent(), -math.inf
 
-    def begin_session(self, cases: int, shares: Sequence[Share]) -> None:
-        """`shares` holds this session and those after it."""
-        self._current, self._done = workload(self._now.group, cases, shares, self._built), Counter()
+    def begin_session(self, cases: int, shares: Sequence[Share], checkouts: int = 0) -> None:
+        """`shares` holds this session and those after it. Each of the `checkouts` to come needs a build."""
+        load = workload(self._now.group, cases, shares, () if checkouts else self._built)
+        self._current, self._done = replace(load, setups=checkouts or 1), Counter()
         self._charge(self._now.rest, 1)
 
     def has_set_up(self, backend: Backend) -> None:

@@ -29,6 +29,7 @@ class Workload:
     cases: int
     shares: Sequence[Share]
     builders: Collection[str]  # The backends that have no build to start from.
+    setups: int = 1  # One for each checkout.
 
     @cached_property
     def _repo(self) -> str:
@@ -59,7 +60,7 @@ class Workload:
 
     def _of(self, share: Share, rates: Rates) -> Iterator[tuple[Work, int]]:
         backend = share.backend
-        yield self.opening(backend.name, is_first=True), 1
+        yield self.opening(backend.name, is_first=True), self.setups
         yield self.opening(backend.name, is_first=False), share.sessions - 1
         for step in self.group.scenario.measure:
             if step.name not in share.na_tasks:

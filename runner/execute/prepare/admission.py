@@ -17,10 +17,12 @@ from runner.load.leaks import leaked_files
 from runner.plan import fingerprint
 from runner.plan.applicability import cell_reason, na_tasks, no_case_reason
 from runner.plan.case_book import CaseBook
+from runner.plan.checkouts import by_checkout
 from runner.plan.corpus import Corpus, PendingError
 from runner.plan.guesses import blind_passes
 from runner.plan.local_files import digests, mentions
 from runner.plan.matrix import Group, Plan
+from runner.provision.history import HistoryFetchError
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Expect
@@ -88,7 +90,9 @@ class Admitter:
             return Admission(self._with_repo(cell), blocked=True)
         except BenchRunError as error:
             cell = replace(cell, state="failed", reason=str(error))
-            return Admission(self._with_repo(cell), blocked=isinstance(error, InstallError))
+            return Admission(
+                self._with_repo(cell), blocked=isinstance(error, InstallError | HistoryFetchError)
+            )
 
     def _na_tasks(self, backend: Backend) -> dict[str, str]:
         spec, scenario, repo = self.plan.spec, self.group.scenario, self.group.repo.name
@@ -119,6 +123,12 @@ class Admitter:
             return error
 
     @cached_property
+    def _remarks_on_cases(self) -> list[Remark]:
+        with self.account.spent_on("answer keys"):
+            corpus = self.installs.corpus(self.group.repo.name)
+            return list(_case_remarks(self.plan.spec, self.group.scenario, corpus, self.cases()))
+
+    @cached_property
     def _guesses(self) -> list[Remark]:
         with self.account.spent_on("answer keys"):
             corpus = self.installs.corpus(self.group.repo.name)
@@ -139,13 +149,17 @@ class Admitter:
         identity = way.identity(workspace, self.workspaces)
         places = (workspace, *workspace.members)
         installs = [installed for place in places for installed in place.toolchain.installs]
+        # The digest does not show what they leave out of other commits.
+        filters = (
+            (corpus.repo.only, corpus.repo.exclude) if any(case.repo_commit for case in self.cases()) else ()
+        )
         circumstances = (
             sorted(cell.na_tasks),
             {"version": identity.version}
             | ({"part_versions": identity.part_versions} if identity.part_versions else {}),
             [installed.packages for installed in installs],
             [program_digests(place, _commands(scenario, place.backend, cell)) for place in places],
-            (corpus.snapshot.digest, corpus.language),
+            (corpus.snapshot.digest, corpus.language, *filters),
         )
         method = fingerprint.method(spec, scenario, backend, self.cases())
         cell = replace(
@@ -159,7 +173,7 @@ class Admitter:
             packages=tuple(sorted({package for installed in installs for package in installed.packages})),
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
-            remarks=(*_case_remarks(spec, scenario, corpus, self.cases()), *self._guesses),
+            remarks=(*self._remarks_on_cases, *self._guesses),
             case_keys=way.case_keys(self.cases(), circumstances),
         )
         return Admission(cell, workspace)
@@ -183,10 +197,16 @@ def _commands(scenario: Scenario, backend: Backend, cell: Cell) -> list[tuple[Te
 
 
 def _case_remarks(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequence[Case]) -> Iterator[Remark]:
-    files = set(corpus.snapshot.files) if cases else set()
-    asked = [(spec.tasks[step.name], case) for step in scenario.measure + scenario.verify for case in cases]
-    expected = ((case.id, (case.expectation(task.name) or Expect()).paths or ()) for task, case in asked)
-    if absent := {(case, path) for case, paths in expected for path in paths if path not in files}:
+    tasks = [spec.tasks[step.name] for step in scenario.measure + scenario.verify]
+    asked = [(task, case) for task in tasks for case in cases]
+    absent: set[tuple[str, str]] = set()
+    for checkout, own in by_checkout(cases).items():
+        files = set(corpus.history.files(checkout.commit) if checkout.commit else corpus.snapshot.files)
+        expected = ((case.id, case.expectation(task.name) or Expect()) for task in tasks for case in own)
+        absent |= {
+            (case, path) for case, expect in expected for path in expect.paths or () if path not in files
+        }
+    if absent:
         yield Remark("absent-files", {"found": sorted(absent)})
     if leaked := {(case.id, path) for task, case in asked for path in leaked_files(task, scenario, case)}:
         yield Remark("leaked-files", {"found": sorted(leaked)})

@@ -54,7 +54,7 @@ class Installs:
         self._cache = cache
         self._progress = progress
         self._corpora = {
-            name: Corpus(repo, (given or {}).get(name)) for name, repo in plan.spec.repos.items()
+            name: Corpus(repo, (given or {}).get(name), cache) for name, repo in plan.spec.repos.items()
         }
         self._installed: dict[Install, Installed] = {}
         self._failures: dict[str | Install, BenchRunError] = {}
@@ -109,7 +109,7 @@ class Installs:
             if isinstance(item, str):
                 repo = self._plan.spec.repos[item]
                 frozen = self._freeze_in and self._freeze_in / f"source-{digest(item)[:16]}"
-                self._corpora[item] = Corpus(repo, fetch_repo(repo, self._cache, frozen))
+                self._corpora[item] = Corpus(repo, fetch_repo(repo, self._cache, frozen), self._cache)
             else:
                 self._installed[item] = install(item, self._cache)
         except BenchRunError as error:

@@ -2,8 +2,8 @@
 
 import statistics
 import time
-from collections import Counter, deque
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,6 +15,7 @@ from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.prepare.admission import local_inputs
 from runner.execute.sharing import sample_filter
+from runner.plan.corpus import Corpus
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
@@ -60,7 +61,10 @@ class BackendSession:
         self._not_asked = 0
         self._breaks: Counter[tuple[str, str | None]] = Counter()
         self._breaks_in_a_row: Counter[str] = Counter()
-        self._saved: set[SampleName] = set()
+        self._failed_setups = 0  # In a row, each on a checkout of its own.
+        self._setup_error: StepError | None = None  # On the current checkout.
+        self._session = 0
+        self._saved: dict[int, set[SampleName]] = {}  # By session.
         self._is_control = spec.backends[cell.backend].blind  # Its time is of no use, so it is not repeated.
         self._warmup_seconds: list[float] = []
         self._runs: dict[str, int] = {}  # By task; decided once, so that sessions are of one size.
@@ -70,7 +74,9 @@ class BackendSession:
         self._has_artifacts = False
         self._answering: set[str] = set()  # The tasks whose own reply was a right answer.
         self._idle_since: tuple[float, float] | None = None
-        self._idle_ms = self._idle_cpu_ms = 0.0
+        # By session.
+        self._idle_ms: dict[int, float] = defaultdict(float)
+        self._idle_cpu_ms: dict[int, float] = defaultdict(float)
 
     def takes_part(self, session: int) -> bool:
         return not self._out and session not in self.sessions_done
@@ -89,25 +95,68 @@ class BackendSession:
         """The share of its current queue that is taken."""
         return 1 - len(self._queue) / self._queued if self._queued else 1.0
 
-    def begin_session(self, session: int, batch: str, builds: Builds) -> None:
-        self._saved = self._store.resume_session(self.cell.name, session)
-        self._idle_since, self._idle_ms, self._idle_cpu_ms = None, 0.0, 0.0
-        if not self._has_time(session):
+    def has_left(self, session: int, cases: Sequence[Case], runs: int) -> bool:
+        """False if an interrupted run saved all that it would ask of these cases."""
+        saved = self._saved_in(session)
+        return any(
+            (step.name, case.id, run) not in saved
+            for step in self._scenario.measure
+            if step.name not in self.cell.na_tasks
+            for run in range(1, self._runs.get(step.name, 1 if self._is_control else runs) + 1)
+            for case in cases
+        )
+
+    def leave_checkout(self) -> None:
+        self.tool.stop()
+        self._is_set_up, self._setup_error = False, None
+
+    def begin_session(
+        self,
+        session: int,
+        batch: str,
+        builds: Builds,
+        corpus: Callable[[], Corpus],
+        *,
+        is_only_checkout: bool,
+    ) -> None:
+        """On one checkout, which `corpus` makes. Of several, one that cannot be set up fails only its own cases."""
+        self._session, self._idle_since = session, None
+        self._saved_in(session)
+        if not self._has_time(session) or self._setup_error or self._failed_setups >= BREAKS_IN_A_ROW:
             return
+        if (error := self._set_up(builds, corpus)) is None:
+            self._failed_setups = 0
+        elif self._met_the_limit():
+            self._cut_short(session)
+        elif is_only_checkout:
+            self._give_up(error, session, batch)
+        else:
+            self.tool.stop()
+            self._setup_error = error
+            self._failed_setups += 1
+
+    def _set_up(self, builds: Builds, corpus: Callable[[], Corpus]) -> StepError | None:
         try:
-            if not self._is_set_up:
+            if self._is_set_up:
+                self._steps.renew(builds)
+            else:
+                self._steps.move_to(corpus())
                 self._steps.set_up(builds)
                 self._is_set_up = True
-            else:
-                self._steps.renew(builds)
         except StepError as error:
-            self._give_up(error, session, batch)
+            return error
         except BenchRunError as error:
-            self._give_up(StepError("setup", Step("reset"), Exchange(failure(error))), session, batch)
+            return StepError("setup", Step("reset"), Exchange(failure(error)))
+        return None
+
+    def _saved_in(self, session: int) -> set[SampleName]:
+        if session not in self._saved:
+            self._saved[session] = self._store.resume_session(self.cell.name, session)
+        return self._saved[session]
 
     def queue_warmups(self, step: Step, cases: Sequence[Case | None], warmups: int) -> None:
         self._warmup_seconds = []
-        runs = range(1, 1 if self._steps.is_paid or self._is_control else warmups + 1)
+        runs = range(1, 1 if self._steps.is_paid or self._is_control or self._setup_error else warmups + 1)
         self._fill(step, [Turn(case, run, True) for run in runs for case in cases])
 
     def queue_runs(self, step: Step, orders: Sequence[Sequence[Case | None]]) -> None:
@@ -116,12 +165,18 @@ class BackendSession:
         allowed = (
             [1] if self._is_control else [rule.runs for rule in self._scenario.slow if seconds > rule.over]
         )
-        runs = self._runs.setdefault(step.name, min(allowed, default=len(orders)))
+        runs = 1 if self._setup_error else self._runs.setdefault(step.name, min(allowed, default=len(orders)))
         turns = (Turn(case, run, False) for run, cases in enumerate(orders[:runs], 1) for case in cases)
-        self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in self._saved])
+        saved = self._saved[self._session]
+        self._fill(step, [turn for turn in turns if (step.name, _id(turn), turn.run) not in saved])
 
     def take_block(self, slot: Slot) -> None:
         if not self._has_time(slot.session):
+            return
+        if self._setup_error:
+            while self._queue:
+                sample = self._sampler.not_taken(slot, self._queue.popleft(), self._setup_error)
+                self._record(Taken(sample, broke=False))
             return
         is_first_block = self._idle_since is None
         self._end_idling()
@@ -149,6 +204,12 @@ class BackendSession:
             self._watch_idling(*self._idle_since)
             self._begin_idling()
 
+    def pause_session(self, session: int) -> None:
+        """It goes on with the next checkout. What it has so far is saved, so that no resume builds this one again."""
+        self._end_idling()
+        if self.cell.state == "running":
+            self._store.keep_unfinished(self.cell.name, session)
+
     def end_session(self, session: int, batch: str, foreign_load: float | None) -> Session:
         self._end_idling()
         self.tool.timeout = min(self._scenario.timeout, max(self.tool.timeout, _LEAST_LISTING_SECONDS))
@@ -172,8 +233,8 @@ class BackendSession:
             protocol=self.tool.protocol,
             tools=to_json(tools.tools) if tools and (tools.tools or not tools.problem) else None,
             tools_problem=tools.problem if tools else None,
-            idle_cpu_ms=self._idle_cpu_ms,
-            idle_ms=self._idle_ms,
+            idle_cpu_ms=self._idle_cpu_ms[session],
+            idle_ms=self._idle_ms[session],
             foreign_load=foreign_load,
             stderr=self.tool.stderr,
         )
@@ -197,8 +258,7 @@ class BackendSession:
         self._queue.clear()
         self._idle_since = None
         self.tool.stop()
-        if self.cell.state == "running":
-            self._store.keep_unfinished(self.cell.name, session)
+        self.pause_session(session)
 
     def _forget_outputs(self) -> None:
         """A file that changed while the cell ran, such as a log, must not make a resumed run start over."""
@@ -214,7 +274,8 @@ class BackendSession:
 
     def _keep_only_hopeful(self, step: Step) -> None:
         before = len(self._queue)
-        if self._breaks_in_a_row[step.name] >= BREAKS_IN_A_ROW:
+        is_hopeless = self._failed_setups >= BREAKS_IN_A_ROW and not self._setup_error
+        if is_hopeless or self._breaks_in_a_row[step.name] >= BREAKS_IN_A_ROW:
             self._queue.clear()
         elif self._breaks:
             self._queue = deque(
@@ -251,9 +312,6 @@ class BackendSession:
         return reason.replace(str(workspace.repo_dir), "<repo>").replace(str(workspace.home), "<home>")
 
     def _give_up(self, error: StepError, session: int, batch: str) -> None:
-        if self._met_the_limit():
-            self._cut_short(session)
-            return
         self._out = True
         self.tool.stop()
         for step in self._scenario.measure:
@@ -267,8 +325,8 @@ class BackendSession:
     def _end_idling(self) -> None:
         if self._idle_since:
             wall_ms, cpu_ms = self._watch_idling(*self._idle_since)
-            self._idle_ms += wall_ms
-            self._idle_cpu_ms += cpu_ms
+            self._idle_ms[self._session] += wall_ms
+            self._idle_cpu_ms[self._session] += cpu_ms
             self._idle_since = None
 
     def _watch_idling(self, since: float, cpu_ms_then: float) -> tuple[float, float]:

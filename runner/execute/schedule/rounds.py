@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import statistics
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from runner.execute.progress import Progress
 from runner.execute.schedule.backend_session import BackendSession
 from runner.execute.schedule.floors import FloorMeter
 from runner.execute.schedule.load_meter import LoadMeter
+from runner.plan.checkouts import PINNED, Checkout, Checkouts, by_checkout, files_key
+from runner.plan.corpus import Corpus
 from runner.plan.matrix import Group
 from runner.spec.case import Case
 from runner.store.writer import Store
@@ -35,57 +38,123 @@ class GroupRun:
     run: int
     floors: FloorMeter
     forecast: Forecast
+    corpus: Corpus
+
+    @property
+    def repeats(self) -> tuple[int, int]:
+        return self.group.repeats(len(self.cases) or 1)
 
     @property
     def sessions(self) -> Sequence[int]:
         return self.group.sessions or range(1, self.group.scenario.sessions + 1)
 
 
+@dataclass(frozen=True)
+class _Stage:
+    """The cases of one checkout in one session."""
+
+    checkout: Checkout
+    cases: Sequence[Case]
+    cases_left: int  # With those of the checkouts to come.
+    place: int  # Of the checkout, from 0.
+    checkouts: int
+    session: int
+    batch: str
+
+    @property
+    def ends_session(self) -> bool:
+        return self.place == self.checkouts - 1
+
+
 def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progress) -> None:
-    for session in group_run.sessions:
-        backends = [backend for backend in group_run.backends if backend.takes_part(session)]
-        if not backends:
-            continue
-        batch = f"{group_run.run}.{session}"
-        group_run.forecast.begin_session(len(group_run.cases), _shares(group_run, session))
-        for backend in _shuffled(backends, _dice(group_run, session, "setup")):
-            progress.waiting(f"{group_run.group}: setting up {backend.cell.backend}")
-            backend.begin_session(session, batch, builds)
-            if backend.takes_part(session):
-                group_run.forecast.has_set_up(backend.backend)
-            else:
-                group_run.forecast.has_lost(backend.backend)
-        load, cpu_before = LoadMeter(), _cpu_ms(group_run.backends)
-        _measure_session(group_run, backends, session, batch)
-        foreign_load = load.foreign_cores(_cpu_ms(group_run.backends) - cpu_before)
-        backends = [backend for backend in backends if not backend.is_cut_short]
-        sessions = {
-            backend.cell.name: backend.end_session(session, batch, foreign_load) for backend in backends
-        }
-        store.finish_session(sessions, (backend.cell for backend in backends))
+    """A checkout is built once, and takes its part of every session before the next one replaces it."""
+    parts = by_checkout(group_run.cases) or {PINNED: []}
+    rounds = {session: itertools.count(1) for session in group_run.sessions}
+    loads: dict[int, list[float]] = {session: [] for session in group_run.sessions}
+    with Checkouts(group_run.corpus) as checkouts:
+        for place, (checkout, cases) in enumerate(parts.items()):
+            cases_left = sum(map(len, itertools.islice(parts.values(), place, None)))
+            for backend in group_run.backends:
+                backend.leave_checkout()
+            for session in group_run.sessions:
+                batch = f"{group_run.run}.{session}"
+                stage = _Stage(checkout, cases, cases_left, place, len(parts), session, batch)
+                if backends := _set_up(group_run, stage, checkouts, store, builds, progress):
+                    load, cpu_before = LoadMeter(), _cpu_ms(group_run.backends)
+                    _measure_stage(group_run, backends, stage, rounds[session])
+                    if (cores := load.foreign_cores(_cpu_ms(group_run.backends) - cpu_before)) is not None:
+                        loads[session].append(cores)
+                    _finish(
+                        [each for each in backends if not each.is_cut_short], stage, loads[session], store
+                    )
 
 
-def _shares(group_run: GroupRun, session: int) -> list[Share]:
-    to_come = [number for number in group_run.sessions if number >= session]
+def _set_up(
+    group_run: GroupRun, stage: _Stage, checkouts: Checkouts, store: Store, builds: Builds, progress: Progress
+) -> list[BackendSession]:
+    """Gives the backends that take part."""
+
+    def corpus() -> Corpus:
+        made = checkouts.corpus(stage.checkout)
+        if commit := stage.checkout.commit:
+            store.save_repo_files(files_key(made.repo, commit), made.snapshot.files)
+        return made
+
+    _, runs = group_run.repeats
+    backends = [
+        backend
+        for backend in group_run.backends
+        if backend.takes_part(stage.session)
+        and (stage.ends_session or backend.has_left(stage.session, stage.cases, runs))
+    ]
+    if backends:
+        _forecast(group_run, stage)
+    which = f" on commit {stage.place + 1} of {stage.checkouts}" if stage.checkouts > 1 else ""
+    for backend in _shuffled(backends, _dice(group_run, stage, "setup")):
+        progress.waiting(f"{group_run.group}: setting up {backend.cell.backend}{which}")
+        backend.begin_session(
+            stage.session, stage.batch, builds, corpus, is_only_checkout=stage.checkouts == 1
+        )
+        if backend.takes_part(stage.session):
+            group_run.forecast.has_set_up(backend.backend)
+        else:
+            group_run.forecast.has_lost(backend.backend)
+    return backends
+
+
+def _forecast(group_run: GroupRun, stage: _Stage) -> None:
+    to_come = [number for number in group_run.sessions if number >= stage.session]
     counts = ((each, sum(map(each.takes_part, to_come))) for each in group_run.backends)
-    return [Share(each.backend, each.cell.na_tasks, sessions) for each, sessions in counts if sessions]
+    shares = [Share(each.backend, each.cell.na_tasks, sessions) for each, sessions in counts if sessions]
+    is_new = stage.checkout != PINNED and stage.session == group_run.sessions[0]
+    group_run.forecast.begin_session(stage.cases_left, shares, stage.checkouts - stage.place if is_new else 0)
 
 
-def _measure_session(group_run: GroupRun, backends: list[BackendSession], session: int, batch: str) -> None:
-    scenario = group_run.group.scenario
-    cases: Sequence[Case | None] = group_run.cases or [None]
-    rounds = itertools.count(1)
-    warmups, runs = group_run.group.repeats(len(cases))
-    order = _dice(group_run, session, "backends")
-    for step in scenario.measure:
-        slots = (Slot(step, session, batch, count) for count in rounds)
+def _finish(backends: list[BackendSession], stage: _Stage, loads: Sequence[float], store: Store) -> None:
+    if not stage.ends_session:
+        for backend in backends:
+            backend.pause_session(stage.session)
+        return
+    load = statistics.fmean(loads) if loads else None
+    sessions = {each.cell.name: each.end_session(stage.session, stage.batch, load) for each in backends}
+    store.finish_session(sessions, (backend.cell for backend in backends))
+
+
+def _measure_stage(
+    group_run: GroupRun, backends: list[BackendSession], stage: _Stage, rounds: Iterator[int]
+) -> None:
+    cases: Sequence[Case | None] = stage.cases or [None]
+    warmups, runs = group_run.repeats
+    order = _dice(group_run, stage, "backends")
+    for step in group_run.group.scenario.measure:
+        slots = (Slot(step, stage.session, stage.batch, count) for count in rounds)
         for backend in backends:
             backend.queue_warmups(step, cases, warmups)
         _take_turns(group_run, backends, slots, order)
         if len(backends) > 1:
             _let_servers_settle(backends)
             group_run.forecast.has_done_chores()
-        dice = _dice(group_run, session, step.name)
+        dice = _dice(group_run, stage, step.name)
         orders = [_shuffled(cases, dice) for _ in range(runs)]
         for backend in backends:
             backend.queue_runs(step, orders)
@@ -137,9 +206,10 @@ def _take_turns(
                 group_run.forecast.has_done_chores()
 
 
-def _dice(group_run: GroupRun, session: int, purpose: str) -> random.Random:
+def _dice(group_run: GroupRun, stage: _Stage, purpose: str) -> random.Random:
+    group, later = group_run.group, (stage.place,) if stage.place else ()
     return random.Random(
-        repr((group_run.seed, group_run.group.scenario.name, group_run.group.repo.name, session, purpose))
+        repr((group_run.seed, group.scenario.name, group.repo.name, stage.session, purpose, *later))
     )
 
 
