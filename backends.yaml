@@ -4,6 +4,7 @@
 include:
   - backends/ast-grep.yaml
   - backends/blind.yaml
+  - backends/chunks.yaml
   - backends/clangd.yaml
   - backends/code-context.yaml
   - backends/code-index-mcp.yaml
@@ -24,6 +25,7 @@ include:
   - backends/jdtls.yaml
   - backends/jedi-language-server.yaml
   - backends/lean-ctx.yaml
+  - backends/probe.yaml
   - backends/pyrefly.yaml
   - backends/pyright.yaml
   - backends/ripgrep.yaml
@@ -31,6 +33,7 @@ include:
   - backends/scip-python.yaml
   - backends/scip-rust.yaml
   - backends/scip-typescript.yaml
+  - backends/semble.yaml
   - backends/serena.yaml
   - backends/ty.yaml
   - backends/typescript-language-server.yaml

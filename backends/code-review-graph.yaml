@@ -23,6 +23,12 @@ backends:
         args: {query: "{{ case.symbol }}", limit: 10}
         traits: {case: insensitive, cap: 10 symbols}
         caveat: A ranked search over names and signatures, which also lists near matches.
+      find-by-description:
+        call: semantic_search_nodes_tool
+        args: {query: "{{ case.query }}", limit: 10}
+        reply: {locations: {select: "results[].{path: file_path, line: line_start, end: line_end}"}}
+        traits: {match: words of names and signatures, cap: 10 symbols}
+        caveat: Without its optional embeddings, which its makers advise for such questions.
       references:
         call: query_graph_tool
         args: {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}

@@ -21,6 +21,13 @@ backends:
       index:
         run: [codegraph, init, --yes, .]
         run_again: [codegraph, sync, .]
+      find-by-description:
+        call: codegraph_search
+        args: {query: "{{ case.query }}", limit: 10}
+        empty_if: '\ANo results found'
+        reply: {ignore: ['^(`|\*\*).*']}
+        traits: {match: words of names and signatures, cap: 10 symbols}
+        caveat: Its makers advise codegraph_explore for such questions, but that reply is grouped by file, and is no ranking.
       find-symbol:
         call: codegraph_search
         args: {query: "{{ case.symbol }}"}

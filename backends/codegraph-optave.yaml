@@ -55,3 +55,38 @@ backends:
         args: {file: "{{ case.file }}"}
       search-text:
         na: It has no text search.
+
+  codegraph-optave-minilm:
+    extends: codegraph-optave
+    about: "@optave/codegraph with embeddings of its symbols, by the smallest model that it offers, for its hybrid search."
+    caveat: null
+    # The tool is a part here, so that its build is shared, and no script of the embedding library runs.
+    parts:
+      codegraph:
+        install: {npm: ["@optave/codegraph@3.11.2"], conda: [nodejs=22.22.3], scripts: true}
+    install:
+      npm: ["@huggingface/transformers@4.3.2"]
+      conda: null
+      scripts: false
+      model: {name: Xenova/all-MiniLM-L6-v2, files: [onnx/model_quantized.onnx, "*.json"], default: Xenova/nomic-embed-text-v1}
+    env: {NODE_OPTIONS: '--require "{{ home }}/offline.cjs"', ORT_DISABLE_TELEMETRY: "1"}
+    files:
+      # Left alone, it would install the library and download the model during its first build.
+      offline.cjs: |
+        const library = "@huggingface/transformers";
+        const url = require("node:url").pathToFileURL(__dirname + "/library.mjs").href;
+        require("node:module").registerHooks({
+          resolve: (name, context, next) => (name === library ? {url, shortCircuit: true} : next(name, context)),
+        });
+      library.mjs: |
+        import {env, pipeline} from {{ (install.npm ~ "/node_modules/@huggingface/transformers/dist/transformers.node.mjs") | tojson }};
+        Object.assign(env, {allowRemoteModels: false, localModelPath: {{ (install.model ~ "/../..") | tojson }}});
+        export {pipeline};
+    tasks:
+      index:
+        run: [sh, -c, "codegraph build --engine native . && codegraph embed --model minilm ."]
+      find-by-description:
+        call: semantic_search
+        args: {query: "{{ case.query }}", limit: 10}
+        reply: {locations: {select: "results[].{path: file, line: line, end: endLine}"}}
+        traits: {match: BM25 and embeddings of symbols, cap: 10 symbols}

@@ -51,6 +51,13 @@ backends:
         reply: {ignore: ['^(?!.+ :: ).+', ' :: .*']}
         traits: {case: insensitive, match: BM25 over chunks, cap: 10 chunks}
         caveat: Without its embedding model, which is a separate download.
+      find-by-description:
+        call: ctx_search
+        args: {action: semantic, mode: bm25, query: "{{ case.query }}", top_k: 10, _nonce: "{{ nonce }}"}
+        error_if: *lean-ctx-stub
+        reply: {locations: {pattern: '^--- Result \d+ .*\n(?P<path>.+?) :: .* \(L(?P<line>\d+)-(?P<end>\d+)\)$'}}
+        traits: {match: BM25 over chunks, cap: 10 chunks}
+        caveat: Without its embedding model, which is a separate download.
       find-symbol:
         call: ctx_search
         args:
@@ -156,7 +163,7 @@ backends:
     extends: lean-ctx
     about: lean-ctx, asked through its symbol index and its call graph in place of its text search.
     each_task:
-      except: [index, search-text, search-ranked, find-uses, file-overview]
+      except: [index, search-text, search-ranked, find-by-description, find-uses, file-overview]
       args: {pattern: null, include: null, max_results: null}
       error_if: *lean-ctx-stub
       capped_if: null

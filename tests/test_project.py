@@ -101,7 +101,7 @@ def test_the_runner_names_no_benchmarked_tool_or_repo():
     full = load_spec("builtin:spec/full.yaml")
     names = {backend.family for backend in full.backends.values() if not backend.lane} | full.repos.keys()
     names |= {"fts5", "codegraph", "find-symbol", "search-text"}
-    names -= {"regex", "global"}  # Ordinary words too.
+    names -= {"regex", "global", "probe"}  # Ordinary words too.
     pattern = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, names))})(?![a-z])", re.I)
     found = {name_of(path): pattern.findall(path.read_text()) for path in ROOT.glob("runner/**/*.py")}
     assert {path: words for path, words in found.items() if words} == {}

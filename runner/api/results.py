@@ -57,13 +57,14 @@ class Results:
     @cached_property
     def verdicts(self) -> list[dict[str, Any]]:
         """The objects of `bench-run verdicts --json`."""
+        from runner.report.chapters.models import other_models
         from runner.report.verdicts import records
         from runner.results.samples import load_samples
         from runner.tables.verdicts import by_stratum, verdicts
 
         with reader.open_results(self._where) as stored:
             samples = load_samples(stored)
-            return records(verdicts(samples), by_stratum(samples))
+            return records(verdicts(samples), by_stratum(samples), other_models(stored))
 
     def export(
         self, file: TextIO, format: Literal["jsonl", "csv"] = "jsonl", *, replies: bool = False

@@ -23,6 +23,7 @@ from runner.spec.backend import (
     Backend,
     Install,
     LocationRules,
+    Model,
     Part,
     Pick,
     Ready,
@@ -140,8 +141,15 @@ def backend(name: Text, node: Map, family: str) -> Backend:
 
 
 def _install(node: Map) -> Install | None:
-    install = Install(**_fields(Install, node))
-    return install if install.pypi or install.npm or install.conda else None
+    install = Install(**_fields(Install, node, model=_model))
+    return install if install.pypi or install.npm or install.conda or install.model else None
+
+
+def _model(node: Map) -> Model | None:
+    if "name" not in node:
+        return None
+    name = _template(node["name"])
+    return Model(here=name.here, place=name.place, **_fields(Model, node))
 
 
 def _version(node: Map) -> VersionProbe:

@@ -22,13 +22,16 @@ def check_chart(section: Map, self_reported: Collection[str]) -> Iterator[Fault]
         return
     kind = chart["kind"]
     if kind not in KINDS_WITH_Y:
-        for key in chart.keys() & {"y", "y_scale"}:
+        for key in chart.keys() & ({"x", "y"} if kind == "curve" else {"y", "y_scale"}):
             yield Fault(key.place, f'a chart of the kind "{kind}" takes no "{key}"; remove it')
     elif not chart.faulty and "y" not in chart:
         yield Fault(
             kind.place, f'a chart of the kind "{kind}" needs "y", the name of one of the table\'s values'
         )
     values = [value for value in descend(table, "values", "*") if isinstance(value, Map)] or [table]
+    if kind == "curve":
+        yield from _check_curve(kind, table, values, self_reported)
+        return
     named = {str(value["name"]): value for value in values if "name" in value}
     drawn = [] if "x" in chart else [(kind, values[0])]
     for name in (*scalars(chart.get("x")), *scalars(chart.get("y"))):
@@ -39,6 +42,16 @@ def check_chart(section: Map, self_reported: Collection[str]) -> Iterator[Fault]
             yield Fault(name.place, unknown("value", name, named) + advice)
     for node, value in drawn:
         yield from _check_drawable(node, kind, table | value, self_reported)
+
+
+def _check_curve(
+    kind: Text, table: Map, values: list[Map], self_reported: Collection[str]
+) -> Iterator[Fault]:
+    names = {str((table | value).get("metric")) for value in values if "formula" not in value}
+    families = [metrics.general_name(name) for name in names if metrics.named(name, self_reported).cutoff]
+    if len(set(families)) == len(families) and not table.faulty:
+        example = "such as recall@500tokens and recall@2000tokens"
+        yield Fault(kind.place, f"a curve needs values that differ in their cutoff, {example}; add them")
 
 
 def _check_drawable(

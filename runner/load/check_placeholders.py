@@ -19,7 +19,7 @@ _RULE: Scope = {**_FACTS, "scenario": None, "task": None}
 _WORKSPACE: Scope = {
     **_FACTS,
     "repo": ("dir", "name", "language", "files"),
-    "install": ("pypi", "site_packages", "npm", "conda"),
+    "install": ("pypi", "site_packages", "npm", "conda", "model"),
     "programs": None,
     **dict.fromkeys(("home", "here", "python", "port"), ()),
 }

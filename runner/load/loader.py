@@ -11,7 +11,9 @@ from runner.load import build, check_inputs, check_placeholders, check_reference
 from runner.load.case_sources import with_local_cases
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
+from runner.load.models import with_models_named
 from runner.load.shadowing import make_way
+from runner.load.sweeps import with_sweeps
 from runner.load.variants import Holders, definitions, resolve_variants
 from runner.spec.benchmark import Spec
 from runner.spec.text import Fault, SpecError
@@ -38,6 +40,7 @@ def load_spec(name: str | Path) -> Spec:
     )
     spec = _build(Path(str(name).rpartition(":")[2]).stem, files, named, families)
     spec = lanes.with_lanes_completed(spec)
+    spec = with_models_named(with_sweeps(spec, _listed(files, "matrix"), faults), faults)
     spec = with_local_cases(spec, faults)
     faults += lanes.check_lanes(spec, named["backends"], defined.backends)
     faults += _check_nodes(files, named, defined)
@@ -124,7 +127,7 @@ def layout_names(spec: Spec, defined: check_references.Defined) -> LayoutNames:
     return LayoutNames(
         scenarios=defined.scenarios,
         repos=defined.repos,
-        backends=defined.backends,
+        backends=defined.backends | frozenset(spec.backends),
         tasks=defined.tasks,
         metrics=frozenset(name for action in actions for name in action.metrics),
         inputs=None if any(scenario.case_files for scenario in scenarios) else frozenset(inputs),

@@ -102,7 +102,7 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
     wanted = (
         flags.scenarios,
         (*flags.repos, *(name for name in flags.repo_paths if name not in holders)),
-        flags.backends,
+        _with_swept(flags.backends, written, {cell[2] for cell in cells}),
     )
     for position, (kind, names) in enumerate(zip(("scenario", "repo", "backend"), wanted, strict=True)):
         _require(kind, names, getattr(written, f"{kind}s"), {cell[position] for cell in cells})
@@ -123,6 +123,15 @@ def make_plan(written: Spec, flags: Flags) -> Plan:
         Group(spec.scenarios[key[0]], spec.repos[key[1]], tuple(found)) for key, found in members.items()
     )
     return Plan(written, spec, tuple(groups), flags)
+
+
+def _with_swept(names: Iterable[str], spec: Spec, in_matrix: set[str]) -> tuple[str, ...]:
+    """A backend's name also selects what sweeps made of it."""
+
+    def meant(name: str) -> list[str]:
+        return [each for each in in_matrix if name in (each, spec.backends[each].swept)] or [name]
+
+    return tuple(each for name in names for each in meant(name))
 
 
 def _may_ask(scenario: Scenario, repo: str, case_ids: tuple[str, ...]) -> bool:

@@ -6,7 +6,7 @@ import platform
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import unquote
@@ -21,8 +21,9 @@ from runner.provision.clients import ClientResult, run_client, script
 from runner.provision.copies import tree_bytes
 from runner.provision.digests import whole_digest
 from runner.provision.indexes import configured_indexes
+from runner.provision.models import fetch_model, is_fetched
 from runner.provision.npm import run_npm
-from runner.spec.backend import Install
+from runner.spec.backend import FetchedModel, Install
 from runner.spec.credentials import mask_credentials
 
 _LAYOUT = 1  # Part of the key: raise it when what an entry holds changes.
@@ -39,10 +40,11 @@ _TURNED_AWAY = re.compile("401 Unauthorized|403 Forbidden")
 @dataclass(frozen=True)
 class Installed:
     bin_dirs: tuple[Path, ...]
-    places: Mapping[str, str]  # Among "pypi", "site_packages", "npm" and "conda".
+    places: Mapping[str, str]  # Among "pypi", "site_packages", "npm", "conda" and "model".
     env: Mapping[str, str]  # What the programs need in order to run.
     bytes: int
     packages: tuple[str, ...]  # name==version of all that was installed.
+    model: FetchedModel | None = None
 
 
 def install(wanted: Install, cache: Cache) -> Installed:
@@ -51,12 +53,26 @@ def install(wanted: Install, cache: Cache) -> Installed:
             raise CellError(
                 f'cannot install "{mask_credentials(package)}": list packages under `install`, not options'
             )
-    return _load(wanted, cache.entry("install", _key(wanted, cache), lambda to: _build(wanted, to, cache)))
+    # The model first, so that nothing is installed for one that cannot be had.
+    fetched = fetch_model(wanted.model, cache, optional=wanted.optional) if wanted.model else None
+    entry = cache.entry("install", _key(wanted, cache), lambda to: _build(wanted, to, cache))
+    installed = _load(wanted, entry)
+    return _with_model(installed, *fetched) if fetched else installed
+
+
+def _with_model(installed: Installed, folder: Path, model: FetchedModel) -> Installed:
+    return replace(
+        installed,
+        places={**installed.places, "model": str(folder)},
+        bytes=installed.bytes + model.bytes,
+        packages=(*installed.packages, f"{model.name}=={model.revision}"),
+        model=model,
+    )
 
 
 def cached_install(wanted: Install, cache: Cache) -> Installed | None:
-    entry = cache.finished("install", _key(wanted, cache))
-    return _load(wanted, entry) if entry else None
+    has_model = not wanted.model or is_fetched(wanted.model, cache)
+    return install(wanted, cache) if has_model and cache.finished("install", _key(wanted, cache)) else None
 
 
 def _key(wanted: Install, cache: Cache) -> str:

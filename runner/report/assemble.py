@@ -8,6 +8,7 @@ from runner.report.chapters import engines
 from runner.report.chapters.appendix import appendix
 from runner.report.chapters.blind import best_controls
 from runner.report.chapters.findings import findings
+from runner.report.chapters.models import with_model_notes
 from runner.report.chapters.provenance import packages
 from runner.report.chapters.questions import decided
 from runner.report.chapters.warnings import warnings
@@ -37,7 +38,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
     opening = decision(samples, asked)
     grids = [grid for chapter in (*chapters, *tasks) for grid in chapter.grids]
     marks = na_marks([*(grid for _, grid in opening.titled), opening.by_job, *grids] if opening else grids)
-    return Report(
+    report = Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
         warnings=tuple(warnings(samples, asked)),
@@ -50,6 +51,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
         decision=opening,
         na_marks=marks,
     )
+    return with_model_notes(report, samples.results)
 
 
 def _overview(samples: Samples) -> Iterator[Chapter]:

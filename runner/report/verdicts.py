@@ -20,11 +20,21 @@ _LEFT_OUT = {
 
 
 def records(
-    found: Sequence[TaskVerdicts], strata: Mapping[tuple[str, str], Sequence[TaskVerdicts]] | None = None
+    found: Sequence[TaskVerdicts],
+    strata: Mapping[tuple[str, str], Sequence[TaskVerdicts]] | None = None,
+    provisos: Mapping[str, str] | None = None,
 ) -> list[dict[str, Json]]:
+    """`provisos` has a sentence, by backend, for each verdict in which that one has a figure."""
+
+    def record(task: TaskVerdicts, measure: Measure) -> dict[str, Json]:
+        verdict = getattr(task, measure)
+        return _record(
+            task, verdict, [text for name, text in (provisos or {}).items() if name in verdict.figures]
+        )
+
     def with_repos(task: TaskVerdicts, measure: Measure) -> dict[str, Json]:
-        by_repo = {each.repos[0]: _record(each, getattr(each, measure)) for each in task.by_repo}
-        return _record(task, getattr(task, measure)) | {"by_repo": by_repo}
+        by_repo = {each.repos[0]: record(each, measure) for each in task.by_repo}
+        return record(task, measure) | {"by_repo": by_repo}
 
     return [
         with_repos(task, verdict.measure)
@@ -169,7 +179,7 @@ def scope(pair: Pair) -> str:
     return f"over {formats.count(pair.cases, 'case')} on {formats.listing(pair.repos)}"
 
 
-def _record(task: TaskVerdicts, verdict: Verdict) -> dict[str, Json]:
+def _record(task: TaskVerdicts, verdict: Verdict, provisos: Sequence[str]) -> dict[str, Json]:
     return {
         "scenario": task.scenario,
         "task": task.task,
@@ -179,7 +189,7 @@ def _record(task: TaskVerdicts, verdict: Verdict) -> dict[str, Json]:
         "leader": next(iter(verdict.order), None),
         "runner_up": next(iter(verdict.against), None),
         "cause": verdict.cause,
-        "text": " ".join(sentences(task, verdict)),
+        "text": " ".join([*sentences(task, verdict), *provisos]),
         "figures": dict(verdict.figures),
         "trades": list(verdict.trades),
         "repos": list(task.repos),

@@ -11,12 +11,35 @@ Transport = Literal["command", "stdio", "http", "lsp", "agent"]
 
 
 @dataclass(frozen=True)
+class Model:
+    name: str  # On the Hugging Face hub, or the absolute path of a folder.
+    revision: str = "main"
+    files: tuple[str, ...] = ()  # Patterns; none means all.
+    default: str = ""  # The one that the tool's makers chose, if they did.
+    # Only until the loader has filled in `name`.
+    here: str = ""
+    place: Place = Place()
+
+    @property
+    def is_local(self) -> bool:
+        return self.name.startswith("/")
+
+
+@dataclass(frozen=True)
+class FetchedModel:
+    name: str
+    revision: str  # The hub's commit, or a digest of the user's folder.
+    bytes: int
+
+
+@dataclass(frozen=True)
 class Install:
     pypi: tuple[str, ...] = ()
     npm: tuple[str, ...] = ()
     conda: tuple[str, ...] = ()
     scripts: bool = False  # Whether npm packages may run their install scripts.
     optional: bool = False  # A package that the registry lacks is n/a, not a failure.
+    model: Model | None = None
 
 
 @dataclass(frozen=True)
@@ -158,10 +181,17 @@ class Backend:
     languages: tuple[str, ...] = ()  # Those that the tool can read; none means all.
     engine: str = ""  # The analyser that it is built on, where others are too.
     blind: bool = False  # A control that looks nothing up, and is no competitor.
+    swept: str = ""  # The backend whose `vars` a matrix entry varied to make this one.
     baseline: bool = False  # What a reader would use anyway.
     about: str = ""
     caveat: str = ""
     place: Place = Place()
+
+    @property
+    def other_model(self) -> Model | None:
+        """Its model, if that is not the tool's default."""
+        model = self.install.model if self.install else None
+        return model if model and model.default not in ("", model.name) else None
 
     @property
     def speaks_lsp(self) -> bool:

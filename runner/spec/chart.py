@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["intervals", "distribution", "scatter", "lines"]
+Kind = Literal["intervals", "distribution", "scatter", "lines", "curve"]
 Scale = Literal["log", "linear"]
 
 KINDS_WITH_Y = ("scatter", "lines")

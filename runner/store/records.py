@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from runner.spec.backend import FetchedModel
 from runner.spec.case import Case, Expect
 from runner.spec.ranking import Ranking
 from runner.spec.scenario import Grade
@@ -112,6 +113,7 @@ class Cell:
     part_versions: Mapping[str, str] = field(default_factory=dict)
     install_bytes: int | None = None
     packages: tuple[str, ...] = ()  # What its installs resolved to, each as name==version.
+    model: FetchedModel | None = None
     repo_facts: RepoFacts | None = None
     repo_dir: str | None = None  # Where the backend's copy was, which absolute paths in replies start with.
     cases: tuple[Case, ...] = ()

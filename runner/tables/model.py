@@ -153,6 +153,7 @@ class Point:
     backend: str
     entries: tuple[Entry, ...]  # One for each axis.
     quantiles: tuple[float, ...] = ()  # For a distribution: those of QUANTILES.
+    swept: str = ""  # The backend that a sweep made this one of.
 
     @property
     def lack(self) -> Entry | None:
@@ -169,6 +170,7 @@ class Plot:
     kind: Kind
     axes: tuple[Axis, ...]
     points: tuple[Point, ...]
+    fronts: tuple[tuple[Point, ...], ...] = ()  # For a scatter: the Pareto front of each group with rivals.
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@ from dataclasses import fields
 import pytest
 
 from runner.plan.method_fields import METHOD_FIELDS
-from runner.spec.backend import Action, Backend, Part
+from runner.spec.backend import Action, Backend, Model, Part
 from runner.spec.repo import Repo
 from runner.spec.scenario import Scenario, Task
 
@@ -11,7 +11,8 @@ PROSE = {"title", "about", "caveat", "place", "here"}
 # These change no measurement either, or enter the key in another form: as n/a tasks, or as the cases that are asked.
 APART = {
     Action: {"traits", "languages"},
-    Backend: {"baseline", "engine", "languages"},
+    Backend: {"baseline", "engine", "languages", "swept"},
+    Model: {"default"},
     Part: {"engine"},
     Repo: {"family"},
     Scenario: {"cases", "case_files", "generators", "case_paths", "case_notes"},

@@ -171,6 +171,7 @@ class Admitter:
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
             packages=tuple(sorted({package for installed in installs for package in installed.packages})),
+            model=workspace.toolchain.own.model if workspace.toolchain.own else None,
             repo_dir=str(workspace.repo_dir),
             cases=self.cases(),
             remarks=(*self._remarks_on_cases, *self._guesses),

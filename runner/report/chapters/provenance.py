@@ -8,7 +8,7 @@ from runner.report import cell_lists
 from runner.report.method.as_measured import own_programs
 from runner.results.samples import Samples, Series
 from runner.results.selection import whole
-from runner.spec.backend import Transport
+from runner.spec.backend import FetchedModel, Transport
 from runner.store.reader import Results
 from runner.store.records import Cell, CellName, Floor, Run
 from runner.tables import formats
@@ -83,14 +83,19 @@ def backends(samples: Samples) -> tuple[Grid, ...]:
             ", ".join(cell.versions),
             _transports(protocols[cell.backend]),
             f"{len(cell.packages):,}" if cell.packages else "",
+            _model(cell.model) if cell.model else "",
             ", ".join(own_programs(results, cell)),
         )
         for cell in cells
         if not results.spec.backends[cell.backend].blind
     }
     listed = ["report.html lists the packages that each install resolved to."]
-    headings = ("backend", "version", "transport", "packages", "the user's own copy of")
+    headings = ("backend", "version", "transport", "packages", "model", "the user's own copy of")
     return cell_lists.grid(headings, lines.items(), listed if any(cell.packages for cell in cells) else ())
+
+
+def _model(model: FetchedModel) -> str:
+    return f"{model.name} at {model.revision[:12]} ({formats.write(model.bytes, 'bytes')})"
 
 
 def _transports(protocols: Mapping[Transport, Iterable[str]]) -> str:

@@ -74,6 +74,7 @@ def _packages(install: Install | None) -> str:
     if install is None:
         return "supplied by the user"
     registries = {"pypi": install.pypi, "npm": install.npm, "conda": install.conda}
+    registries["model"] = (install.model.name,) if install.model else ()
     named = (f"{name}: {' '.join(packages)}" for name, packages in registries.items() if packages)
     return ", ".join(named) or "installed from packages that were not recorded"
 

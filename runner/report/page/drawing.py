@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -65,6 +66,7 @@ class Field:
     dots: tuple[Dot, ...]
     joins: tuple[tuple[Dot, Dot], ...]
     undrawn: Mapping[str, Sequence[str]]  # Names, by what they have instead of a figure.
+    steps: tuple[tuple[Dot, Dot], ...] = ()  # Neighbours on a Pareto front.
 
 
 def bars(plot: Plot) -> Bars:
@@ -107,22 +109,25 @@ def _bar(point: Point, x: Ruler, y: int) -> Bar:
 def field(plot: Plot) -> Field:
     x, y = _ruler(plot, 0), _ruler(plot, 1)
     dots = sorted((_dot(point, x, y) for point in plot.points if not point.lack), key=lambda dot: dot.x)
-    last: dict[str, Dot] = {}
+    last: dict[object, Dot] = {}
     joins = []
-    for dot in dots if plot.kind == "lines" else ():
-        if before := last.get(dot.point.backend):
+    for dot in dots if plot.kind != "scatter" else ():
+        line = dot.point.backend if plot.kind == "lines" else (dot.point.backend, dot.point.group)
+        if before := last.get(line):
             joins.append((before, dot))
-        last[dot.point.backend] = dot
+        last[line] = dot
     named = list(last.values()) or dots
-    unnamed = [dot for dot in dots if last and last[dot.point.backend] is not dot]
+    unnamed = [dot for dot in dots if not any(dot is each for each in named)]
     several = plot.kind != "lines" and len({point.group for point in plot.points}) > 1
     labelled = _label(named, dots, with_group=several)
-    undrawn: dict[str, list[str]] = {}
+    undrawn: dict[str, dict[str, None]] = {}
     for point in plot.points:
         if point.lack:
             name = f"{point.backend} on {point.group}" if point.group else point.backend
-            undrawn.setdefault(point.lack.text, []).append(name)
-    return Field(x, y, _FIELD, (*unnamed, *labelled), tuple(joins), undrawn)
+            undrawn.setdefault(point.lack.text, {})[name] = None
+    steps = (pair for front in plot.fronts for pair in pairwise(_dot(point, x, y) for point in front))
+    lacking = {state: list(names) for state, names in undrawn.items()}
+    return Field(x, y, _FIELD, (*unnamed, *labelled), tuple(joins), lacking, tuple(steps))
 
 
 def _dot(point: Point, x: Ruler, y: Ruler) -> Dot:
@@ -141,7 +146,9 @@ def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> li
         taken[_pixels(dot.y, _LABEL_LINE - 2), _pixels(dot.x * _NARROWEST, 5)] = True
     labelled = []
     for dot in sorted(named, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
-        text = shortened(f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend)
+        text = f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend
+        # What tells a sweep's points apart comes last, so it is shortened on its own.
+        text = shortened(dot.point.swept) + shortened(text.removeprefix(dot.point.swept))
         if dot.point.shortfall and dot.point.shortfall.kind == "wrong":
             text += " (wrong)"
         dot, width = replace(dot, label=text), len(text) * _LETTER

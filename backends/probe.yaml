@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+include: [../tasks.yaml]
+
+backends:
+  probe:
+    about: probe keeps no index. It scans the repo, cuts out whole blocks with tree-sitter, and ranks them by BM25.
+    # Its npm package depends on a git repo, so bench-run takes `probe` from the PATH, or from --program.
+    vars: {limit: 10}
+    version: {run: [probe, --version], match: 'probe\S* (\S+)'}
+    tasks:
+      find-by-description:
+        run:
+          - probe
+          - search
+          - --format=plain # Its default format gives no ranges, and its JSON takes several times the tokens.
+          - --max-results={{ vars.limit }}
+          - --allow-tests
+          - --
+          # Its query is an expression, in which "and" demands both words and "-" forbids one. So it gets bare words.
+          - >-
+            {% filter replace(" and ", " ") | replace(" AND ", " ") | replace(" or ", " ") | replace(" OR ", " ") -%}
+            {% for letter in case.query %}{{ " " if letter in '"():+-' else letter }}{% endfor %}
+            {%- endfilter %}
+          - .
+        reply: {locations: {pattern: '^File: (?P<path>.+)\nLines: (?P<line>\d+)-(?P<end>\d+)$'}}
+        traits: {match: BM25 over blocks}
