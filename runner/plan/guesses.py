@@ -17,13 +17,13 @@ from runner.spec.benchmark import Spec
 from runner.spec.case import Case, Expect
 from runner.spec.placeholders import json_strings
 from runner.spec.scenario import Task, gives_away
-from runner.spec.uses import step_uses
+from runner.spec.uses import asked_of_touch, step_uses
 
 # With fewer cases, that a big file is the answer is luck.
 _FEWEST_CASES = 5
 _MOST_TRIED = 50
 
-Reply = Literal["nothing", "echo", "every-file", "biggest"]
+Reply = Literal["nothing", "echo", "every-file", "biggest", "newest"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,22 @@ def blind_passes(spec: Spec, group: Group, corpus: Corpus, cases: Sequence[Case]
             str(use.field) for action in actions for use in step_uses(step, action) if use.root == "case"
         }
         found.append(guesser.best(spec.tasks[step.name], cases, sorted(inputs)))
+    if _checks_only_the_touched_name(group):
+        found += [Guess(step.name, "newest", 1, 1, 1) for step in scenario.measure]
     return list(filter(None, found))
+
+
+def _checks_only_the_touched_name(group: Group) -> bool:
+    """Then a tool that names the changed file, whatever it is asked, passes."""
+    scenario = group.scenario
+    asked = {
+        field
+        for step in scenario.verify
+        for backend in group.backends
+        if (action := backend.action(step.name))
+        for field in asked_of_touch(step, action)
+    }
+    return "symbol" in asked and "absent" not in asked and not scenario.has_cases
 
 
 class _Guesser:

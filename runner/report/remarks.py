@@ -12,7 +12,7 @@ def in_words(remark: Remark) -> str:
     facts = remark.facts
     match remark.kind:
         case "absent-files":
-            return f"the repo lacks the expected {_some(remark)}, so no backend can be right; check the cases"
+            return f"the repo lacks the expected {_some(remark)}; unless a step adds that, check the cases"
         case "case-note":
             return f"{facts['place']['file']}: {case_note(facts)}"
         case "kept":
@@ -69,6 +69,8 @@ def case_note(facts: Mapping[str, Json]) -> str:
 
 
 def blind_pass(facts: Mapping[str, Json]) -> str:
+    if facts["reply"] == "newest":
+        return "naming the file that changed last would pass, as no verify step asks for touch.absent"
     biggest = "the biggest file" if facts["files"] == 1 else f"the {facts['files']} biggest files"
     replies = {
         "nothing": "an empty reply",

@@ -62,3 +62,4 @@ def test_a_check_is_graded_though_the_tool_is_not_passed_the_name(project):
     project.write({"a": {"version": {"run": ["echo", "1"]}, "tasks": tasks}}, scenarios={"ask": scenario})
     rows = project.run()
     assert [(row["accepted"], row["grade"]) for row in rows] == [(False, "wrong")] * 2
+    assert len({row["checks"][0]["question"]["inputs"]["query"] for row in rows}) == 2

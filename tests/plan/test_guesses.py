@@ -3,6 +3,7 @@
 import pytest
 from project import ALPHA, BETA
 
+import runner
 from runner.load.loader import load_spec
 from runner.plan.corpus import Corpus
 from runner.plan.guesses import blind_passes
@@ -41,6 +42,16 @@ def several(*expects):
 )
 def test_the_blind_reply_that_passes_most_is_found(project, task, cases, wanted):
     assert guesses(project, task, cases) == wanted
+
+
+@pytest.mark.parametrize(("names", "warned"), [(["symbol"], 1), (["symbol", "absent"], 0)])
+def test_a_build_that_is_asked_only_for_the_touched_name_can_be_passed_blind(project, names, warned):
+    verify = [{"task": "find", "with": {"query": f"{{{{ touch.{name} }}}}"}} for name in names]
+    scenario = {"before_each": ["touch"], "measure": ["index"], "verify": verify, "warmup": 0, "runs": 1}
+    project.write({"tool": project.command_backend()}, scenarios={"ask": scenario})
+    project.run()
+    report = runner.open_results(project.out).report()
+    assert ("index in ask on small (naming the file that changed last" in report) == bool(warned)
 
 
 def test_the_report_warns_of_it(project):

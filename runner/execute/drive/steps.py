@@ -16,7 +16,7 @@ from runner.plan.question import Question, make_question
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
-from runner.spec.uses import step_uses
+from runner.spec.uses import asked_of_touch, step_uses
 from runner.store.records import Cell, Status
 from runner.store.writer import Store
 
@@ -236,7 +236,7 @@ class StepRunner:
             task=self._spec.tasks[step.name],
         )
         roots = {use.root for use in step_uses(step, action)}
-        if not roots & {"nonce", "touch"} and not action.run_again:
+        if not (roots & {"nonce", "touch"} or asked_of_touch(step, action) or action.run_again):
             self._questions[key] = question
         return question
 

@@ -69,7 +69,8 @@ def _about_answers(samples: Samples, run: Sequence[Series], questions: Sequence[
         "These cases can be passed blind, with nothing looked up",
         passable.values(),
         f"These winners stand only if their replies are real answers: {winners}" if winners else _NO_WINNER,
-        "Give the task a `min_precision` or `max_rank`, or write cases with more varied answers",
+        "Give the task a `min_precision` or `max_rank`, write cases with more varied answers, or add the check"
+        " that a build lacks",
     )
 
 
