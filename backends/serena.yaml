@@ -59,8 +59,11 @@ backends:
     artifacts: [.serena]
     server:
       # As for the backend pyright: a repo's own settings often leave its tests out, and no use is then found there.
-      run: [sh, -c, '[ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
-            "{{ repo.language }}", "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
+      # As for the backend rust-analyzer: offline, Cargo links neither a workspace's crates nor the standard ones.
+      run: [sh, -c, '[ "$0" = rust ] || shift 2;
+                     [ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
+            "{{ repo.language }}", "{{ python }}", "{{ here }}/adapters/rust_key.py",
+            "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
             --context, agent, --mode, no-onboarding, --mode, no-memories, --log-level, ERROR, --agent-interface, tools]
     each_task:
       except: [index]
