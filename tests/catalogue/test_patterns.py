@@ -69,7 +69,8 @@ def test_the_tools_that_are_asked_by_pattern_get_the_same_ones(backends):
     for task in ("find-symbol", "go-to-definition"):
         pattern = max((part.source for part in backends["ripgrep"].tasks[task].run), key=len)
         for name in ("lean-ctx", "code-index-mcp"):
-            assert json.loads(backends[name].tasks[task].args.source)["pattern"] == pattern
+            own = json.loads(backends[name].tasks[task].args.source)["pattern"]
+            assert own.removesuffix("|{{ nonce }}") == pattern  # A word that is nowhere matches nothing.
 
 
 @pytest.mark.registry
