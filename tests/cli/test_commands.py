@@ -189,5 +189,6 @@ def test_a_build_that_cannot_be_verified_does_not_rank(project):
     project.write(backends, {"measure": ["index"], "verify": ["find"], "runs": 3}, reports=[{"table": table}])
     project.cli("spec.yaml", "--out", "out")
     report = (project.out / "report.md").read_text()
-    assert re.search(r"\| noop \| [\d.]+ ms \(unverified.*\| n/a \(unverified\) \|", report)
-    assert "noop is fastest" not in report
+    mark = re.search(r"\| noop \| [\d.]+ ms \(unverified.*\| (n/a\S+) \|", report)[1]
+    assert f"- {mark}: unverified" in report
+    assert "**noop**" not in report
