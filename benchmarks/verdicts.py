@@ -22,7 +22,7 @@ from runner.spec.case import Case, Expect
 from runner.spec.repo import Repo, Source
 from runner.spec.scenario import Scenario, Step, Task
 from runner.stats.verdicts import Measure
-from runner.store.records import Cell, CellName, Sample, Session
+from runner.store.records import Cell, Sample, Session
 from runner.store.writer import Store, open_store
 from runner.tables.verdicts import verdicts
 
@@ -78,14 +78,11 @@ DESIGNS = (
 
 
 class Simulation:
-    """Each trial is a scenario of its own."""
-
     def __init__(self, design: Design, store: Store, seed: int) -> None:
         self._design, self._store = design, store
         self._random = np.random.default_rng(seed)
         self._cases = tuple(Case(str(number), expect=Expect(("a",))) for number in range(design.cases))
         self._truths: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-        self._cells: dict[CellName, Cell] = {}
 
     def measure(self, groups: Sequence[Group]) -> None:
         for group in groups:
@@ -106,7 +103,6 @@ class Simulation:
             Cell(*name, "done", 1, cases=self._cases, in_looks=design.sessions is None)
             for name in group.cells
         ]
-        self._cells |= {cell.name: cell for cell in cells}
         self._store.save_cells(cells)
 
     def _session(self, group: Group, session: int) -> None:
@@ -123,8 +119,8 @@ class Simulation:
         self._store.finish_session(dict.fromkeys(group.cells, Session(session, str(session))), ())
 
 
-def winners(design: Design, trials: int, seed: int = 0) -> list[str | None]:
-    scenarios = {str(trial): Scenario(str(trial), (Step("ask"),)) for trial in range(trials)}
+def winner(design: Design, seed: int) -> str | None:
+    scenarios = {"race": Scenario("race", (Step("ask"),))}
     tasks = {"ask": Action(call="ask")}
     spec = Spec(
         "simulation",
@@ -144,13 +140,15 @@ def winners(design: Design, trials: int, seed: int = 0) -> list[str | None]:
             simulation.measure(
                 [replace(group, sessions=tuple(range(1, design.sessions + 1))) for group in groups]
             )
-        return [getattr(task, design.measure).winner for task in verdicts(load_samples(store.results()))]
+        (task,) = verdicts(load_samples(store.results()))
+    return next(verdict.winner for verdict in task if verdict.measure == design.measure)
 
 
 def main() -> int:
     trials, figures = int(sys.argv[1]) if len(sys.argv) > 1 else 300, []
     for seed, design in enumerate(DESIGNS):
-        named = winners(design, trials, seed)
+        # A folder for each trial, since every look reads the whole folder again.
+        named = [winner(design, seed * trials + trial) for trial in range(trials)]
         among_equals = design.at_most < 1
         share = sum(name is not None if among_equals else name == BACKENDS[0] for name in named) / trials
         has_target = among_equals or design.at_least > 0
