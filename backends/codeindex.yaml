@@ -34,7 +34,12 @@ backends:
         args:
           repo: "{{ repo.dir }}"
           pattern: '^\s*([^\s#/*].*)?{{ "(\\.|::)" if case.qualified != case.symbol and repo.language != "java" else "\\b" }}{{ case.symbol | regex_escape }}\b'
-          globs: &sources ['**/*.{{ "{ts,tsx,js,jsx}" if "script" in repo.language else case.file.rpartition(".")[2] }}']
+          globs: &sources # Its globs know no braces.
+            - '**/*.{{ case.file.rpartition(".")[2] }}'
+            - '{{ "**/*.ts" if "script" in repo.language else case.file }}'
+            - '{{ "**/*.tsx" if "script" in repo.language else case.file }}'
+            - '{{ "**/*.js" if "script" in repo.language else case.file }}'
+            - '{{ "**/*.jsx" if "script" in repo.language else case.file }}'
           maxHits: 100000
         reply: *lines
         caveat: &by-name A search for the name, which cannot tell whose a shared name is.
