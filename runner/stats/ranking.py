@@ -18,6 +18,7 @@ class Ranking:
     winner: str | None
     ranks: Mapping[str, tuple[int, int]]  # The best and the worst place that each could have.
     against: Mapping[str, Pair]  # The leader against each rival that it must beat, in their order.
+    beats: Mapping[str, frozenset[str]]  # For each, those that it met and is surely ahead of.
 
 
 def rank(guess: Sequence[str], families: Mapping[str, str], compare: Callable[[str, str], Pair]) -> Ranking:
@@ -60,7 +61,8 @@ def rank(guess: Sequence[str], families: Mapping[str, str], compare: Callable[[s
         for rival in against:
             beaten[rival][winner] = -1
     ranks = {name: _range(name, order, beaten[name]) for name in order}
-    return Ranking(tuple(order), winner, ranks, against)
+    beats = {name: frozenset(rival for rival, side in beaten[name].items() if side == 1) for name in order}
+    return Ranking(tuple(order), winner, ranks, against, beats)
 
 
 def _surely_apart(pairs: Mapping[str, Pair], tests: int) -> dict[str, int]:

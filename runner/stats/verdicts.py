@@ -29,6 +29,9 @@ class Verdict:
         default_factory=dict
     )  # The leader against each rival, the nearest first.
     trades: tuple[str, ...] = ()  # Cheaper than the leader, but less right.
+    beats: Mapping[str, frozenset[str]] = field(
+        default_factory=dict
+    )  # Whom each of `order` is surely ahead of.
 
     @property
     def unbeaten(self) -> dict[str, Pair]:
@@ -100,6 +103,7 @@ def _on_cost(
         figures,
         {} if is_unopposed else verdict.against,
         tuple(sorted(trades, key=figures.__getitem__)),
+        verdict.beats,
     )
 
 
@@ -114,7 +118,16 @@ def _verdict(
     ranking = rank(guess, families, lambda first, second: compare(backends[first], backends[second]))
     doubts = (pair.doubt for pair in ranking.against.values() if not (pair.is_sure and pair.gap > 0))
     cause: Cause = "won" if ranking.winner else next(doubts, "alone")
-    return Verdict(measure, cause, ranking.winner, ranking.order, ranking.ranks, figures, ranking.against)
+    return Verdict(
+        measure,
+        cause,
+        ranking.winner,
+        ranking.order,
+        ranking.ranks,
+        figures,
+        ranking.against,
+        beats=ranking.beats,
+    )
 
 
 def _mean(records: Records, values: Callable[[Record], Array]) -> float:
