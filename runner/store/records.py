@@ -156,6 +156,8 @@ class Session:
     idle_ms: float | None = None  # How long that was.
     foreign_load: float | None = None  # The mean number of cores that other programs kept busy.
     stderr: str = ""
+    # How long each step of the setup took when it was first done, perhaps for another scenario that shares the build.
+    setup_ms: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ class Builds:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self._folder = folder
         self._kept: dict[BuildName, Path] = {}
+        self._took: dict[BuildName, dict[str, float]] = {}
         self._count = 0
         self._keeps_all = plan.flags.budget is not None  # Any group may be measured again.
         self._wanted = Counter(
@@ -39,26 +40,28 @@ class Builds:
             for backend in group.backends
         )
 
-    def restore(self, workspace: Workspace, steps: tuple[Step, ...]) -> bool:
+    def restore(self, workspace: Workspace, steps: tuple[Step, ...], took: dict[str, float]) -> bool:
+        """`took` gains the milliseconds of the steps that made the copy."""
         if not workspace.corpus.is_pinned:
             return False
         name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
         self._wanted[name] -= 1
         if name not in self._kept:
             return False
+        took.update(self._took[name])
         workspace.remove()
         if self._wanted[name] <= 0 and not self._keeps_all:
             self._kept.pop(name).rename(workspace.folder)
             return True
         return _copy(self._kept[name], workspace.folder)
 
-    def keep(self, workspace: Workspace, steps: tuple[Step, ...]) -> None:
+    def keep(self, workspace: Workspace, steps: tuple[Step, ...], took: dict[str, float]) -> None:
         """Only of the repo as it is pinned, or disk use would grow with the number of commits."""
         name = build_name(workspace.corpus.repo.name, workspace.backend, steps)
         if steps and workspace.corpus.is_pinned and (self._keeps_all or self._wanted[name] > 0):
             self._count += 1
             if _copy(workspace.folder, copy := self._folder / f"built-{self._count}"):
-                self._kept[name] = copy
+                self._kept[name], self._took[name] = copy, dict(took)
 
 
 def build_name(repo: str, backend: Backend, steps: tuple[Step, ...]) -> BuildName:

@@ -76,6 +76,7 @@ class StepRunner:
 
     def __init__(self, tool: Tool, scenario: Scenario, spec: Spec) -> None:
         self.tool = tool
+        self.setup_ms: dict[str, float] = {}  # By step.
         self._workspace = tool.workspace
         self._scenario = scenario
         self._spec = spec
@@ -89,7 +90,7 @@ class StepRunner:
     def set_up(self, builds: Builds) -> None:
         """Raises StepError."""
         steps = build_steps(self._scenario, self._workspace.backend)
-        if builds.restore(self._workspace, steps):
+        if builds.restore(self._workspace, steps, self.setup_ms):
             self._done = done_after(steps)
             if any(step.name == "touch" for step in steps):
                 self._workspace.adopt_touch(self._lasting_symbol())
@@ -98,7 +99,7 @@ class StepRunner:
             # A daemon that the build left holds state that no copy would.
             self._setup_leaves_daemon = bool(steps and self.tool.tree.usage().processes)
             if not self._setup_leaves_daemon:
-                builds.keep(self._workspace, steps)
+                builds.keep(self._workspace, steps, self.setup_ms)
         self.perform("setup", self._scenario.setup[len(steps) :])
         self.tool.after_restart = self._after_restart
 
@@ -145,8 +146,9 @@ class StepRunner:
             self.tool.after_restart = self._after_restart
 
     def perform(self, stage: str, steps: Sequence[Step], case: Case | None = None) -> None:
-        """Untimed steps. Raises StepError."""
+        """Steps that are no samples. Raises StepError."""
         for step in steps:
+            began = time.perf_counter()
             if step.name in RESERVED_STEPS:
                 try:
                     self._reserved(step.name, stage)
@@ -156,6 +158,8 @@ class StepRunner:
                 (exchange,) = self.ask(step, [case])
                 if exchange.problem:
                     raise StepError(stage, step, exchange)
+            if stage == "setup":
+                self.setup_ms.setdefault(step.name, (time.perf_counter() - began) * 1000)
 
     def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
         """One block. Filling in comes before it and reading after it, so that neither delays a call."""

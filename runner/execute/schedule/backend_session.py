@@ -237,6 +237,7 @@ class BackendSession:
             idle_ms=self._idle_ms[session],
             foreign_load=foreign_load,
             stderr=self.tool.stderr,
+            setup_ms=dict(self._steps.setup_ms),
         )
 
     def _has_time(self, session: int) -> bool:
