@@ -4,6 +4,7 @@ include: [tasks.yaml, backends.yaml]
 
 scenarios:
   cold-index:
+    title: from nothing
     about: >
       A full build in a fresh copy of the repo, with a fresh home folder. It counts only if the tool then
       finds a declaration that was added to the repo beforehand.
@@ -20,6 +21,7 @@ scenarios:
     slow: {over: 60, runs: 3}
 
   warm-index:
+    title: when nothing has changed
     about: The build command again, with the index in place and no file changed. The first build is the warm-up.
     setup: [touch, make-git-repo, index]
     measure: [index]
@@ -28,6 +30,7 @@ scenarios:
     warmup: 0
 
   one-file-index:
+    title: after one file has changed
     about: >
       The build command again, after a new declaration was added to one file. It counts only if the tool then
       finds that declaration. The first build is the warm-up.
@@ -39,6 +42,7 @@ scenarios:
     warmup: 0
 
   symbol-activation:
+    title: with the server's start
     about: From starting the server, on a built index, to its first answer about the repo's most used symbol.
     setup: [make-git-repo, index]
     before_each: [stop]
@@ -52,6 +56,7 @@ scenarios:
     slow: {over: 60, runs: 3}
 
   symbol-calls:
+    title: for the most used name
     about: Three questions about the repo's most used symbol and its file, on a built index and a running server.
     setup: [make-git-repo, index, start]
     measure: [find-symbol, references, file-overview]
@@ -60,6 +65,7 @@ scenarios:
     slow: {over: 60, runs: 3}
 
   symbol-engine:
+    title: inside a library
     about: The questions of symbol-calls, put to a library that times its own calls.
     setup: [make-git-repo, index, start]
     measure: [find-symbol, references]
@@ -80,6 +86,7 @@ scenarios:
       - {task: find-symbol, with: {symbol: "{{ touch.absent }}"}}
 
   symbol-payloads:
+    title: asked once
     about: The size of one answer about the repo's most used symbol. It is asked once, since only the reply matters.
     setup: [make-git-repo, index, start]
     measure: [find-symbol]
@@ -95,6 +102,7 @@ scenarios:
     runs: 1
 
   symbol-answers:
+    title: for names across the repo
     about: >
       25 symbols that one file declares, sampled across the repo's files. The second reply is graded, since a
       language server that is still loading may find nothing.
@@ -138,6 +146,7 @@ scenarios:
     runs: 1
 
   history-queries:
+    title: worded as a commit's subject
     about: >
       The subjects of the latest 100 commits that changed a few functions. Each asks for those functions, on a
       commit from before the change.
@@ -148,6 +157,7 @@ scenarios:
     runs: 1
 
   docstring-queries:
+    title: worded as documentation
     about: >
       100 descriptions from the repo's own documentation. Each asks for its function, on a copy in which no
       function is documented.

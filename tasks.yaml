@@ -69,7 +69,8 @@ tasks:
     max_rank: 5
     score: ndcg@10
   make-git-repo:
-    about: Give the repo copy a git commit, for a tool that needs one. It is a step, and is never timed.
+    about: Give the repo copy a git commit, for a tool that needs one. A real repo has one, so it costs nothing.
+    setup_cost: false
   search-engine:
     title: Searching, by the tool's own clock
     about: Time a search inside the tool, by the tool's own clock. The reply holds no answer to check.

@@ -40,6 +40,7 @@ class Task:
     )
     scan: Scan | None = None
     prompt: Template | None = None
+    setup_cost: bool = True  # Whether its time, as a step of a setup, counts as the tool's.
     title: str = ""
     about: str = ""
     place: Place = Place()
@@ -87,6 +88,7 @@ class Scenario:
     patience: float = 0.0
     slow: tuple[SlowRule, ...] = ()
     agent: Agent | None = None
+    title: str = ""
     about: str = ""
     place: Place = Place()
 

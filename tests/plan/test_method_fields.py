@@ -16,7 +16,7 @@ APART = {
     Part: {"engine"},
     Repo: {"family"},
     Scenario: {"cases", "case_files", "generators", "case_paths", "case_notes"},
-    Task: {"score"},
+    Task: {"score", "setup_cost"},
 }
 
 

@@ -49,6 +49,8 @@ def _titles(samples: Samples, questions: Sequence[Question]) -> dict[Question, s
     for question in sorted(questions, key=lambda each: not each.series[0].scenario.has_cases):
         task, scenario = question.pooled, question.series[0].scenario
         title = samples.results.spec.tasks[task.task].title or task.task
+        if phrase := samples.results.spec.scenarios[task.scenario].title:
+            title += f", {phrase}"
         if task.stratum:
             known = _STRATA.get(task.stratum) if scenario.generators else None
             title += f", {known or f'{task.stratum} cases'}"
