@@ -18,19 +18,10 @@ backends:
     files:
       hosts: 127.0.0.1 localhost
       .cache/tooling/gradle/versions.json: "[]" # Or it would fetch the list of Gradle's releases at every start.
-      project.sh: |
-        echo '<projectDescription><name>repo</name><natures>
-          <nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>' > .project
-        roots=$(find . -type d -path '*/src/*/java*' -prune | sort | cut -c3- | sed 's/&/\&amp;/g')
-        [ -n "$roots" ] || { [ -d src ] && roots=src; }
-        {
-          echo '<classpath><classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/>'
-          echo "$roots" | sed 's|.*|<classpathentry kind="src" excluding="module-info.java" path="&"/>|'
-          echo '<classpathentry kind="output" path=".classes"/></classpath>'
-        } > .classpath
     server:
       speaks: lsp
-      run: [sh, -c, 'sh "$HOME/project.sh" && exec jdtls -data "$HOME/data" -configuration "$HOME/configuration"']
+      run: [sh, -c, 'sh "$0" && exec jdtls -data "$HOME/data" -configuration "$HOME/configuration"',
+            "{{ here }}/adapters/java_project.sh"]
       initialize:
         initializationOptions:
           settings: &settings

@@ -38,6 +38,24 @@ backends:
         about: Neither conda-forge, PyPI nor npm has its makers' build, so the user supplies it.
         when: repo.language == "rust"
         version: {run: [rust-analyzer, --version], match: '^rust-analyzer (\S+)'}
+      jdtls:
+        about: Set up as the backend jdtls is. Serena requires Lombok, for which an agent that does nothing stands in.
+        when: repo.language == "java"
+        install: {conda: [jdtls=1.57.0, openjdk=25]}
+        version: {run: [sh, -c, 'ls "$(dirname "$0")/../conda-meta"', "{{ programs.jdtls }}"], match: '^jdtls-([\d.]+)'}
+        env:
+          XDG_CACHE_HOME: "{{ home }}/.cache"
+          # Serena cannot read this JDK's version, "25.0.2-internal". Java echoes its options, so the last one says it plainly.
+          JDK_JAVA_OPTIONS: >-
+            -Duser.home="{{ home }}" -Djdk.net.hosts.file="{{ home }}/hosts" -Dnote='version "25"'
+        files:
+          hosts: 127.0.0.1 localhost
+          .cache/tooling/gradle/versions.json: "[]"
+          agent/Agent.java: "public class Agent { public static void premain(String options) {} }"
+          agent/manifest: "Premain-Class: Agent\n"
+          prepare.sh: |
+            sh "$1/java_project.sh" && cd "$HOME/agent" || exit
+            [ -e agent.jar ] || { javac Agent.java && jar cfm agent.jar manifest Agent.class; }
     env: {SERENA_USAGE_REPORTING: "false"}
     files:
       # Without an ls_path, Serena downloads a language server in the middle of a timed build.
@@ -51,6 +69,13 @@ backends:
           python: {ls_path: {{ programs["pyright-langserver"] | tojson }}}
         {%- elif repo.language == "rust" %}
           rust: {ls_path: {{ programs["rust-analyzer"] | tojson }}}
+        {%- elif repo.language == "java" %}
+          java:
+            jdtls_path: {{ (programs.jdtls.rpartition("/bin/")[0] ~ "/libexec/jdtls") | tojson }}
+            lombok_path: {{ (home ~ "/agent/agent.jar") | tojson }}
+            maven_import_enabled: false
+            gradle_import_enabled: false
+            autobuild_enabled: false
         {%- elif repo.language == "go" %}
           go: {}
         {%- else %}
@@ -60,7 +85,7 @@ backends:
     server:
       # As for the backend pyright: a repo's own settings often leave its tests out, and no use is then found there.
       # As for the backend rust-analyzer: offline, Cargo links neither a workspace's crates nor the standard ones.
-      run: [sh, -c, '[ "$0" = rust ] || shift 2;
+      run: [sh, -c, '[ "$0" != java ] || sh "$HOME/prepare.sh" "${2%/*}" >&2 || exit; [ "$0" = rust ] || shift 2;
                      [ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
             "{{ repo.language }}", "{{ python }}", "{{ here }}/adapters/rust_key.py",
             "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
@@ -70,10 +95,12 @@ backends:
       error_if: '\AError executing tool'
       capped_if: '\AThe answer is too long'
       # Those with a language server under "parts".
-      languages: &served [python, go, rust, typescript, javascript]
+      languages: &served [python, go, rust, typescript, javascript, java]
     tasks:
       index:
-        run: [serena, project, index, "{{ repo.dir }}", --log-level, ERROR,
+        run: [sh, -c, '[ "$0" != java ] || sh "$HOME/prepare.sh" "$1" || exit; shift; exec "$@"',
+              "{{ repo.language }}", "{{ here }}/adapters", "{{ programs.serena }}", project, index,
+              "{{ repo.dir }}", --log-level, ERROR,
               --language, "{{ 'typescript' if repo.language == 'javascript' else repo.language }}"]
         error_if: '^Indexed files per language: *$'
         languages: *served
@@ -97,7 +124,11 @@ backends:
         first:
           - call: find_symbol
             args: {name_path_pattern: "{{ case.symbol }}", relative_path: "{{ case.file }}"}
-            pick: {select: "@", when: picked.body_location.start_line < case.line | int <= picked.body_location.end_line + 1}
+            pick:
+              select: "@"
+              # A parameter may have its function's name.
+              when: picked.body_location.start_line < case.line | int <= picked.body_location.end_line + 1
+                    and picked.name_path.split("/")[-2:] != [case.symbol, case.symbol]
         call: find_referencing_symbols
         args: {name_path: "/{{ picked.name_path }}", relative_path: "{{ case.file }}"}
         reply:
@@ -124,7 +155,9 @@ backends:
     server:
       run: [serena, start-mcp-server, --project, "{{ repo.dir }}", --context, agent, --mode, no-onboarding,
             --mode, no-memories, --log-level, ERROR]
+    each_task: {languages: &published [python, go, rust, typescript, javascript]}
     tasks:
+      index: {languages: *published}
       go-to-definition: &not-asked
         na: This release is kept only to repeat the published tables.
       find-uses: *not-asked
