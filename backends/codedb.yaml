@@ -59,11 +59,11 @@ backends:
         empty_if: '^no results for'
         reply: {drop: *codedb-dress, ignore: ['  // .*', '^.* \(import\).*']}
         caveat: Looks the name up, and cannot be told where it is used.
-      # Its patterns know no \b.
+      # Its patterns know no \b, and no optional group. The start passes over lines that begin with #, * or /.
       find-uses:
         call: codedb_search
         args:
-          query: '{{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}([^A-Za-z0-9_]|$)'
+          query: '^\s*(|[!"$-)+-.0-~].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}([^A-Za-z0-9_]|$)'
           regex: true
           max_results: "{{ vars.cap | int }}"
         empty_if: '^0 results for '
@@ -73,7 +73,7 @@ backends:
       find-callers:
         call: codedb_search
         args:
-          query: '{{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}[(<]'
+          query: '^\s*(|[!"$-)+-.0-~].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}[(<]'
           regex: true
           max_results: "{{ vars.cap | int }}"
         empty_if: '^0 results for '

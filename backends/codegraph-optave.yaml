@@ -43,13 +43,20 @@ backends:
         caveat: Matches any part of a name, and cannot be told where it is used. Only whole matches are graded; all count as tokens.
       find-uses:
         call: query
-        args: &declared {name: "{{ case.qualified }}", file: "{{ case.file }}", depth: 1, limit: 1}
-        reply: {lines: false, locations: &callers {select: "results[].callers[].{path: file, line: line}"}}
+        # It knows a method by its innermost type.
+        args: &declared {name: '{{ case.qualified.split(".")[-2:] | join(".") }}', file: "{{ case.file }}", depth: 1, limit: 100}
+        reply:
+          lines: false
+          ignore: &other-symbols
+            - '^ {6}"name": "(?!{{ case.qualified.split(".")[-2:] | join(".") | regex_escape }}").*(\n {6}.*)*'
+            - '^ {6}"callees": \[\n[\s\S]*?^ {6}\]'
+          locations: &callers {pattern: '^ {10}"file": "(?P<path>.+)",\n {10}"line": (?P<line>\d+)'}
         caveat: Gives the line of each function that uses the name, not that of the use.
       find-callers:
         call: query
         args: *declared
-        reply: {locations: *callers}
+        reply: {ignore: *other-symbols, locations: *callers}
+        caveat: Matches any part of a name in the file. Only the callers of whole matches are graded; all of it counts as tokens.
       file-overview:
         call: brief
         args: {file: "{{ case.file }}"}
