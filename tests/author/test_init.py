@@ -42,6 +42,19 @@ def test_a_spec_inside_the_repo_is_no_part_of_it(project):
     assert sorted(fetch_repo(repo, project.cache).files) == ["notes.md", "src/alpha.py", "src/beta.py"]
 
 
+@pytest.mark.registry
+def test_a_java_repo_gets_a_comparison_on_symbols(project):
+    for path in list(project.repo.rglob("*.py")):
+        path.unlink()
+    for name in ("Door", "Gate", "Hatch"):
+        (project.repo / "src" / f"{name}.java").write_text(f"class {name} {{\n  void open{name}() {{}}\n}}\n")
+    project.cli("init", "repo")
+    done = project.cli("bench.yaml", "--scenario", "symbols", "--runs", 1, "--sessions", 1, "--out", "out")
+    asked = [row for row in project.rows() if row["status"] != "na"]
+    assert (done.returncode, {row["backend"] for row in asked}) == (0, {"ctags", "ripgrep"})
+    assert all(row["accepted"] for row in asked)
+
+
 def test_a_repo_in_an_unknown_language_is_only_searched(project):
     for path in list(project.repo.rglob("*.py")):
         path.rename(path.with_suffix(".php"))

@@ -53,7 +53,8 @@ def marks(text):
     for row, line in enumerate(text.split("\n")):
         for mark in MARK.finditer(line):
             before = MARK.sub(r"\1", line[: mark.start()])
-            yield occurrence(packed_range(row, len(before.encode("utf-16-le")) // 2), mark[2])
+            for symbol in mark[2].split("|"):
+                yield occurrence(packed_range(row, len(before.encode("utf-16-le")) // 2), symbol)
 
 
 @pytest.fixture
@@ -159,6 +160,32 @@ def test_a_constructor_may_be_named_beside_its_type(ask):
         "A.java": "class Box«=Box#» {\n  Box() {}\n}\nclass User {\n  Box«Box#» box;\n  x.Box other;\n}\n"
     }
     assert answer(ask("definitions", sources)["Box@A.java:5"]) == ("A.java:1", "A.java:2")
+
+
+def test_a_use_that_the_index_gives_to_a_type_and_a_value_is_expected_of_neither(ask):
+    source = """\
+interface Fault«=Fault#» {}
+const Fault«=Fault.» = make();
+let seen: Fault«Fault#|Fault.»;
+throw new Fault«Fault#|Fault.»();
+let only: Fault«Fault#»;
+"""
+    cases = ask("uses", {"a.ts": source})
+    assert {name: answer(case) for name, case in cases.items()} == {
+        "Fault@a.ts:1": ("a.ts:5", "a.ts:1 a.ts:3 a.ts:4")
+    }
+
+
+def test_an_object_literal_may_implement_a_method(ask):
+    source = """\
+class Tap«=Tap#» {
+  next«=Tap#next().»() {}
+}
+const spy = {next«=next0:»: log};
+tap.next«Tap#next().»();
+function next«=next().»() {}
+"""
+    assert answer(ask("uses", {"a.ts": source})["next@a.ts:2"]) == ("a.ts:5", "a.ts:2 a.ts:4")
 
 
 def test_a_constant_has_no_callers_though_it_is_called(ask):

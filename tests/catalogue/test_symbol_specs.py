@@ -29,7 +29,7 @@ def test_the_gate_leaves_out_serena_and_graphify_above_8000_files(project, spec)
 def test_serena_is_not_left_to_download_a_language_server(project):
     spec = {
         "include": ["builtin:scenarios.yaml"],
-        "repos": {"mine": {"source": {"path": "repo"}, "language": "java"}},
+        "repos": {"mine": {"source": {"path": "repo"}, "language": "ruby"}},
         "matrix": [{"scenarios": ["cold-index"], "repos": ["mine"], "backends": ["serena", "serena-1.6.1"]}],
     }
     project.path.write_text(json.dumps(spec))

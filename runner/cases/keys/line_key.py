@@ -31,9 +31,7 @@ class Target:
     symbol: str
     stratum: Stratum | None  # None if its only namesakes are locals, or disputed.
     uses: tuple[Mention, ...]
-    disputed: tuple[
-        Mention, ...
-    ]  # Those on which engines differ by convention, or that the index cannot place.
+    disputed: tuple[Mention, ...]  # Engines differ on these by convention, or the index cannot place them.
     is_well_resolved: bool  # The index places at least half of the name's uses.
 
     @property
@@ -73,17 +71,20 @@ class LineKey:
         (symbol,) = own.symbols
         if is_local(symbol) or any(symbol in each.symbols for each in declaring if each != own):
             return None
-        meant = {
-            symbol,
-            f"{symbol}`<constructor>`().",
-        }  # Some indexes give `new Type` the constructor's symbol.
+        # Some indexes give `new Type` the constructor's symbol.
+        meant = {symbol, f"{symbol}`<constructor>`()."}
         relatives = self._relatives_of(declaration.name, symbol)
+        namesakes = {other for each in declaring for other in each.symbols} - meant - relatives
         uses, rivals, disputed = [], [], list(self._under_other_names(symbol, mentions))
         for each in (each for each in mentions if each != own):
-            if each.role == "use" and each.symbols & meant and self._sources.is_plain(each.file):
+            # An index that cannot tell a type from a value of the same name gives each use to both.
+            is_certain = each.symbols & meant and not each.symbols & namesakes
+            if each.role == "use" and is_certain and self._sources.is_plain(each.file):
                 uses.append(each)
             elif not each.symbols or each.symbols & (meant | relatives):
                 disputed.append(each)
+            elif declaration.kind == "method" and any(map(_is_object_key, each.symbols)):
+                disputed.append(each)  # The object may implement the method, which no index records.
             elif each.role == "declaration" and any(map(_is_rival, each.symbols)):
                 rivals.append(each)
         stratum: Stratum | None = "shared" if rivals else "unique" if declaring == [own] else None
@@ -177,6 +178,10 @@ class LineKey:
 def _is_rival(symbol: str) -> bool:
     chain = descriptors(symbol)
     return bool(chain) and chain[-1].suffix not in _NOT_RIVALS
+
+
+def _is_object_key(symbol: str) -> bool:
+    return any(each.suffix == "meta" for each in descriptors(symbol)[-1:])
 
 
 def _line(mention: Mention) -> Location:
