@@ -82,34 +82,40 @@ class Results:
         with reader.open_results(self._where) as stored:
             return report_text(stored, format, layout)
 
-    def write_report(self, *, layout: str | None = None, show: bool = False) -> tuple[Path, ...]:
-        """Draws the report's files again, and gives their paths. `show` also prints it."""
+    def write_report(
+        self, *, layout: str | None = None, show: bool = False, out: str | os.PathLike[str] | None = None
+    ) -> tuple[Path, ...]:
+        """Draws the report's files again, here or in `out`, and gives their paths. `show` also prints it."""
         from runner.report.files import write_report
         from runner.report.terminal import print_report
 
-        written = write_report(self._where, layout)
+        written = write_report(self._where, layout, None if out is None else Path(out))
         if layout is None:
             self._report = written.report
         if show:
             print_report(written.report)
-        return tuple(self.folder / path.name for path in written.paths)
+        return tuple(Path(self.folder if out is None else out, path.name) for path in written.paths)
 
-    def show(self, *, tables: bool = True) -> None:
+    def show(self, *, tables: bool = True, layout: str | None = None) -> None:
         """Prints the report as `bench-run report` does, or without `tables` only the decision, as a run does."""
         from runner.report.decision.lines import ending
         from runner.report.terminal import print_lines, print_report
 
+        report = self._report if layout is None else self._drawn(layout)
         if tables:
-            print_report(self._report)
+            print_report(report)
         else:
-            print_lines(ending(self._report))
+            print_lines(ending(report))
 
     @cached_property
     def _report(self) -> "Report":
+        return self._drawn(None)
+
+    def _drawn(self, layout: str | None) -> "Report":
         from runner.report.files import draw_report
 
         with reader.open_results(self._where) as stored:
-            return draw_report(stored)
+            return draw_report(stored, layout)
 
     def _frame(self, extra: tuple[str, ...]) -> "pd.DataFrame":
         import pandas as pd

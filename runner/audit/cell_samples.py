@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache
 
 from runner.audit.rules_1 import paths as paths_1
 from runner.audit.rules_1.regrading import Regrader
+from runner.audit.stored_locations import StoredLocations
 from runner.audit.stored_replies import StoredReplies, UnreadableError
 from runner.grade.paths import PathFinder
 from runner.plan.checkouts import files_key
@@ -23,6 +24,7 @@ class CellSamples:
     ) -> None:
         self.cell = cell
         self.spec = results.spec_of(cell)
+        self.holds_replies = results.holds_replies
         self._results = results
         self._digest = cell.repo_facts.digest if cell.repo_facts else None
         self._commits: dict[str | None, str | None] = {case.id: case.repo_commit for case in cell.cases}
@@ -41,7 +43,8 @@ class CellSamples:
         key = files_key(self.spec.repos[self.cell.repo], commit) if commit else self._digest
         if commit and key not in self._file_lists:
             raise UnreadableError(f"the folder does not list the files of its commit {commit}")
-        return StoredReplies(self.spec, self.cell, self._finder(key)).regraded(sample)
+        grader = StoredReplies if self.holds_replies else StoredLocations
+        return grader(self.spec, self.cell, self._finder(key)).regraded(sample)
 
     @cached_property
     def _file_lists(self) -> set[str]:

@@ -35,6 +35,8 @@ def regrade(folder: Path, out: Path) -> Regraded:
         raise UsageError(f"{out}: already exists; name a new folder with --out, so that nothing is lost")
     outcome = Regraded()
     with open_results(folder) as results:
+        if not results.holds_replies:
+            raise UsageError(f"{folder}: is a record, which holds no replies; regrade the folder of its run")
         if altered := altered_texts(results):
             raise BenchRunError(f"{folder}: {altered[0]}; regrade an intact copy")
         is_new = not out.exists()

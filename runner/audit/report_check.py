@@ -27,6 +27,8 @@ def check_reports(results: Results) -> ReportCheck:
     outcome = ReportCheck()
     drawn, digest = cache(report_files), cache(_digest)
     for name in _REPORTS:
+        if not (results.holds_replies or (results.folder / name).exists()):
+            continue
         try:
             text = (results.folder / name).read_text(encoding="utf-8-sig", errors="replace")
         except OSError as error:

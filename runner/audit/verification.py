@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 
 from runner.audit.cell_samples import CellSamples, cell_samples, without_measurements
 from runner.audit.differences import compared
+from runner.audit.stored_locations import NeedsReplyError
 from runner.audit.stored_replies import UnreadableError
 from runner.errors import CellError
 from runner.grade.grading import RULES
@@ -26,6 +27,7 @@ class SampleCheck:
     samples: int = 0
     differences: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # By the reason that they cannot be regraded.
+    needing_replies: Counter[str] = field(default_factory=Counter)  # Those of a record, likewise.
     by_rules_1: int = 0
 
 
@@ -43,7 +45,7 @@ def check_samples(results: Results) -> SampleCheck:
         confirmed: dict[tuple[str, str | None], Sample] = {}
         for sample in samples:
             outcome.samples += 1
-            outcome.by_rules_1 += sample.rules == 1
+            outcome.by_rules_1 += sample.rules == 1 and results.holds_replies
             question, graded = (sample.task, sample.case), without_measurements(sample)
             if confirmed.get(question) == graded:
                 continue
@@ -52,6 +54,9 @@ def check_samples(results: Results) -> SampleCheck:
                 found = list(_differences(samples, sample, cases.get(sample.case or ""), version))
             except CellError as error:
                 outcome.skipped[f"{label}: {error}"] += 1
+                continue
+            except NeedsReplyError as error:
+                outcome.needing_replies[str(error)] += 1
                 continue
             except UnreadableError as error:
                 found = [str(error)]
@@ -65,6 +70,8 @@ def check_samples(results: Results) -> SampleCheck:
 
 def _differences(samples: CellSamples, sample: Sample, case: Case | None, version: str) -> Iterator[str]:
     if sample.rules == 1 and version == FIRST_RELEASE:
+        if not samples.holds_replies:
+            raise NeedsReplyError(f"the rules of bench-run {FIRST_RELEASE} grade only from a reply")
         yield from samples.by_rules_1.differences(sample)
     elif sample.rules != RULES:
         yield f"it claims grading rules {sample.rules} of bench-run {version}; verify it with that version"
@@ -112,7 +119,7 @@ def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) ->
             name: value for name, value in (case.inputs if case else {}).items() if name not in each.inputs
         }:
             yield f"{prefix}its inputs are not its case's"
-        elif not all(
+        elif samples.holds_replies and not all(
             _are_filled(templates, filled, question)
             for templates, filled in (
                 (action.reply.drop, question.drop),

@@ -1,6 +1,7 @@
 """The commands that let a reader check a method or a report."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -47,9 +48,16 @@ def verify(folder: Path) -> int:
         print(printable(f"Not regraded, {count(number, 'sample')}: {reason}"))
     if differences := [*reports.differences, *regrading.differences]:
         return _mismatch(folder, differences)
-    regraded = count(regrading.samples - regrading.skipped.total(), "sample")
+    regraded = count(
+        regrading.samples - regrading.skipped.total() - regrading.needing_replies.total(), "sample"
+    )
+    regraded += "" if results.holds_replies else " from their stored locations"
     recomputed = f", and recomputed {' and '.join(reports.recomputed)}" if reports.recomputed else ""
     print(printable(f"{folder}: matches. Regraded {regraded}{recomputed}."))
+    if not results.holds_replies:
+        _say_limits(
+            folder, regrading.needing_replies, has_report=bool(reports.recomputed or reports.by_digest)
+        )
     if regrading.by_rules_1:
         print(
             f"Graded, and so checked, by the rules of bench-run 0.1.0: {count(regrading.by_rules_1, 'sample')}."
@@ -86,6 +94,25 @@ def regrade(folder: Path, out: Path) -> None:
     for reason, number in outcome.kept.items():
         print(printable(f"Not regraded, {count(number, 'sample')}: {reason}"))
     say(f"Report: {', '.join(map(str, write_report(out).paths))}")
+
+
+def _say_limits(record: Path, needing_replies: Mapping[str, int], *, has_report: bool) -> None:
+    lines = [
+        "A record holds no replies, so this could not be checked:",
+        "that each reply names the stored locations, and has the stored size, cap and self-reported metrics",
+        "the ranked metrics of cases that expect only files",
+        *(
+            f"the grades of {count(number, 'sample')}, as {reason}"
+            for reason, number in needing_replies.items()
+        ),
+        *([] if has_report else ["the digest of the samples, as no report.md lies beside them"]),
+    ]
+    print("\n  - ".join(lines))
+    print(
+        printable(
+            f'"bench-run ask-again {record} SEQ" asks a sample\'s question again, and compares the replies.'
+        )
+    )
 
 
 def _mismatch(folder: Path, differences: list[str]) -> int:

@@ -48,11 +48,12 @@ def compare(
     drops = _score_limits(fail_score_drop)
 
     from runner.audit import comparison_record, comparison_text, regressions
+    from runner.record.shareable import alike
     from runner.report.markdown import chapters_to_markdown
     from runner.store.reader import open_results
 
-    with open_results(old) as before, open_results(new) as after:
-        comparison = regressions.compare(before, after, regressions.Gate(slowdown, growth, drops))
+    with open_results(old) as before, open_results(new) as after, alike(before, after) as sides:
+        comparison = regressions.compare(*sides, regressions.Gate(slowdown, growth, drops))
         if format_ == "json":
             print(json.dumps(comparison_record.record(comparison), indent=2))
         else:

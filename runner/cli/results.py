@@ -32,13 +32,21 @@ def export(folder: Path, format_: Any, replies: bool) -> None:
     type=click.Choice(["markdown", "html", "csv", "json"]),
     help="Print the report, or as csv or json its tables, and write no file.",
 )
-def report(folder: Path, layout: str | None, format_: Any) -> None:
-    """Draw the report again from the stored results."""
+@click.option(
+    "--out", metavar="FOLDER", type=click.Path(path_type=Path), help="Write the files here, not into DIR."
+)
+def report(folder: Path, layout: str | None, format_: Any, out: Path | None) -> None:
+    """Draw the report again from the stored results. That of a record is only printed, unless --out is given."""
+    from runner.store.database import is_record
+
     results = runner.open_results(folder)
     if format_:
         sys.stdout.buffer.write(results.report(format_, layout=layout).encode(errors="replace"))
+    elif out is None and is_record(folder):
+        results.show(layout=layout)
+        say(f"{folder} is a record, and is left as it is. --out FOLDER writes report.md and report.html.")
     else:
-        say(f"Report: {', '.join(map(str, results.write_report(layout=layout, show=True)))}")
+        say(f"Report: {', '.join(map(str, results.write_report(layout=layout, show=True, out=out)))}")
 
 
 @click.command()

@@ -119,7 +119,7 @@ def read_replies(
         added=tuple(path for path in held if held[path] and path not in finder),
         locations=tuple(distinct(named, overlap=rubric.task.overlap)),
     )
-    return _scored(reading, rubric, list(held), "\n".join(answers))
+    return scored(reading, rubric, list(held), "\n".join(answers))
 
 
 def _locations(text: str, rubric: Rubric, finder: PathFinder, root: str) -> list[Named]:
@@ -133,7 +133,8 @@ def _locations(text: str, rubric: Rubric, finder: PathFinder, root: str) -> list
     return named if action.reply.lines else [Named(place.path) for place in named]
 
 
-def _scored(reading: Reading, rubric: Rubric, files: Sequence[str], text: str) -> Reading:
+def scored(reading: Reading, rubric: Rubric, files: Sequence[str], text: str) -> Reading:
+    """`files` are all that it names, in its order. `text` matters only where strings are expected."""
     expect, dead = rubric.expect or Expect(), set(reading.dead)
     scores: dict[str, float] = {"dead_paths": len(dead)}
     by_place = marked = ranked = None

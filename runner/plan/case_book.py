@@ -50,7 +50,7 @@ class CaseBook:
             for source in scenario.case_files:
                 path = self._corpus(source.in_repo or repo).snapshot.source / source.file
                 read = load_cases(self._spec, scenario, source, path, notes)
-                cases += (case for case in read if case.repo in (None, repo))
+                cases += (replace(case, quotes_repo=True) for case in read if case.repo in (None, repo))
             if scenario.case_files:
                 needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
                 if faults := [*check_cases(cases[written:], needs), *duplicate_ids(cases)]:

@@ -17,6 +17,7 @@ from runner.report.exports import table_files
 from runner.report.markdown import to_markdown
 from runner.report.page.html import to_html
 from runner.results.samples import Samples, load_samples
+from runner.store.database import is_record
 from runner.store.reader import Results, open_results
 
 
@@ -43,11 +44,14 @@ def report_files(results: Results) -> dict[str, str]:
     return _files("report", *_drawn(results, None))
 
 
-def write_report(folder: Path, layout: str | None = None) -> Written:
+def write_report(folder: Path, layout: str | None = None, out: Path | None = None) -> Written:
+    """Into `out`, or beside the results. A record gets no page there, which would outweigh it."""
     stem = "report" if layout is None else f"report-{Path(layout.rpartition(':')[2]).stem}"
     with open_results(folder) as results:
         report, samples = _drawn(results, layout)
-        files = {folder / name: text for name, text in _files(stem, report, samples).items()}
+        out = out or folder
+        texts = {f"{stem}.md": to_markdown(report)} if is_record(out) else _files(stem, report, samples)
+    files = {out / name: text for name, text in texts.items()}
     for path, text in files.items():
         _replace(path, text)
     return Written(report, tuple(files))
@@ -67,6 +71,7 @@ def _replace(path: Path, text: str) -> None:
     """A reader finds the old report or the new one, never half of one."""
     draft = path.with_name(f".{path.name}.draft")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(text, encoding="utf-8", errors="replace")
         os.replace(draft, path)
     except OSError as error:

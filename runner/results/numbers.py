@@ -138,7 +138,7 @@ class _Rows:
         tokenizer, results = self._value.tokenizer, self._samples.results
         if tokenizer is None:
             return self.column("reply_bytes") / tokens.BYTES_PER_TOKEN
-        count = tokens.counter(tokenizer)
+        count = tokens.stored_counter(results, tokenizer)
         return self._from_texts(
             "reply", tokenizer, lambda text: count(results.text(text).decode(errors="replace"))
         )

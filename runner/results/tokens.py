@@ -1,5 +1,6 @@
 """Counts tokens: a quarter of the bytes, or with a real tokenizer that is already on this machine."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from runner.errors import UsageError
 from runner.spec.layout import Section
 from runner.spec.metrics import metric_of
+from runner.store.reader import Results
 
 BYTES_PER_TOKEN = 4
 _FILE = "tokenizer.json"
@@ -20,16 +22,28 @@ def counter_name(tokenizer: str | None) -> str:
 
 def fetch_tokenizers(layout: Iterable[Section]) -> None:
     """Downloads what the layout needs, so that a missing tokenizer stops a run before it starts."""
+    for name in tokenizers_of(layout):
+        _load(name, fetch=True)
+
+
+def tokenizers_of(layout: Iterable[Section]) -> list[str]:
     values = (value for section in layout if section.table for value in section.table.values)
-    for name in dict.fromkeys(value.tokenizer for value in values if metric_of(value).option == "tokenizer"):
-        if name is not None:
-            _load(name, fetch=True)
+    names = (value.tokenizer for value in values if metric_of(value).option == "tokenizer")
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def counter(tokenizer: str | None) -> Callable[[str], float]:
     if tokenizer is None:
         return lambda text: len(text.encode(errors="replace")) / BYTES_PER_TOKEN
     return _load(tokenizer, fetch=False)
+
+
+def stored_counter(results: Results, tokenizer: str | None) -> Callable[[str], float]:
+    """For the texts of these results. A record knows the counts that its own layout needs, and gives NaN for others."""
+    known = results.token_counts(tokenizer)
+    if known or not results.holds_replies:
+        return lambda text: known.get(text, math.nan)
+    return counter(tokenizer)
 
 
 def _is_file(name: str) -> bool:

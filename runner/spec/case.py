@@ -91,7 +91,7 @@ class Case:
     place: Place = Place()
     repo_commit: str | None = None  # Asks it on that commit, in place of the repo as it is pinned.
     without_docs: bool = False  # Asks it on a copy whose functions have no documentation.
-    # Its text is the repo's own, such as a commit's subject, so a published record leaves that out.
+    # Its text is a repo's own, such as a commit's subject or a data set's row, so a record leaves that out.
     quotes_repo: bool = False
 
     def expectation(self, task: str) -> Expect | None:

@@ -1,12 +1,15 @@
 """The file format: its tables and its version."""
 
+import lzma
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 from runner.errors import UsageError
 from runner.store.columns import TEXT_COLUMNS
+from runner.store.drafts import Draft
 from runner.store.migrations import migrate
+from runner.store.packing import RECORD_NAME, packed_format, unpack
 
 FILE_NAME = "results.sqlite"
 FORMAT = 2
@@ -49,9 +52,21 @@ COMMIT;
 """
 
 
+def new_draft(*, holds_replies: bool) -> Draft:
+    return Draft(_TABLES, holds_replies=holds_replies)
+
+
+def is_record(folder: Path) -> bool:
+    return (folder / RECORD_NAME).is_file() and not (folder / FILE_NAME).exists()
+
+
 def connect(folder: Path, *, to_write: bool = False) -> sqlite3.Connection:
     """To read an earlier format, a copy is migrated, so that reading changes no folder."""
     path = folder / FILE_NAME
+    if is_record(folder):
+        if to_write:
+            raise UsageError(f"{folder}: holds a record, which no run can add to; choose another --out")
+        return _unpacked(folder / RECORD_NAME)
     if not to_write and not path.is_file():
         raise UsageError(f"{folder}: no {FILE_NAME} here; name the folder that a run wrote (its --out)")
     try:
@@ -69,13 +84,35 @@ def connect(folder: Path, *, to_write: bool = False) -> sqlite3.Connection:
         raise UsageError(f"{path}: holds no results of bench-run; choose another folder")
     if version > FORMAT:
         connection.close()
-        raise UsageError(
-            f"{path}: has format {version}, and this bench-run reads {FORMAT}; upgrade bench-run"
-        )
+        raise _too_new(path, version)
     if version < FORMAT:
         connection = connection if to_write else _temporary_copy(connection)
         migrate(connection, version)
     return connection
+
+
+def _too_new(path: Path, version: int) -> UsageError:
+    return UsageError(f"{path}: has format {version}, and this bench-run reads {FORMAT}; upgrade bench-run")
+
+
+def _unpacked(path: Path) -> sqlite3.Connection:
+    try:
+        if (version := packed_format(path)) > FORMAT:
+            raise _too_new(path, version)
+        draft = new_draft(holds_replies=False)
+        unpack(path, draft)
+    except (
+        OSError,
+        lzma.LZMAError,
+        EOFError,
+        sqlite3.Error,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+    ) as error:
+        raise UsageError(f"{path}: cannot be read as a record ({error}); copy it again") from None
+    return draft.db
 
 
 def _temporary_copy(original: sqlite3.Connection) -> sqlite3.Connection:

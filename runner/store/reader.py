@@ -20,7 +20,9 @@ from runner.store.columns import (
     from_body,
     from_json,
 )
-from runner.store.database import connect
+from runner.store.database import FORMAT, connect
+from runner.store.drafts import columns_of
+from runner.store.packing import pack
 from runner.store.records import Cell, CellName, Run, Sample, Session
 
 _OF_CELL = "JOIN cells ON cells.id = cell WHERE scenario = ? AND repo = ? AND backend = ?"
@@ -41,7 +43,29 @@ class Results:
         self.folder = folder
         self._db = connection
         self._spec = cache(self._read_spec)
+        self.token_counts = cache(self._token_counts)
         self.value = lru_cache(256)(self._read_value)
+
+    @cached_property
+    def holds_replies(self) -> bool:
+        """False for a record, and for a copy that was made like one."""
+        return not columns_of(self._db, "without_replies")
+
+    def _token_counts(self, tokenizer: str | None) -> dict[str, float]:
+        """By what stands in the place of a text that was cleaned or left out, the tokens that the text had."""
+        if not columns_of(self._db, "token_counts"):
+            return {}
+        return dict(
+            self._db.execute("SELECT text, tokens FROM token_counts WHERE tokenizer = ?", (tokenizer or "",))
+        )
+
+    def table(self, name: str) -> Iterator[dict[str, Any]]:
+        """Every row as it is stored, shown or not."""
+        columns = columns_of(self._db, name)
+        return (dict(zip(columns, row, strict=True)) for row in self._db.execute(f"SELECT * FROM {name}"))
+
+    def pack(self, path: Path) -> None:
+        pack(self._db, path, FORMAT)
 
     @cached_property
     def spec(self) -> Spec:

@@ -26,7 +26,7 @@ def fact(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
         texts = dict.fromkeys(text for series in every if (text := _text(series, value.metric)))
         entry = Entry("value", "; ".join(texts)) if texts else None
     else:
-        entry = _number(every, value)
+        entry = _number(samples, every, value)
     entry = entry or states.absence(samples, slices) or _missing(every, value.metric)
     return states.resting_on(entry, samples, slices, np.empty(0, int))
 
@@ -49,7 +49,7 @@ def _text(series: Series, metric: str) -> str | None:
     return formats.traits(series.action) if series.action else ""
 
 
-def _number(every: Sequence[Series], value: Value) -> Entry | None:
+def _number(samples: Samples, every: Sequence[Series], value: Value) -> Entry | None:
     numbers: set[float]
     if value.metric == "repo_files":
         files = {series.cell.repo: facts.files for series in every if (facts := series.cell.repo_facts)}
@@ -58,7 +58,8 @@ def _number(every: Sequence[Series], value: Value) -> Entry | None:
         numbers = {size for series in every if (size := series.cell.install_bytes) is not None}
     else:
         lists = {session.tools for series in every for session in series.sessions if session.tools}
-        numbers = set(map(tokens.counter(value.tokenizer), lists))
+        counts = map(tokens.stored_counter(samples.results, value.tokenizer), lists)
+        numbers = {count for count in counts if not np.isnan(count)}
     if not numbers:
         return None
     entry = formats.figure(max(numbers), format_of(value))
