@@ -1,18 +1,18 @@
 """How often the true leader of twelve backends is named, and how often a winner is named among equals.
 
 Simulated runs go through the real store, the budget's schedule and the verdicts.
-Usage: python benchmarks/verdicts.py [TRIALS]
+Usage: python benchmarks/verdicts.py [TRIALS [DESIGN...]]. Designs are numbered from 1; by default, all.
 """
 
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from harness import Figure, show
 
+from runner.execute.schedule.backlog import Backlog
 from runner.execute.schedule.budget import spend
 from runner.plan.matrix import Flags, Group, make_plan
 from runner.results.samples import load_samples
@@ -78,14 +78,14 @@ DESIGNS = (
 
 
 class Simulation:
-    def __init__(self, design: Design, store: Store, seed: int) -> None:
+    def __init__(self, design: Design, store: Store, seed: tuple[int, int]) -> None:
         self._design, self._store = design, store
         self._random = np.random.default_rng(seed)
         self._cases = tuple(Case(str(number), expect=Expect(("a",))) for number in range(design.cases))
         self._truths: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
-    def measure(self, groups: Sequence[Group]) -> None:
-        for group in groups:
+    def measure(self, backlog: Backlog) -> None:
+        for group in backlog:
             if group.scenario.name not in self._truths:
                 self._begin(group)
             for session in group.sessions:
@@ -119,7 +119,7 @@ class Simulation:
         self._store.finish_session(dict.fromkeys(group.cells, Session(session, str(session))), ())
 
 
-def winner(design: Design, seed: int) -> str | None:
+def winner(design: Design, seed: tuple[int, int]) -> str | None:
     scenarios = {"race": Scenario("race", (Step("ask"),))}
     tasks = {"ask": Action(call="ask")}
     spec = Spec(
@@ -135,20 +135,19 @@ def winner(design: Design, seed: int) -> str | None:
         store.save_spec(spec, ())
         simulation = Simulation(design, store, seed)
         if design.sessions is None:
-            spend(groups, store, simulation.measure, has_time=lambda: True)
+            spend(groups, store, simulation.measure, seconds_left=lambda: 3600, files={})
         else:
-            simulation.measure(
-                [replace(group, sessions=tuple(range(1, design.sessions + 1))) for group in groups]
-            )
+            sessions = tuple(range(1, design.sessions + 1))
+            simulation.measure(Backlog(replace(group, sessions=sessions) for group in groups))
         (task,) = verdicts(load_samples(store.results()))
     return next(verdict.winner for verdict in task if verdict.measure == design.measure)
 
 
 def main() -> int:
     trials, figures = int(sys.argv[1]) if len(sys.argv) > 1 else 300, []
-    for seed, design in enumerate(DESIGNS):
-        # A folder for each trial, since every look reads the whole folder again.
-        named = [winner(design, seed * trials + trial) for trial in range(trials)]
+    for number in map(int, sys.argv[2:]) if sys.argv[2:] else range(1, len(DESIGNS) + 1):
+        design = DESIGNS[number - 1]
+        named = [winner(design, (number, trial)) for trial in range(trials)]
         among_equals = design.at_most < 1
         share = sum(name is not None if among_equals else name == BACKENDS[0] for name in named) / trials
         has_target = among_equals or design.at_least > 0

@@ -77,7 +77,11 @@ def as_arguments(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def load_plan(spec: str | os.PathLike[str], options: Mapping[str, Any]) -> Plan:
-    given = checked(options)
+    return plan_of(spec, checked(options))
+
+
+def plan_of(spec: str | os.PathLike[str], given: Mapping[str, Any]) -> Plan:
+    """`given` is what `checked` gives."""
     if "budget" in given and "sessions" in given:
         raise UsageError("--sessions and --budget both say how many sessions to take; leave one out")
     written = load_spec(os.fspath(spec))

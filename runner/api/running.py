@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from runner.api.options import Options, as_arguments, checked, load_plan
+from runner.api.options import Options, as_arguments, checked, plan_of
 from runner.api.results import Results
 from runner.errors import UsageError
 from runner.execute.progress import Progress, Silence
 from runner.execute.run import Summary, run_plan
 from runner.load.shadowing import notes
 from runner.provision.cache import Cache
+from runner.report import left_out
 from runner.results.tokens import fetch_tokenizers
 from runner.store.writer import open_store
 
@@ -50,13 +51,13 @@ def run(
     **options: Unpack[Options],
 ) -> RunResults:
     """Does what `bench-run SPEC` does. A cell that fails is a result; a bad spec or option raises UsageError."""
-    plan, watcher = load_plan(spec, options), progress or Silence()
+    given = checked(options)
+    plan, watcher = plan_of(spec, given), progress or Silence()
     for note in notes(plan.spec):
         watcher.say(str(note))
-    name = re.sub(r"[^\w.-]+", "-", plan.spec.name).strip(".-")[:80] or "spec"
-    folder = Path("results", name) if out is None else Path(out)
+    folder = _default_folder(plan.spec.name) if out is None else Path(out)
     # The report gives each run as the command that repeats it, however it was started.
-    flags = {"out": out and os.fspath(out), **checked(options), "fresh": fresh, "scheduler": scheduler}
+    flags = {"out": out and os.fspath(out), **given, "fresh": fresh, "scheduler": scheduler}
     command = ("bench-run", os.fspath(spec), *as_arguments(flags))
     fetch_tokenizers(plan.spec.reports)
     with _measurer(scheduler) as measure, open_store(folder) as store:
@@ -66,15 +67,14 @@ def run(
             again = "the same command without --fresh" if fresh else "the same command"
             watcher.say(f"Interrupted. What was finished is in {folder}; {again} resumes.")
             raise
-        if left_out := [cell.label for cell in summary.cells if cell.state == "running"]:
-            listed = "; ".join(left_out[:5]) + (
-                f"; and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
-            )
-            watcher.say(
-                f"The budget left out {listed}. The same command goes on; a call may take half of what is left."
-            )
+        for line in left_out.lines(summary.cells):
+            watcher.say(line)
         watcher.waiting("drawing the report")
         return RunResults(folder, summary)
+
+
+def _default_folder(spec_name: str) -> Path:
+    return Path("results", re.sub(r"[^\w.-]+", "-", spec_name).strip(".-")[:80] or "spec")
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from runner.errors import BenchRunError, CellError, UsageError
 from runner.execute.prepare.admission import blank_cell
 from runner.execute.progress import Progress, TimeAccount
 from runner.execute.run import Summary, execute, new_run, register, summarise, timestamp
+from runner.execute.schedule.backlog import Backlog
 from runner.execute.schedule.budget import spend
 from runner.execute.sharing import shareable
 from runner.plan.matrix import Group, Plan
@@ -80,13 +81,11 @@ def run_on_cluster(
     remote = tuple(group for group in plan.groups if not group.has_lanes)
     dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress)
     if plan.flags.budget is None:
-        dispatcher.finish(remote)
+        dispatcher.finish(Backlog(remote))
     else:
-        spend(remote, store, dispatcher.finish, lambda: dispatcher.account.seconds_left() > 0)
+        spend(remote, store, dispatcher.finish, dispatcher.account.seconds_left, files={})
     waited = time.perf_counter() - began
-    there = summarise(
-        replace(plan, groups=remote), run, store.cells() | dispatcher.cells, dispatcher.measured
-    )
+    there = summarise(replace(plan, groups=remote), run, store, dispatcher.cells, dispatcher.measured)
     here = Summary((), 0, run)
     if local:
         with machine_to_ourselves():
@@ -119,36 +118,37 @@ class _Dispatcher:
         budget = self._plan.flags.budget and self.account.seconds_left()
         return replace(self._plan, groups=groups, flags=replace(self._plan.flags, budget=budget))
 
-    def finish(self, groups: Sequence[Group]) -> None:
+    def finish(self, backlog: Backlog) -> None:
         self._stored = self._store.cells()
-        waiting, total, ended = list(groups), len(groups), 0
-        running: dict[Any, tuple[Group, str]] = {}
+        ended = 0
+        running: dict[Any, tuple[Group, str, float]] = {}  # With its machine, and when it began.
         had_workers, began = True, self.account.seconds_spent()
-        while waiting or running:
+        while backlog.waiting or running:
             workers = self._workers()
             if self.account.seconds_left() <= 0:
-                waiting.clear()
+                backlog.waiting.clear()
             if had_workers and not workers:  # Said aloud, since a log shows no line of progress.
                 advice = f'start one with "dask worker {self._client.scheduler.address}", or press Ctrl-C'
                 self._progress.say(f"the scheduler has no worker, so the run waits; {advice}")
             had_workers = bool(workers)
-            for machine in set(workers.values()) - {machine for _, machine in running.values()}:
-                if group := self._next_for(machine, waiting, set(workers.values())):
-                    waiting.remove(group)
+            for machine in set(workers.values()) - {machine for _, machine, _ in running.values()}:
+                if group := self._next_for(machine, backlog.waiting, set(workers.values())):
+                    group = backlog.take(group)
                     try:
                         addresses = [worker for worker in workers if workers[worker] == machine]
-                        running[self._submit(group, addresses)] = (group, machine)
+                        running[self._submit(group, addresses)] = (group, machine, time.perf_counter())
                     except (CellError, OSError) as error:
                         self._fail(group, str(error))
             for future in [future for future in running if future.done()]:
-                group, _ = running.pop(future)
+                group, _, since = running.pop(future)
                 ended += 1
-                self._progress.begin_group(str(group), ended, total)
-                self._collect(group, future)
+                backlog.end(group, time.perf_counter() - since, self._collect(group, future))
+                to_come = len(backlog.waiting) + len(running)
+                self._progress.begin_group(str(group), ended, ended + to_come)
                 # Workers report nothing from within a group, so the rest are taken to be like those so far.
                 each = (self.account.seconds_spent() - began) / ended
-                self.account.tell(self._progress, each * (total - ended))
-            labels = ", ".join(str(group) for group, _ in running.values())
+                self.account.tell(self._progress, each * to_come)
+            labels = ", ".join(str(group) for group, _, _ in running.values())
             self._progress.waiting(f"on the cluster: {labels}" if workers else "waiting for a worker to join")
             time.sleep(_POLL_SECONDS if running or not workers else 0)
 
@@ -187,27 +187,31 @@ class _Dispatcher:
                 self._uploads[upload.name] = self._client.submit(
                     replace, upload, key=f"upload-{uuid.uuid4()}"
                 )
-        plan, run = self.plan_for((group,)), replace(self._run, started=timestamp())
+        plan = self.plan_for((group,))
+        run = replace(self._run, started=timestamp())
         job = Job(plan, run, self._done(group), replace(local_files, uploads=()))
         uploads = [self._uploads[upload.name] for upload in local_files.uploads]
         place = {"workers": workers, "allow_other_workers": True}
         return self._client.submit(measure_group, job, *uploads, key=f"group-{uuid.uuid4()}", **place)
 
-    def _collect(self, group: Group, future: Any) -> None:
+    def _collect(self, group: Group, future: Any) -> list[Cell]:
+        """Gives the cells that were worked on."""
         try:
             content = future.result()
         except CancelledError:
             raise BenchRunError("the scheduler dropped the work; the same command resumes") from None
         except KilledWorker:
-            return self._fail(group, "every worker that took the group died; see their logs")
+            self._fail(group, "every worker that took the group died; see their logs")
+            return []
         except (BenchRunError, OSError) as error:
-            return self._fail(group, str(error))
+            self._fail(group, str(error))
+            return []
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, FILE_NAME).write_bytes(content)
             with open_results(Path(folder)) as results:
                 return self._merge(group, results)
 
-    def _merge(self, group: Group, results: Results) -> None:
+    def _merge(self, group: Group, results: Results) -> list[Cell]:
         """No cell counts as done until all its samples are in."""
         store, run = self._store, results.runs[self._run.id]
         cells = list(results.cells.values())
@@ -230,6 +234,7 @@ class _Dispatcher:
         store.save_cells(new)
         self.measured |= {cell.name for cell in new}
         self._note(kept + new)
+        return [cell for cell in new if cell.key]
 
     def _fail(self, group: Group, reason: str) -> None:
         if group.goes_on:  # Its cells are whole as they are.

@@ -11,6 +11,7 @@ Activity = Literal["fetches and installs", "answer keys", "tools", "floor"]
 OWN_WORK = "bench-run"
 _RESERVE_SHARE = 0.1
 _MOST_RESERVE_SECONDS = 45
+_LEAST_RESERVE_SHARE = 0.02  # A long run has a long report.
 
 
 class Progress(Protocol):
@@ -44,9 +45,10 @@ class Silence:
 class TimeAccount:
     def __init__(self, budget: float | None = None) -> None:
         # Some is held back for ending the tools and drawing the report.
-        self._budget = (
-            math.inf if budget is None else budget - min(_RESERVE_SHARE * budget, _MOST_RESERVE_SECONDS)
-        )
+        self._budget = math.inf
+        if budget is not None:
+            reserve = min(_RESERVE_SHARE * budget, _MOST_RESERVE_SECONDS)
+            self._budget = budget - max(reserve, _LEAST_RESERVE_SHARE * budget)
         self._began = time.perf_counter()
         self._seconds: dict[str, float] = defaultdict(float)
         self._open = False

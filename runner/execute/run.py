@@ -1,6 +1,7 @@
 """Runs a plan into a result folder, taking up whatever an earlier run left there."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -24,12 +25,13 @@ from runner.execute.prepare.workspaces import Workspaces
 from runner.execute.progress import Progress, TimeAccount
 from runner.execute.provenance import runner_commit
 from runner.execute.schedule.backend_session import BackendSession
+from runner.execute.schedule.backlog import Backlog
 from runner.execute.schedule.budget import spend
 from runner.execute.schedule.floors import FloorMeter
 from runner.execute.schedule.rounds import GroupRun, measure
 from runner.execute.sharing import shareable
 from runner.execute.ways import Way, way_for
-from runner.plan.applicability import na_tasks
+from runner.plan.applicability import cell_reason, na_tasks
 from runner.plan.case_book import CaseBook
 from runner.plan.fingerprint import definition
 from runner.plan.matrix import Group, Plan
@@ -39,7 +41,7 @@ from runner.provision.repos import Snapshot
 from runner.spec.backend import Backend
 from runner.spec.credentials import mask_credentials
 from runner.spec.redaction import masked
-from runner.store.records import Cell, CellName, Run
+from runner.store.records import Cell, CellName, Remark, Run
 from runner.store.writer import Store
 
 
@@ -51,9 +53,13 @@ class Summary:
 
 
 def summarise(
-    plan: Plan, run: Run, cells: Mapping[CellName, Cell], measured: Collection[CellName]
+    plan: Plan, run: Run, store: Store, latest: Mapping[CellName, Cell], measured: Collection[CellName]
 ) -> Summary:
-    selected = [cells[name] for group in plan.groups for name in group.cells]
+    """A cell whose definition has changed, and which a budget did not get to, counts as unfinished."""
+    cells = {**store.results().cells, **latest}
+    selected = [
+        cells.get(name) or Cell(*name, "running", run.id) for group in plan.groups for name in group.cells
+    ]
     return Summary(
         tuple(selected), sum(cell.state == "done" and cell.name not in measured for cell in selected), run
     )
@@ -153,27 +159,51 @@ class _Execution:
         measure_all = partial(self._measure, Forecast(rates, self._account, self._progress))
         try:
             if self._plan.flags.budget is None or self._on_worker:
-                measure_all(self._plan.groups)
+                measure_all(Backlog(self._plan.groups))
             else:
-                spend(self._plan.groups, self._store, measure_all, lambda: self._account.seconds_left() > 0)
+                sizes = {name: files.get(repo_key(repo), 0) for name, repo in self._plan.spec.repos.items()}
+                spend(self._plan.groups, self._store, measure_all, self._account.seconds_left, sizes)
         finally:
             remember(self._cache, rates.seen())
         self._store.drop_unused_texts()
         self._update_run(seconds=self._account.seconds())
-        return summarise(self._plan, self._run, self._store.cells() | self._cells, self._measured)
+        return summarise(self._plan, self._run, self._store, self._cells, self._measured)
 
-    def _measure(self, forecast: Forecast, groups: Sequence[Group]) -> None:
+    def _measure(self, forecast: Forecast, backlog: Backlog) -> None:
         stored, current = self._store.cells(), self._store.results().cells
         forecast.expect(
             (group, likely_cases(group, self._plan.flags.cases), list(self._likely_shares(group, current)))
-            for group in groups
+            for group in backlog.waiting
         )
-        for number, group in enumerate(groups, 1):
-            if self._account.seconds_left() > 0:
-                self._progress.begin_group(str(group), number, len(groups))
-                forecast.begin_group()
-                self._run_group(group, stored, forecast)
-                forecast.end_group()
+        for number, group in enumerate(backlog, 1):
+            # A lane that may not run is n/a, not left out.
+            if self._account.seconds_left() <= 0 and any(
+                self._may_run(group, each) for each in group.backends
+            ):
+                self._pass_over(group, current)
+                continue
+            self._progress.begin_group(str(group), number, number + len(backlog.waiting))
+            began = self._account.seconds_spent()
+            forecast.begin_group(group)
+            cells = self._run_group(group, stored | self._cells if group.put_off else stored, forecast)
+            forecast.end_group()
+            backlog.end(group, self._account.seconds_spent() - began, cells)
+
+    def _pass_over(self, group: Group, current: Mapping[CellName, Cell]) -> None:
+        """The budget is spent, so only what needs no program is settled."""
+        if group.goes_on or group.put_off:
+            return
+        scenario, corpus, settled = group.scenario, self._installs.known(group.repo.name), []
+        for name, backend in zip(group.cells, group.backends, strict=True):
+            old, na = current.get(name), {}
+            with suppress(BenchRunError):
+                na = na_tasks(self._plan.spec, scenario, corpus, backend)
+            if old and old.state == "done":
+                unchecked = Remark("unchecked", {"cause": "the time budget ran out first"})
+                settled.append(replace(old, remarks=(*old.remarks_but("unchecked", "kept"), unchecked)))
+            elif old and not old.key and len(na) == len(scenario.measure):
+                settled.append(replace(old, state="na", reason=cell_reason(na), na_tasks=na))
+        self._store.save_cells(settled)
 
     def _likely_shares(self, group: Group, current: Mapping[CellName, Cell]) -> Iterator[Share]:
         """As far as can be told before its tools are asked for their versions."""
@@ -195,7 +225,8 @@ class _Execution:
     def _record_spending(self, usd: float) -> None:
         self._update_run(spent_usd=self._run.spent_usd + usd)
 
-    def _run_group(self, group: Group, stored: Mapping[CellName, Cell], forecast: Forecast) -> None:
+    def _run_group(self, group: Group, stored: Mapping[CellName, Cell], forecast: Forecast) -> list[Cell]:
+        """Gives the cells that it worked on."""
         admitter = Admitter(
             self._plan,
             group,
@@ -214,9 +245,7 @@ class _Execution:
                 is_finished(each.cell, stored[each.cell.name]) for each in admissions if each.workspace
             )
             any_machine = self._on_worker and all(finished)
-            admissions = [
-                self._resume(group, each, stored[each.cell.name], any_machine) for each in admissions
-            ]
+            admissions = self._resume(group, admissions, stored, any_machine)
         cells = {admission.cell.name: admission.cell for admission in admissions}
         with ExitStack() as stack:
             backends = [
@@ -248,20 +277,39 @@ class _Execution:
             if cell.state == "failed" and not (group.goes_on and stored[name].state == "failed"):
                 self._progress.say(f"{group}: {cell.backend} failed: {cell.reason}")
         self._cells |= cells
+        return [backend.cell for backend in backends]
 
-    def _resume(self, group: Group, admission: Admission, old: Cell, any_machine: bool) -> Admission:
-        all_cases, fresh = not self._plan.flags.cases, self._run.fresh
-        resumed = resume(
-            admission, old, self._store, all_cases=all_cases, fresh=fresh, any_machine=any_machine
-        )
-        if resumed.note:
-            self._progress.say(f"{group}: {old.backend} {resumed.note}")
-        return resumed.admission
+    def _resume(
+        self,
+        group: Group,
+        admissions: Sequence[Admission],
+        stored: Mapping[CellName, Cell],
+        any_machine: bool,
+    ) -> list[Admission]:
+        all_cases, fresh = not self._plan.flags.cases, self._run.fresh and not group.put_off
+        resumed = [
+            resume(
+                each,
+                stored[each.cell.name],
+                self._store,
+                all_cases=all_cases,
+                fresh=fresh,
+                any_machine=any_machine,
+            )
+            for each in admissions
+        ]
+        noted = defaultdict(list)
+        for each in resumed:
+            if each.note:
+                noted[each.note].append(each.admission.cell.backend)
+        for note, names in noted.items():
+            self._progress.say(f"{group}: {'each of ' * (len(names) > 1)}{', '.join(names)} {note}")
+        return [each.admission for each in resumed]
 
     def _enter(self, group: Group, cell: Cell, workspace: Workspace, stack: ExitStack) -> BackendSession:
         tool = stack.enter_context(self._workspaces.tool(workspace, group.scenario.timeout))
         steps = self._way(group, workspace.backend).step_runner(tool)
-        return BackendSession(cell, steps, self._plan.spec, self._store)
+        return BackendSession(cell, steps, self._plan.spec, self._store, group)
 
     def _way(self, group: Group, backend: Backend) -> Way:
         return way_for(self._plan.spec, group.scenario, backend, self._spend_limit)

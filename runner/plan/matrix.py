@@ -1,7 +1,7 @@
 """Expands a spec's matrix, narrowed and adjusted by the command line's flags."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -52,11 +52,29 @@ class Flags:
 
 
 @dataclass(frozen=True)
+class Overrun:
+    """A step that a budget ended, and how long it had been given."""
+
+    step: str
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Group:
     scenario: Scenario
     repo: Repo
     backends: tuple[Backend, ...]
     sessions: tuple[int, ...] = ()  # Under a budget, the ones to take now, in place of the scenario's.
+    allowance: float | None = None  # The seconds after which its slower backends are put off.
+    put_off: bool = False  # If so, it has one backend, which goes on without its rivals.
+    overruns: Mapping[str, Overrun] = field(default_factory=dict)  # By backend, from earlier on this repo.
+
+    def only(self, backends: Collection[str]) -> "Group":
+        return replace(self, backends=tuple(each for each in self.backends if each.name in backends))
+
+    @property
+    def name(self) -> tuple[str, str]:
+        return self.scenario.name, self.repo.name
 
     @property
     def cells(self) -> list[tuple[str, str, str]]:
@@ -77,11 +95,18 @@ class Group:
         if not self.sessions:
             return scenario.warmup, scenario.runs
         is_cheap = self.goes_on and not (scenario.before_each or scenario.verify)
-        return min(scenario.warmup, 1), min(scenario.runs, -(-_CALLS_IN_A_LOOK // cases) if is_cheap else 1)
+        runs = min(scenario.runs, -(-_CALLS_IN_A_LOOK // cases) if is_cheap else 1)
+        return warmups_in_a_look(scenario), runs
 
     def __str__(self) -> str:
         more = f", up to session {self.sessions[-1]}" if self.goes_on else ""
-        return f"{self.scenario.name} on {self.repo.name}{more}"
+        rest = f", the rest of {self.backends[0].name}" if self.put_off else ""
+        return f"{self.scenario.name} on {self.repo.name}{more}{rest}"
+
+
+def warmups_in_a_look(scenario: Scenario) -> int:
+    """A reset throws away all that a warm-up could have warmed."""
+    return 0 if any(step.name == "reset" for step in scenario.before_each) else min(scenario.warmup, 1)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ def in_words(remark: Remark) -> str:
         case "no-artifacts":
             paths = ", ".join(facts["paths"])
             return f"no file matched its artifacts ({paths}), so it has no size; check the paths"
+        case "overran" | "unfinished":
+            return _shortfall(remark)
         case "passable-blind":
             return f"in {facts['task']}, {blind_pass(facts)}"
         case "retried":
@@ -78,6 +80,13 @@ def blind_pass(facts: Mapping[str, Json]) -> str:
         "every-file": "a list of every file",
     }
     return f"{replies.get(facts['reply'], f'naming {biggest}')} would pass {facts['passed']} of {facts['tried']} cases"
+
+
+def _shortfall(remark: Remark) -> str:
+    facts, seconds = remark.facts, f"{remark.facts['seconds']:,.1f} s"
+    if remark.kind == "overran":
+        return f'its step "{facts["step"]}" takes more than the {seconds} that the budget could give it'
+    return f"the budget left {facts['left']:,} of its calls, which need about {seconds}"
 
 
 def _some(remark: Remark) -> str:

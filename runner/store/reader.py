@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -39,12 +39,19 @@ def open_results(folder: Path) -> Iterator["Results"]:
 
 
 class Results:
-    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, connection: sqlite3.Connection, shown: str = "shown") -> None:
         self.folder = folder
+        self._shown = shown  # The condition on a cell.
         self._db = connection
         self._spec = cache(self._read_spec)
         self.token_counts = cache(self._token_counts)
         self.value = lru_cache(256)(self._read_value)
+
+    def of_scenarios(self, names: Collection[str]) -> "Results":
+        """The same, with only their `cells` and `rows`."""
+        rows = self._db.execute("SELECT id, scenario FROM cells WHERE shown")
+        ids = ", ".join(str(number) for number, scenario in rows if scenario in names)
+        return Results(self.folder, self._db, f"cells.id IN ({ids})")
 
     @cached_property
     def holds_replies(self) -> bool:
@@ -99,7 +106,7 @@ class Results:
     @cached_property
     def cells(self) -> dict[CellName, Cell]:
         """In the order of the matrix."""
-        rows = self._db.execute("SELECT record FROM cells WHERE shown")
+        rows = self._db.execute(f"SELECT record FROM cells WHERE {self._shown}")
         stored = {cell.name: cell for cell in (from_json(Cell, record) for (record,) in rows)}
         return {name: stored[name] for name in self.spec.cells() if name in stored}
 
@@ -119,7 +126,7 @@ class Results:
     def rows(self, columns: Sequence[str], cell: CellName | None = None) -> Iterator[tuple[Any, ...]]:
         """Columns of the `samples` table, and `scenario`, `repo` and `backend`, in order of execution."""
         names = ", ".join(f'"{name}"' for name in columns)
-        source = _OF_CELL if cell else "CROSS JOIN cells ON cells.id = cell WHERE shown"
+        source = _OF_CELL if cell else f"CROSS JOIN cells ON cells.id = cell WHERE {self._shown}"
         return self._db.execute(f"SELECT {names} FROM samples {source} AND saved ORDER BY seq", cell or ())
 
     def rows_at(self, columns: Sequence[str], seqs: Sequence[int]) -> Iterator[tuple[Any, ...]]:

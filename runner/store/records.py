@@ -78,10 +78,12 @@ RemarkKind = Literal[
     "kept",
     "leaked-files",
     "no-artifacts",
+    "overran",  # Its facts are those of a `plan.matrix.Overrun`.
     "passable-blind",  # Its facts are those of a `plan.guesses.Guess`.
     "retried",
     "surplus-runs",
     "unchecked",
+    "unfinished",
     "sentence",  # As format 1 worded it.
 ]
 

@@ -1,5 +1,6 @@
 """The same folder again: what is kept, and what is measured anew."""
 
+import re
 import resource
 import signal
 from collections import Counter
@@ -118,6 +119,24 @@ def test_a_repo_that_has_gone_does_not_cost_the_results(done):
         done.before,
         ["kept"],
     )
+
+
+def test_a_resumed_run_says_why_it_measures_again(project, capsys):
+    backends = {name: project.command_backend() for name in "ab"}
+    project.write(backends)
+    project.run()
+
+    def said(**flags):
+        capsys.readouterr()
+        project.run(**flags)
+        return re.findall(r"small: (.*) is measured again, as (.*)", capsys.readouterr().err)
+
+    assert said() == said(fresh=True) == []
+    project.write(backends | {"b": project.command_backend(env={"NEW": "1"})})
+    assert said() == [("b", "the spec now defines it, its task or its scenario in another way")]
+    (project.repo / "notes.md").write_text("Other notes.")
+    assert said() == [("each of a, b", "the repo's content has changed")]
+    assert said(runs=2) == [("each of a, b", "other runs or sessions are asked for")]
 
 
 def test_a_failed_cell_is_retried(project):

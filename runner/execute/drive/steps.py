@@ -68,7 +68,7 @@ class Exchange:
 class StepError(Exception):
     def __init__(self, stage: str, step: Step, exchange: Exchange) -> None:
         super().__init__(f'{stage} step "{step.name}": {exchange.problem}')
-        self.exchange = exchange
+        self.step, self.exchange = step.name, exchange
 
 
 class StepRunner:

@@ -1,5 +1,6 @@
 """Puts questions to one backend, over either transport, and keeps its server."""
 
+import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -50,6 +51,7 @@ class Tool:
         self.stderr = ""
         self.after_restart: Callable[[], None] = lambda: None
         self.timeout = timeout
+        self.deadline = math.inf  # A budget's, by `perf_counter`, for several calls together.
         self.account = account
         self._session: Session | None = None
 
@@ -77,7 +79,7 @@ class Tool:
             self.stop()
         with self.account.spent_on("tools"):
             try:
-                self._session = start_server(server, self.workspace, self.tree, self.timeout)
+                self._session = start_server(server, self.workspace, self.tree, self._allowed())
                 self.protocol = self._session.protocol
                 if server.ready and server.ready.call:
                     self._await(self._session, server.ready)
@@ -113,7 +115,12 @@ class Tool:
     def run(self, argv: Sequence[str]) -> Finished:
         command, workspace = [self.workspace.program(argv[0]), *argv[1:]], self.workspace
         with self.account.spent_on("tools"):
-            return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self.timeout)
+            return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._allowed())
+
+    def _allowed(self) -> float:
+        if (left := self.deadline - time.perf_counter()) <= 0:
+            raise SessionError("the time budget ran out", timed_out=True)
+        return min(self.timeout, left)
 
     def _run(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
         deadline = time.perf_counter() + budget
@@ -140,7 +147,7 @@ class Tool:
             del calls[1:]
         assert self._session
         with self.account.spent_on("tools"):
-            answers = self._session.call_block(calls, timeout=self.timeout, budget=budget)
+            answers = self._session.call_block(calls, timeout=self._allowed(), budget=budget)
         after = self.tree.usage()
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
         cpu_share = (after.cpu_ms - before.cpu_ms) / (sum(answer.wall_ms for answer in answers) or 1)
@@ -157,7 +164,7 @@ class Tool:
         began = time.perf_counter()
         while True:
             values = self.workspace.values()
-            left = max(self.timeout - (time.perf_counter() - began), 0.05)
+            left = max(min(self.timeout - (time.perf_counter() - began), self._allowed()), 0.05)
             call = Call(ready.call, render_json(ready.args, values), fill_at(ready.at, values))
             (answer,) = session.call_block([call], timeout=left, budget=0)
             text = without_colour("\n".join(answer.blocks))

@@ -1,7 +1,7 @@
 """Follows a run, learns what its work takes, and tells the watcher how long the rest should take."""
 
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ class Forecast:
     def __init__(self, rates: Rates, account: TimeAccount, progress: Progress) -> None:
         self._rates, self._account, self._progress = rates, account, progress
         self._built: set[BuildName] = set()
-        self._ahead: deque[Workload] = deque()
+        self._ahead: dict[tuple[str, str], Workload] = {}  # By scenario and repo.
         self._current: Workload | None = None
         self._done: Counter[Work] = Counter()  # In the current session.
         self._ahead_seconds = 0.0
@@ -35,11 +35,13 @@ class Forecast:
         self._ahead.clear()
         built = set(self._built)
         for group, cases, shares in groups:
-            self._ahead.append(workload(group, cases, shares, built))
+            self._ahead[group.name] = workload(group, cases, shares, built)
             built.update(builds_of(group, [share.backend for share in shares]).values())
 
-    def begin_group(self) -> None:
-        self._current, self._done = self._ahead.popleft(), Counter()
+    def begin_group(self, group: Group) -> None:
+        """One that a budget put off was not expected again."""
+        self._current = self._ahead.pop(group.name, None) or workload(group, 1, (), ())
+        self._done = Counter()
         self._reported, self._added_up = self._account.seconds_spent(), -math.inf
 
     def begin_session(self, cases: int, shares: Sequence[Share], checkouts: int = 0) -> None:
@@ -87,7 +89,7 @@ class Forecast:
     def _seconds_left(self, spent: float) -> float:
         if spent - self._added_up >= _ADD_UP_EVERY_SHARE * spent:
             self._added_up = spent
-            self._ahead_seconds = sum(self._seconds(each, Counter()) for each in self._ahead)
+            self._ahead_seconds = sum(self._seconds(each, Counter()) for each in self._ahead.values())
         return self._seconds(self._now, self._done) + self._ahead_seconds
 
     def _seconds(self, load: Workload, done: Counter[Work]) -> float:

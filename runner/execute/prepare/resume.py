@@ -47,9 +47,29 @@ def resume(
     if not fresh and _is_same(new, old):
         new = replace(new, remarks=(*new.remarks, *_earlier_failure(old)))
     store.save_cells([new], afresh=not goes_on)
-    changed = sorted({name for digest, name in old.code.items() if digest not in new.code})
-    note = f"is measured again, as its code has changed: {', '.join(changed)}" if changed else None
-    return Resumed(replace(admission, cell=new), note=note)
+    why = None if goes_on or fresh or not old.key else _why_again(new, old)
+    return Resumed(replace(admission, cell=new), note=why and f"is measured again, as {why}")
+
+
+def _why_again(new: Cell, old: Cell) -> str:
+    code = sorted({name for digest, name in old.code.items() if digest not in new.code})
+    content = [cell.repo_facts and cell.repo_facts.digest for cell in (new, old)]
+    causes = {
+        f"its code has changed: {', '.join(code)}": code,
+        "a file that it names has changed": not _inputs_hold(new, old),
+        "this is another machine": old.machine != new.machine,
+        f"its version was {', '.join(old.versions)}, and is {', '.join(new.versions)}": old.versions
+        != new.versions,
+        "the spec now defines it, its task or its scenario in another way": old.definition != new.definition,
+        "the repo's content has changed": content[0] != content[1],
+        "its install resolved to other packages": old.packages != new.packages,
+        "only one of the two runs has a budget": old.in_looks != new.in_looks and _is_same(new, old),
+        "other cases are asked": [case.id for case in old.cases] != [case.id for case in new.cases],
+        "other runs or sessions are asked for": not is_as_long(new, old),
+        "it failed before": old.reason,
+    }
+    other = "its program, a flag or a case's question or answer has changed"
+    return next((cause for cause, holds in causes.items() if holds), other)
 
 
 def _remarks_when_kept(workspace: Workspace, new: Cell, old: Cell) -> tuple[Remark, ...]:

@@ -14,8 +14,10 @@ from runner.execute.drive.sampler import BLOCK_SECONDS, Sampler, Slot, Taken, Tu
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.prepare.admission import local_inputs
+from runner.execute.schedule.allowance import Allowance
 from runner.execute.sharing import sample_filter
 from runner.plan.corpus import Corpus
+from runner.plan.matrix import Group
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
@@ -40,14 +42,16 @@ _LEAST_LISTING_SECONDS = 2.0
 
 
 class BackendSession:
-    def __init__(self, cell: Cell, steps: StepRunner, spec: Spec, store: Store) -> None:
+    def __init__(self, cell: Cell, steps: StepRunner, spec: Spec, store: Store, group: Group) -> None:
         self.cell = cell
         self.tool = steps.tool
         self.settles = True  # Until its server has once stayed busy for as long as anyone waits.
         # Whether it has ever worked between its turns, once that is known.
         self.is_restless: bool | None = None
         self.is_cut_short = False  # By the budget. Its session then does not count.
-        self._limited_until: float | None = None
+        self._allowance = Allowance(steps.tool, group)
+        self._warmups = group.repeats(1)[0]
+        self._calls_made = 0
         self.sessions_done = store.finished_sessions(cell.name)
         self._scenario = spec.scenarios[cell.scenario]
         self._store = store
@@ -124,10 +128,12 @@ class BackendSession:
         self._saved_in(session)
         if not self._has_time(session) or self._setup_error or self._failed_setups >= BREAKS_IN_A_ROW:
             return
-        if (error := self._set_up(builds, corpus)) is None:
+        with self._allowance.spending():
+            error = self._set_up(builds, corpus)
+        if error is None:
             self._failed_setups = 0
-        elif self._met_the_limit():
-            self._cut_short(session)
+        elif self._allowance.is_reached:
+            self._cut_short(session, error.step)
         elif is_only_checkout:
             self._give_up(error, session, batch)
         else:
@@ -181,11 +187,13 @@ class BackendSession:
         is_first_block = self._idle_since is None
         self._end_idling()
         size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
-        block = self._sampler.take(slot, list(islice(self._queue, size)))
+        with self._allowance.spending():
+            block = self._sampler.take(slot, list(islice(self._queue, size)))
         # A paid run has its scenario's whole timeout, so its miss is its own.
-        if not (block[-1].sample.accepted or self._steps.is_paid) and self._met_the_limit():
-            self._cut_short(slot.session)
+        if not (block[-1].sample.accepted or self._steps.is_paid) and self._allowance.is_reached:
+            self._cut_short(slot.session, slot.step.name)
             return
+        self._calls_made += len(block)
         for taken in block:
             self._queue.popleft()
             self._record(taken)
@@ -241,25 +249,22 @@ class BackendSession:
         )
 
     def _has_time(self, session: int) -> bool:
-        """Under a budget, one call may take half of what is left, so that a tool which hangs leaves its rivals some."""
-        allowed = self.tool.account.seconds_left() / 2
-        if allowed <= 0:
+        if not self._allowance.grant(is_paid=self._steps.is_paid):
             self._cut_short(session)
-            return False
-        self.tool.timeout = min(self._scenario.timeout, allowed)
-        self._limited_until = time.perf_counter() + allowed if allowed < self._scenario.timeout else None
-        return True
+        return not self.is_cut_short
 
-    def _met_the_limit(self) -> bool:
-        """If so, a failure is the budget's and not the tool's."""
-        return self._limited_until is not None and time.perf_counter() >= self._limited_until
-
-    def _cut_short(self, session: int) -> None:
+    def _cut_short(self, session: int, stopped: str | None = None) -> None:
         self._out = self.is_cut_short = True
         self._queue.clear()
         self._idle_since = None
         self.tool.stop()
         self.pause_session(session)
+        if self.cell.in_looks and self.cell.state == "running":
+            questions = (len(self._scenario.measure) - len(self.cell.na_tasks)) * (len(self.cell.cases) or 1)
+            left = questions * (self._warmups + 1) - len(self._saved[session]) - self._calls_made
+            why = self._allowance.shortfall(stopped, self._calls_made, max(left, 1))
+            self.cell = replace(self.cell, remarks=(*self.cell.remarks, *why))
+            self._store.save_cells([self.cell])
 
     def _forget_outputs(self) -> None:
         """A file that changed while the cell ran, such as a log, must not make a resumed run start over."""

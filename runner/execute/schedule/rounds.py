@@ -71,13 +71,14 @@ def measure(group_run: GroupRun, store: Store, builds: Builds, progress: Progres
     parts = by_checkout(group_run.cases) or {PINNED: []}
     rounds = {session: itertools.count(1) for session in group_run.sessions}
     loads: dict[int, list[float]] = {session: [] for session in group_run.sessions}
+    apart = f".{group_run.group.backends[0].name}" if group_run.group.put_off else ""
     with Checkouts(group_run.corpus) as checkouts:
         for place, (checkout, cases) in enumerate(parts.items()):
             cases_left = sum(map(len, itertools.islice(parts.values(), place, None)))
             for backend in group_run.backends:
                 backend.leave_checkout()
             for session in group_run.sessions:
-                batch = f"{group_run.run}.{session}"
+                batch = f"{group_run.run}.{session}{apart}"
                 stage = _Stage(checkout, cases, cases_left, place, len(parts), session, batch)
                 if backends := _set_up(group_run, stage, checkouts, store, builds, progress):
                     load, cpu_before = LoadMeter(), _cpu_ms(group_run.backends)

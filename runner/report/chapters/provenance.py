@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from runner.plan.matrix import warmups_in_a_look
 from runner.report import cell_lists
 from runner.report.method.as_measured import own_programs
 from runner.results.samples import Samples, Series
@@ -45,7 +46,7 @@ def _repeats(samples: Samples, every: Sequence[Series]) -> Iterator[tuple[CellNa
 
 def _in_looks(series: Series) -> str:
     """The first session has one run."""
-    warmups = formats.count(min(series.scenario.warmup, 1), "warm-up")
+    warmups = formats.count(warmups_in_a_look(series.scenario), "warm-up")
     runs = f"1 to {series.cell.runs:,} runs" if series.cell.runs > 1 else "1 run"
     return f"{warmups} and {runs}, in {formats.count(len(series.sessions), 'session')} chosen by the budget"
 

@@ -107,7 +107,7 @@ def simulate(passes, costs, earlier=None, *, budget=None, pace=1.0):
         ]
         forecast.expect((group, cases, shares(group, sessions)) for group, cases, sessions in counts)
         for group, cases, sessions in counts:
-            forecast.begin_group()
+            forecast.begin_group(group)
             for session in range(sessions):
                 own = shares(group, sessions - session)
                 take(0.2)
