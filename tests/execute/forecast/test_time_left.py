@@ -147,9 +147,9 @@ def test_under_a_budget_it_never_exceeds_what_is_left_and_the_bound_only_falls()
         [replace(group, sessions=numbers) for group in groups_of("quick")]
         for numbers in ((1,), (2, 3), (4, 5, 6))
     ]
-    told, length, _ = simulate(passes, quick_costs, budget=150)
-    assert length > 150
-    assert all(0 <= left <= at_most <= max(150 - spent, 0) for spent, left, at_most in told)
+    told, length, _ = simulate(passes, quick_costs, budget=120)
+    assert length > 120
+    assert all(0 <= left <= at_most <= max(120 - spent, 0) for spent, left, at_most in told)
     bounds = [at_most for _, _, at_most in told]
     assert bounds == sorted(bounds, reverse=True)
     first_pass = simulate(passes[:1], quick_costs)[1]
