@@ -166,3 +166,26 @@ scenarios:
     cases: {generate: docstrings, count: 100}
     warmup: 0
     runs: 1
+
+  freshness:
+    title: by itself
+    about: >
+      A file is edited, deleted or renamed, or git switches to a commit that differs in up to 20 files. Nobody asks the
+      tool to update. It is asked at once where a name is declared, and again until it is right, for up to 10 s.
+    setup: [make-git-repo, index, start]
+    measure: [find-changed]
+    cases: &changes {generate: changes, steps: [edit, delete, rename, switch]}
+    patience: 10
+    warmup: 0
+    runs: 1
+
+  freshness-with-update:
+    title: when told to update
+    about: The changes of freshness, each followed by the tool's build command, as a hook would run it. That counts in the time.
+    setup: [make-git-repo, index, start]
+    before_each: [index]
+    measure: [find-changed]
+    cases: *changes
+    patience: 10
+    warmup: 0
+    runs: 1

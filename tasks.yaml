@@ -68,6 +68,12 @@ tasks:
     max_extra_lines: 100
     max_rank: 5
     score: ndcg@10
+  find-changed:
+    title: Keeping up with edits
+    about: Name the file that declares a name, just after the repo has changed. The file that used to must not be named.
+    asked_as: [find-symbol, search-text, find-by-description]
+    min_precision: 0.1
+    max_rank: 3
   make-git-repo:
     about: Give the repo copy a git commit, for a tool that needs one. A real repo has one, so it costs nothing.
     setup_cost: false

@@ -32,3 +32,8 @@ backends:
       find-callers: *no-names
       search-text:
         na: It ranks chunks by their words, and has no literal search.
+
+  code-context-sync:
+    extends: code-context
+    about: code-context with its own sync on. A question starts one in the background, at most every 30 s.
+    env: {CX_AUTO_SYNC: null}

@@ -131,3 +131,8 @@ backends:
                file_path: "{{ picked.file }}", symbol_name: "{{ picked.name }}"}
         reply: {locations: {select: "line && {path: file_path, line: line}"}}
         caveat: Returns each caller's source, which counts as tokens.
+
+  code-index-mcp-watch:
+    extends: code-index-mcp
+    about: code-index-mcp with its file watcher on.
+    env: {FILE_WATCHER_ENABLED: "true"}

@@ -63,3 +63,16 @@ backends:
         empty_if: '"result_count":0,'
       search-text:
         na: It has no text search.
+
+  code-review-graph-watch:
+    extends: code-review-graph
+    about: code-review-graph with `code-review-graph watch` beside its server, which waits 1 s after a change.
+    server:
+      # Its `serve --auto-watch` does not update the search index, and so loses a declaration that moves.
+      run:
+        - sh
+        - -c
+        - |
+          code-review-graph watch > "$HOME/watch.log" 2>&1 &
+          until grep -qs "Watching .* for changes" "$HOME/watch.log"; do kill -0 $! && sleep 0.05 || { cat "$HOME/watch.log" >&2; exit 1; }; done
+          exec code-review-graph serve

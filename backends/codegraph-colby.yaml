@@ -32,7 +32,7 @@ backends:
         call: codegraph_search
         args: {query: "{{ case.symbol }}"}
         empty_if: '\ANo results found'
-        reply: {ignore: ['^(`|\*\*).*']} # Names and signatures.
+        reply: {ignore: ['^(`|\*\*).*', '^  - .* \(edited \d.*']} # Names, signatures, and the files that it warns of.
         traits: {case: insensitive, cap: 10 symbols}
         caveat: A ranked search over names, which also lists imports and near matches.
       references:

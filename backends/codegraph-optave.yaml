@@ -63,6 +63,18 @@ backends:
       search-text:
         na: It has no text search.
 
+  codegraph-optave-watch:
+    extends: codegraph-optave
+    about: "@optave/codegraph with `codegraph watch` beside its server, which waits 0.3 s after a change."
+    server:
+      run:
+        - sh
+        - -c
+        - |
+          codegraph watch --engine native . > "$HOME/watch.log" 2>&1 &
+          until grep -qs Watching "$HOME/watch.log"; do kill -0 $! && sleep 0.05 || { cat "$HOME/watch.log" >&2; exit 1; }; done
+          exec codegraph mcp
+
   codegraph-optave-minilm:
     extends: codegraph-optave
     about: "@optave/codegraph with embeddings of its symbols, by the smallest model that it offers, for its hybrid search."

@@ -79,6 +79,20 @@ backends:
         args: {label: "{{ case.file }}", relation_filter: contains, token_budget: 37500}
         capped_if: '^\[!\] TRUNCATED'
 
+  graphify-watch:
+    extends: graphify
+    about: Graphify with `graphify watch` beside its server, which waits 3 s after a change.
+    install: {pypi: ["graphifyy[mcp,watch]==0.9.113"]}
+    server:
+      run:
+        - sh
+        - -c
+        - |
+          PYTHONUNBUFFERED=1 graphify watch "$0" > "$HOME/watch.log" 2>&1 &
+          until grep -qs Watching "$HOME/watch.log"; do kill -0 $! && sleep 0.05 || { cat "$HOME/watch.log" >&2; exit 1; }; done
+          exec graphify-mcp "$0/graphify-out/graph.json"
+        - "{{ repo.dir }}"
+
   graphify-0.9.26:
     extends: graphify
     about: The release of Graphify in the published tables, asked as it was there.

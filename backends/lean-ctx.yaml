@@ -205,6 +205,12 @@ backends:
           locations: {pattern: '^  (?P<path>.+) → .*  \(L(?P<line>\d+)\)'}
         caveat: Takes only a name. Calls that it ties to another file are not graded; all count as tokens.
 
+  lean-ctx-graph-watch:
+    extends: lean-ctx-graph
+    about: lean-ctx's symbol index, with `lean-ctx index watch` beside its server, which looks every 0.7 s and then waits 0.9 s.
+    server:
+      run: [sh, -c, '"$0" index watch > "$HOME/watch.log" 2>&1 & exec "$0"', "{{ programs['lean-ctx'] }}"]
+
   lean-ctx-cli:
     extends: lean-ctx
     about: "`lean-ctx grep`, a new process for every question."

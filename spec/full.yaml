@@ -11,8 +11,8 @@ about: >
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, retrieval.yaml, agent-issues.yaml,
-          agent-questions.yaml, agent-explore.yaml]
+include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, retrieval.yaml, freshness.yaml,
+          agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
 
 # The rest of the catalogue joins the symbol suite on the repo that needs no git host.
 matrix:

@@ -89,6 +89,7 @@ function transcript(value, indent = "") {
 function checks(list) {
   return list.map((check) => [
     make("h4", `Check with ${check.task}: ${check.grade ?? check.status}, ${check.accepted ? "" : "not "}accepted`),
+    check.waited_ms ? hint(`Asked after ${digits(check.waited_ms)} ms.`) : null,
     headed("Its command", check.command),
     check.expect && headed("It expected", expectation(check.expect)),
     headed("Paths that the grader found in its reply", found(check.repo_paths)),

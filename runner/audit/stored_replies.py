@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runner.errors import BenchRunError
-from runner.execute.drive.graded import check_fields, graded_fields, with_checks
+from runner.execute.drive.graded import check_fields, graded_fields, with_change, with_checks
 from runner.execute.drive.steps import Exchange
 from runner.execute.drive.tool import Outcome
 from runner.grade.paths import PathFinder
@@ -28,9 +28,12 @@ class StoredReplies:
         self._tasks = spec.tasks
         self._backend = spec.backends[cell.backend]
         self._finder = finder
+        self._changes_repo = spec.scenarios[cell.scenario].changes_repo
 
     def regraded(self, sample: Sample) -> Sample:
         """Of a sample whose status is `ok`. Raises UnreadableError."""
+        if self._changes_repo:
+            return self._after_change(sample)
         exchange, root = self._exchange(sample, sample.raw_reply)
         if sample.agent:
             exchange = replace(exchange, outcome=replace(exchange.outcome, agent=sample.agent))
@@ -41,8 +44,14 @@ class StoredReplies:
             else again
         )
 
+    def _after_change(self, sample: Sample) -> Sample:
+        if sample.checks[-1].status == "ok":
+            exchange, root = self._exchange(sample, sample.raw_reply)
+            sample = replace(sample, **graded_fields(exchange, self._tasks[sample.task], root))
+        return with_change(sample, [self._check(each) for each in sample.checks])
+
     def _check(self, check: Check) -> tuple[Check, Exchange]:
-        if check.status != "ok":  # In a sample that is `ok`, it must be an error that was excused.
+        if check.status != "ok":  # In a sample that is `ok`, it must be an error that is no failure.
             question = Question((), {}, Rubric(Action(), check.expect))
             return check, Exchange(
                 Outcome(check.status, "it failed", broke=check.status != "error"), question

@@ -10,6 +10,7 @@ from runner.audit.stored_locations import NeedsReplyError
 from runner.audit.stored_replies import UnreadableError
 from runner.errors import CellError
 from runner.grade.grading import RULES
+from runner.plan.changes import asked_before
 from runner.plan.question import expectation
 from runner.results.digest import FIRST_RELEASE
 from runner.spec.case import Case
@@ -99,6 +100,9 @@ def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) ->
     if step is None or backend.action(step.name) is None or (sample.case and not case):
         yield "the stored spec does not ask this question"
         return
+    if case and case.change:
+        yield from _change_faults(sample, case)
+        return
     if [each.name for each in checks] != [check.task for check in sample.checks]:
         yield "its checks are not the scenario's verify steps"
         return
@@ -127,6 +131,20 @@ def _question_faults(samples: CellSamples, sample: Sample, case: Case | None) ->
             )
         ):
             yield f"{prefix}its reply rules are not its action's"
+
+
+def _change_faults(sample: Sample, case: Case) -> Iterator[str]:
+    before = asked_before(case)
+    if len(sample.checks) <= len(before):
+        yield "it lacks the answers around its change"
+        return
+    cases = (*before, *[case] * (len(sample.checks) - len(before) + 1))
+    stored: tuple[Sample | Check, ...] = (*sample.checks, sample)
+    for asked, each in zip(cases, stored, strict=True):
+        inputs = (each.question or Asked()).inputs
+        yield from compared(
+            "", {"expect": each.expect, "inputs": inputs}, {"expect": asked.expect, "inputs": asked.inputs}
+        )
 
 
 def _are_filled(templates: Sequence[Template], filled: Sequence[str], question: Asked) -> bool:

@@ -91,6 +91,8 @@ class _Check:
 
     def _try(self, group: Group) -> Iterator[Event]:
         scenario = group.scenario
+        if scenario.changes_repo:  # Its questions have answers only after a change, which a run makes.
+            return
         try:
             cases = self._book.with_scanned_answers(group, self._book.cases(group))
         except CellError as error:

@@ -299,7 +299,14 @@ def _case_file(node: Text | Map) -> CaseFile:
 
 def _generator(node: Map) -> Generator:
     keys = _read(
-        node, count=int, pick=str, indexers=_texts, answers=as_text, names=_by_name(_texts), repo=str
+        node,
+        count=int,
+        pick=str,
+        indexers=_texts,
+        answers=as_text,
+        names=_by_name(_texts),
+        steps=_texts,
+        repo=str,
     )
     return Generator(as_text(node["generate"]), place=node.place, **keys)
 

@@ -21,7 +21,8 @@ class Defined:
     scenarios: frozenset[str]
 
 
-def check_task(name: Text, task: Map) -> Iterator[Fault]:
+def check_task(name: Text, task: Map, defined: Defined) -> Iterator[Fault]:
+    yield from check_names("task", descend(task, "asked_as", "*"), defined.tasks)
     for score in descend(task, "score"):
         if not ((metric := built_in(score)) and metric.is_share):
             yield Fault(

@@ -9,10 +9,12 @@ from runner.documents.nodes import Map, Text, descend
 from runner.documents.shape import check_shape
 from runner.load import build, check_inputs, check_placeholders, check_references, lanes
 from runner.load.case_sources import with_local_cases
+from runner.load.check_changes import check_changes
 from runner.load.includes import Files, read_files
 from runner.load.layout import LayoutNames, build_section, check_section
 from runner.load.models import with_models_named
 from runner.load.shadowing import make_way
+from runner.load.stand_ins import with_stand_ins
 from runner.load.sweeps import with_sweeps
 from runner.load.variants import Holders, definitions, resolve_variants
 from runner.spec.benchmark import Spec
@@ -41,12 +43,13 @@ def load_spec(name: str | Path) -> Spec:
     spec = _build(Path(str(name).rpartition(":")[2]).stem, files, named, families)
     spec = lanes.with_lanes_completed(spec)
     spec = with_models_named(with_sweeps(spec, _listed(files, "matrix"), faults), faults)
-    spec = with_local_cases(spec, faults)
+    spec = with_local_cases(with_stand_ins(spec), faults)
     faults += lanes.check_lanes(spec, named["backends"], defined.backends)
     faults += _check_nodes(files, named, defined)
     faults += _misspelt_expectations(spec, named["scenarios"])
     for key, node in named["scenarios"].items():
         faults += check_inputs.check_scenario(spec, spec.scenarios[key], cases_are_whole=not node.faulty)
+        faults += check_changes(spec, spec.scenarios[key])
 
     sections = _listed(files, "reports")
     names = layout_names(spec, defined)
@@ -89,7 +92,7 @@ def _build(default_name: str, files: Files, named: Definitions, families: dict[s
 
 def _check_nodes(files: Files, named: Definitions, defined: check_references.Defined) -> Iterator[Fault]:
     for name, task in named["tasks"].items():
-        yield from check_references.check_task(name, task)
+        yield from check_references.check_task(name, task, defined)
         yield from check_placeholders.check_task(task)
     for backend in named["backends"].values():
         yield from check_references.check_backend(backend, defined)

@@ -35,7 +35,13 @@ _IN_KEYS = {
 }
 _IN_VALUES = {
     "repo": ["repos.*.extends", *_under(_CASES, "repo", "in_repo"), *_selected("repo")],
-    "task": ["backends.*.each_task.except", *_STEPS, *_under(_STEPS, "task"), *_selected("task")],
+    "task": [
+        "tasks.*.asked_as",
+        "backends.*.each_task.except",
+        *_STEPS,
+        *_under(_STEPS, "task"),
+        *_selected("task"),
+    ],
     "backend": [
         *_under(["backends.*"], "extends", "lane.backends", "lane.backends.*.backend"),
         *_under(_CASES, "indexers"),

@@ -9,6 +9,7 @@ from runner.errors import CellError, UnaskableError
 from runner.load.case_sources import load_cases
 from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
 from runner.plan.applicability import rule_reason
+from runner.plan.changes import change_cases
 from runner.plan.checkouts import Checkouts, by_checkout
 from runner.plan.corpus import Corpus
 from runner.plan.matrix import Group, Plan
@@ -139,6 +140,8 @@ class CaseBook:
                 cases = docstring_cases(
                     generator, group.repo.name, snapshot.root, snapshot.files, corpus.language, seed
                 )
+            elif generator.kind == "changes":
+                cases = change_cases(generator, corpus, seed)
             elif generator.kind == "history":
                 cases = _history_cases(generator, corpus)
             else:

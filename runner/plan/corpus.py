@@ -64,6 +64,12 @@ class Corpus:
 
         return choose_touch_file(self.snapshot.root, self.snapshot.files, self.language)
 
+    @cached_property
+    def switched_files(self) -> tuple[str, ...]:
+        from runner.cases.source.touch import other_files
+
+        return other_files(self.snapshot.root, self.snapshot.files, self.language, self.touch_file)
+
     def fact(self, name: str) -> object:
         """A field of the `repo` placeholder. Only those that are used need the repo."""
         match name:

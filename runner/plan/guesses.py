@@ -38,6 +38,8 @@ class Guess:
 def blind_passes(spec: Spec, group: Group, corpus: Corpus, cases: Sequence[Case]) -> list[Guess]:
     """For each measured task whose cases give too much away, the reply that passes most."""
     scenario, guesser = group.scenario, _Guesser(corpus)
+    if scenario.changes_repo:  # No one reply is right both before and after a change.
+        return []
     found = []
     for step in (step for step in scenario.measure if not scenario.verifies(step)):
         actions = filter(None, (backend.action(step.name) for backend in group.backends))

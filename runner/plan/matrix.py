@@ -94,7 +94,7 @@ class Group:
         scenario = self.scenario
         if not self.sessions:
             return scenario.warmup, scenario.runs
-        is_cheap = self.goes_on and not (scenario.before_each or scenario.verify)
+        is_cheap = self.goes_on and not scenario.has_cycles
         runs = min(scenario.runs, -(-_CALLS_IN_A_LOOK // cases) if is_cheap else 1)
         return warmups_in_a_look(scenario), runs
 

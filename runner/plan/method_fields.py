@@ -37,7 +37,7 @@ METHOD_FIELDS: dict[type, tuple[str, ...]] = {
     ),
     CaseFile: ("file", "in_repo", "at", "fields", "repo", "where"),
     Expect: ("files", "contains", "optional", "locations", "decoy_files", "decoy_lines"),
-    Generator: ("kind", "count", "pick", "indexers", "answers", "names", "repo"),
+    Generator: ("kind", "count", "pick", "indexers", "answers", "names", "steps", "repo"),
     Install: ("pypi", "npm", "conda", "scripts", "optional", "model"),
     JsonTemplate: ("source",),
     Judge: ("model", "rubric", "min_score"),
@@ -63,6 +63,7 @@ METHOD_FIELDS: dict[type, tuple[str, ...]] = {
     Step: ("name", "inputs"),
     Task: (
         "name", "accept", "min_precision", "min_recall", "max_rank", "overlap", "max_extra_lines", "scan", "prompt",
+        "asked_as",
     ),
     Template: ("source",),
     VersionProbe: ("run", "match"),

@@ -40,6 +40,7 @@ _SETTINGS = (
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=120",
 )
+MAIN_BRANCH = "main"
 _LOCAL_SECONDS = 300
 _NOT_SERVED_ALONE = re.compile("couldn't find remote ref|not our ref|unadvertised object|support shallow")
 
@@ -67,14 +68,16 @@ def run_git(*arguments: str | Path) -> ClientResult:
     return run_client(_command(arguments), env=_environment())
 
 
-def ask_git(*arguments: str | Path, cwd: Path, given: str = "") -> ClientResult:
-    """A local question. It writes nothing and ends by itself, so it needs no guard."""
+def ask_git(
+    *arguments: str | Path, cwd: Path, given: str = "", env: dict[str, str] | None = None
+) -> ClientResult:
+    """A local command. It ends by itself, so it needs no guard."""
     try:
         done = subprocess.run(
             _command(arguments),
             input=os.fsencode(given),
             capture_output=True,
-            env=_environment(),
+            env=env or _environment(),
             cwd=cwd,
             timeout=_LOCAL_SECONDS,
         )
@@ -192,19 +195,29 @@ def list_unignored(folder: Path) -> tuple[str, ...]:
 
 def commit_all(folder: Path) -> None:
     """Makes the folder a repository of one commit, whose id depends on the files alone."""
+    _change_copy(folder, "init", "--template=", f"--initial-branch={MAIN_BRANCH}")
+    # One pack, not a file for each object, since the folder is copied for every run.
+    _change_copy(folder, "-c", "core.bigFileThreshold=0", "add", "--all", "--force")
+    _change_copy(folder, "commit", "--quiet", "--allow-empty", "--message=copy")
+
+
+def commit_as_branch(folder: Path, branch: str) -> None:
+    """Of the changes to a folder that `commit_all` has committed."""
+    _change_copy(folder, "checkout", "--quiet", "-b", branch)
+    _change_copy(folder, "commit", "--quiet", "--all", "--allow-empty", f"--message={branch}")
+
+
+def switch_branch(folder: Path, branch: str) -> None:
+    _change_copy(folder, "checkout", "--quiet", branch, "--")
+
+
+def _change_copy(folder: Path, *arguments: str) -> None:
     fixed = {"NAME": "bench-run", "EMAIL": "bench-run", "DATE": "2000-01-01T00:00:00Z"}
     author = {
         f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in fixed.items()
     }
     env = {**_environment(), **author, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    # One pack, not a file for each object, since the folder is copied for every run.
-    steps = (
-        ("init", "--template=", "--initial-branch=main"),
-        ("-c", "core.bigFileThreshold=0", "add", "--all", "--force"),
-        ("commit", "--quiet", "--allow-empty", "--message=copy"),
-    )
-    for step in steps:
-        run_client(_command(step), env=env, cwd=folder, seconds=_LOCAL_SECONDS).output("git")
+    ask_git(*arguments, cwd=folder, env=env).output("git")
 
 
 def _names(listed: ClientResult) -> tuple[str, ...]:

@@ -93,7 +93,8 @@ class Series:
     @property
     def is_checked(self) -> bool:
         """Whether further questions check each of its samples."""
-        return any(self.backend.action(step.name) for step in self.scenario.verify)
+        scenario = self.scenario
+        return scenario.changes_repo or any(self.backend.action(step.name) for step in scenario.verify)
 
     @property
     def is_unverified(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from runner.spec.change import CHANGE_INPUTS, Change, ChangeStep
 from runner.spec.text import Json, Place
 
 # The inputs by which a case says which files it is asked on.
@@ -93,6 +94,7 @@ class Case:
     without_docs: bool = False  # Asks it on a copy whose functions have no documentation.
     # Its text is a repo's own, such as a commit's subject or a data set's row, so a record leaves that out.
     quotes_repo: bool = False
+    change: Change | None = None  # What is done to the repo just before it is asked.
 
     def expectation(self, task: str) -> Expect | None:
         return self.task_expects.get(task, self.expect)
@@ -135,18 +137,21 @@ AnswerKind = Literal["declaration", "references", "outline", "bare-outline", "li
 class Generator:
     """Cases made from the repo itself, with the spec's seed."""
 
-    kind: Literal["symbols", "queries", "definitions", "uses", "callers", "history", "docstrings"]
+    kind: Literal["symbols", "queries", "definitions", "uses", "callers", "history", "docstrings", "changes"]
     count: int = 10  # For queries: of each kind.
     pick: Literal["spread", "first", "most-used"] = "spread"
     # Backends whose first artifact is a SCIP index; the first that applies to the repo is used.
     indexers: tuple[str, ...] = ()
     answers: Mapping[str, AnswerKind] = field(default_factory=dict)  # By task.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By repo: symbols to ask instead.
+    steps: tuple[ChangeStep, ...] = ()  # For changes; none means all.
     repo: str | None = None
     place: Place = Place()
 
     @property
     def inputs(self) -> tuple[str, ...]:
+        if self.kind == "changes":
+            return CHANGE_INPUTS
         if self.kind == "queries":
             return ("query", "kind")
         if self.kind in ("history", "docstrings"):

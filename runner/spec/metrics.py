@@ -118,8 +118,8 @@ TIME = _cost(
     counts="right", compared_as="ready_ms",
 )
 READY = _cost(
-    "ready_ms", "The time until the first right answer after a build or an update; otherwise `wall_ms`.", "ms",
-    "time to a right answer", counts="right", read=lambda of: of.score("ready_ms", otherwise="wall_ms"),
+    "ready_ms", "The time until the first right answer after a build, an update or a change; otherwise `wall_ms`.",
+    "ms", "time to a right answer", counts="right", read=lambda of: of.score("ready_ms", otherwise="wall_ms"),
 )
 MEMORY = _cost(
     "peak_rss_bytes", "The peak of resident memory.", "bytes", "peak memory", implied="max",
@@ -231,8 +231,17 @@ _YIELDING = (
         read=lambda of: _f1(of, _file_precision(of), _file_recall(of)), needs="places",
     ),
     _score(
-        "dead_paths", "How many files a reply names that the backend's copy does not hold.", "number", "dead paths",
-        read=lambda of: of.score("dead_paths"), better="less",
+        "dead_paths",
+        "How many files a reply names that the backend's copy does not hold. After a change, every reply counts.",
+        "number", "dead paths", read=lambda of: of.score("dead_paths"), better="less",
+    ),
+    _score(
+        "stale", "Whether the first answer after a change, asked for at once, had not followed it.",
+        heading="stale at first", read=lambda of: of.score("stale"), better="less",
+    ),
+    _score(
+        "never", "Whether no answer followed a change within the scenario's `patience`.",
+        heading="never right", read=lambda of: of.score("never"), better="less",
     ),
     _ranked(
         "ndcg@K", "The relevance of the hits among the first K, each discounted by its place, over the best possible.",

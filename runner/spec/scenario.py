@@ -39,6 +39,7 @@ class Task:
         None  # The metric that a verdict on quality compares, if not the share of right answers.
     )
     scan: Scan | None = None
+    asked_as: tuple[str, ...] = ()  # The tasks whose action serves a backend that does not declare this one.
     prompt: Template | None = None
     setup_cost: bool = True  # Whether its time, as a step of a setup, counts as the tool's.
     title: str = ""
@@ -99,6 +100,15 @@ class Scenario:
     @property
     def has_cases(self) -> bool:
         return bool(self.cases or self.case_files or self.generators)
+
+    @property
+    def changes_repo(self) -> bool:
+        return any(generator.kind == "changes" for generator in self.generators)
+
+    @property
+    def has_cycles(self) -> bool:
+        """Whether a sample is more than one question."""
+        return bool(self.before_each or self.verify or self.changes_repo)
 
     def verifies(self, step: Step) -> bool:
         return bool(self.verify) and step in self.measure

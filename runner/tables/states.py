@@ -63,6 +63,8 @@ def unanswered(samples: Samples, slices: Sequence[Slice], rows: Array) -> Entry:
     outcomes = np.unique(samples.columns["outcome"][rows])
     if lanes.are_lanes(slices):
         entry = entries.UNSOLVED
+    elif len(rows) and (samples.score("never", rows) == 1).all():
+        entry = entries.NEVER
     elif (outcomes == CAPPED).all():
         entry = entries.CAPPED
     else:
@@ -140,7 +142,9 @@ def fewer_runs(samples: Samples, slices: Sequence[Slice]) -> Iterator[Mark]:
 
 def readiness(samples: Samples, slices: Sequence[Slice], metric: Metric, rows: Array) -> Iterator[Mark]:
     """Of the two times of a build, the one that the figure is not."""
-    if metric not in (TIME, READY):
+    if metric not in (TIME, READY) or (
+        metric is READY and any(part.series.scenario.changes_repo for part in slices)
+    ):
         return
     ready = samples.score(READY.name, rows)
     known = ~np.isnan(ready)

@@ -31,6 +31,7 @@ NOT_ASKED = {
     "scip-index": "it makes answer keys",
     "search-engine": "ungraded",
     "answer-question": "prose, which a judge scores",
+    "find-changed": "its answers change with the repo, so tests/execute/test_freshness.py asks the controls",
     "locate-bug": "only agents are asked it, each case on a commit of its own",
 }
 CASES = 25

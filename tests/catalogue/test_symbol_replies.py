@@ -92,7 +92,7 @@ def test_every_symbol_backend_has_stored_replies_for_every_question_that_it_answ
         for task in ("find-symbol", "references", "file-overview", "grep-name")
         if backend.family in ("ctags", "graphify", "serena", "codeindex", "grep-lines")
         and backend.action(task)
-        and backend.name != "codeindex-graph"  # It differs from codeindex in another task alone.
+        and backend.name not in ("codeindex-graph", "graphify-watch")  # These ask as their parents do.
     }
     assert asked == {(row["backend"], row["task"]) for row in RECORDED}
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 HABITS = dict(argument.partition("=")[::2] for argument in sys.argv[1:])
 ENCODING = HABITS.get("encoding", "utf-16")
 stdin, out = sys.stdin.buffer, sys.stdout.buffer
-documents, tries = {}, []
+documents, tries, sources = {}, [], {}
 
 
 def frame(**fields):
@@ -31,6 +31,13 @@ def receive():
 
 
 def initialize(params):
+    if "watches" in HABITS:
+        for name in os.listdir("src"):
+            read_source(os.path.abspath(f"src/{name}"))
+    if HABITS.get("watches") and params["capabilities"]["workspace"].get("didChangeWatchedFiles"):
+        options = {"watchers": [{"globPattern": HABITS["watches"]}]}
+        wish = {"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options}
+        write(frame(id="theirs", method="client/registerCapability", params={"registrations": [wish]}))
     if "loads" in HABITS:
         write(frame(method="status", params={"state": "loading"}))
     return {"capabilities": {"positionEncoding": ENCODING} if "encoding" in HABITS else {}}
@@ -65,6 +72,20 @@ def span(line):
     return {"start": {"line": line, "character": 0}, "end": {"line": line, "character": 1}}
 
 
+def read_source(path):
+    sources.pop(path, None)
+    if os.path.exists(path):
+        with open(path) as file:
+            sources[path] = file.read()
+
+
+def symbols(params):
+    """From the files as they were at the start, or when it was last told of them."""
+    found = (path for path, text in sources.items() if f"def {params['query']}(" in text)
+    places = ({"uri": f"file://{path}", "range": span(0)} for path in found)
+    return [{"name": params["query"], "kind": 12, "location": place} for place in places]
+
+
 def ask(params):
     responses = []
     for method, given in params["requests"]:
@@ -91,6 +112,7 @@ METHODS = {
     "ask": ask,
     "unsteady": unsteady,
     "crash": crash,
+    "workspace/symbol": symbols,
     "textDocument/definition": lambda params: (
         (found := declaration(params)) and {"uri": found["uri"], "range": found["range"]}
     ),
@@ -114,6 +136,9 @@ while True:
         documents[params["textDocument"]["uri"]] = params["textDocument"]["text"]
         if HABITS.pop("loads", None) == "ready":
             write(frame(method="status", params={"state": "ready"}))
+    elif method == "workspace/didChangeWatchedFiles":
+        for change in params["changes"]:
+            read_source(unquote(urlsplit(change["uri"]).path))
     elif method == "verbatim":
         for piece in params["pieces"]:
             write(piece.replace("@ID@", str(number).rjust(4)).encode())

@@ -11,6 +11,7 @@ from runner.cases.source.languages import LANGUAGES, is_peripheral, language_of,
 from runner.errors import CellError
 
 _MOST_CANDIDATES = 40
+_MOST_SWITCHED = 19
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./-]+")
 # Entry points, and files that are built for one platform only.
 _SPECIAL_STEM = re.compile(
@@ -37,6 +38,20 @@ def choose_touch_file(root: Path, files: Sequence[str], language: str) -> str:
             f'({_SUFFIXES}), so check the repo\'s "language" and "exclude", or leave the scenario out'
         )
     return max(usable, key=usable.__getitem__)
+
+
+def other_files(root: Path, files: Sequence[str], language: str, touched: str) -> tuple[str, ...]:
+    """What a switch of commits changes besides the touched file. The first is as ordinary as that is."""
+    rest = [file for file in readable_files(language, files) if file != touched]
+    usable = [file for file in _by_promise(root, rest)[:_MOST_CANDIDATES] if read_source(root, file)]
+    first = [choose_touch_file(root, usable, language)] if usable else []
+    return tuple(dict.fromkeys((*first, *usable)))[:_MOST_SWITCHED]
+
+
+def renamed(file: str) -> str:
+    """A Rust file counts only while its parent module names it, so it moves to that module's other place."""
+    stem, suffix = splitext(file)
+    return f"{stem}/mod.rs" if suffix == ".rs" else f"{stem}_moved{suffix}"
 
 
 def declaration(file: str, symbol: str) -> str:

@@ -21,6 +21,8 @@ def build_steps(scenario: Scenario, backend: Backend) -> tuple[Step, ...]:
         action = backend.action(step.name)
         return step.name != "start" and not (action and action.needs_server)
 
+    if scenario.changes_repo:  # Its copy is unlike any other scenario's.
+        return ()
     steps = tuple(takewhile(leaves_only_files, scenario.setup))
     return (
         steps if any(step.name not in RESERVED_STEPS and backend.action(step.name) for step in steps) else ()

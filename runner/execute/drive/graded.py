@@ -12,6 +12,7 @@ from runner.spec.scenario import Step, Task
 from runner.store.records import Asked, Check, NamedLocation, Sample, with_ready_time
 
 _UNANSWERED = Reading("")
+_WRONG_BEFORE = "it was wrong before the change, so its answer after it proves nothing"
 
 
 def graded_fields(exchange: Exchange, task: Task, root: str) -> dict[str, Any]:
@@ -60,6 +61,34 @@ def with_checks(sample: Sample, checked: Sequence[tuple[Check, Exchange]]) -> Sa
             reading = exchange.reading
             worst = replace(sample, accepted=check.accepted, scores=reading.scores, **vars(reading.score))
     return with_ready_time(worst) if is_build else worst
+
+
+def with_change(sample: Sample, checked: Sequence[tuple[Check, Exchange]]) -> Sample:
+    """The checks are the two answers before a change, then every one after it. The last is the sample's own."""
+    declared, absent, *after = (check for check, _ in checked)
+    first, last = after[0], after[-1]
+    # An error says "not found" only from a tool that also answers so for a name that is nowhere.
+    first_is_right, last_is_right = (
+        each.accepted and (each.status == "ok" or absent.status != "ok") for each in (first, last)
+    )
+    sample = replace(sample, checks=(declared, absent, *after))
+    for check, exchange in checked:
+        if exchange.outcome.broke or (check is declared and exchange.problem):
+            return replace(
+                sample, status=exchange.status, reason=exchange.problem, grade=None, accepted=False
+            )
+    if last.status != "ok":  # It gave a reply, so that is a result.
+        sample = replace(sample, status="ok", grade="exact" if last_is_right else "empty")
+    if unknown := next((each for each in (declared, absent) if not each.accepted), None):
+        return replace(sample, grade=unknown.grade, accepted=False, reason=_WRONG_BEFORE)
+    scores = {
+        **sample.scores,
+        "stale": float(not first_is_right),
+        "never": float(not last_is_right),
+        "dead_paths": len({path for each in after if each.question for path in each.question.dead}),
+    }
+    ready = {"ready_ms": last.waited_ms + (last.wall_ms or 0)} if last_is_right else {}
+    return replace(sample, accepted=last_is_right, scores=scores | ready)
 
 
 def _badness(graded: Sample | Check) -> tuple[bool, int]:

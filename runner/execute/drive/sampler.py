@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError
 from runner.execute.drive.artifacts import Footprint, footprint
-from runner.execute.drive.graded import check_fields, graded_fields, with_checks
+from runner.execute.drive.graded import check_fields, graded_fields, with_change, with_checks
 from runner.execute.drive.steps import Exchange, StepError, StepRunner
 from runner.execute.drive.tool import failure
 from runner.execute.drive.waiting import Awaited, await_answer
@@ -54,6 +54,8 @@ class Sampler:
 
     def take(self, slot: Slot, turns: Sequence[Turn]) -> list[Taken]:
         """Samples for the first turn, and for as many more as fit in a block."""
+        if self._scenario.changes_repo:
+            return [self._take_change(slot, turns[0])]
         if self._scenario.before_each or self._scenario.verify:
             return [self._take_one(slot, turns[0])]
         exchanges = self._steps.ask(slot.step, [turn.case for turn in turns], BLOCK_SECONDS)
@@ -81,6 +83,21 @@ class Sampler:
             stuck = StepError("before_each", Step("touch"), Exchange(failure(error)))
             return Taken(self.not_taken(slot, turn, stuck), broke=True)
         return taken
+
+    def _take_change(self, slot: Slot, turn: Turn) -> Taken:
+        from runner.execute.drive.freshness import Follower
+
+        assert turn.case
+        try:
+            followed = Follower(self._steps, self._scenario, slot.step, self._tasks[slot.step.name]).follow(
+                turn.case
+            )
+        except StepError as error:
+            return Taken(self.not_taken(slot, turn, error), broke=True)
+        last = followed.after[-1].exchange
+        sample = self._sample(slot, turn, last, footprint(self._workspace, with_digests=False))
+        checked = [(self._check(each), each.exchange) for each in (*followed.before, *followed.after)]
+        return Taken(with_change(sample, checked), any(exchange.outcome.broke for _, exchange in checked))
 
     def _checked(self, slot: Slot, turn: Turn, exchange: Exchange) -> Taken:
         is_cold = any(step.name == "reset" for step in self._scenario.before_each)

@@ -18,7 +18,9 @@ from runner.transport.session import Session, open_session
 MOST_PROJECTS = 50  # Tests and examples come last.
 
 
-def start_server(server: Server, workspace: Workspace, tree: ProcessTree, timeout: float) -> Session:
+def start_server(
+    server: Server, workspace: Workspace, tree: ProcessTree, timeout: float, *, watches: bool = False
+) -> Session:
     values = workspace.values()
     argv = [render(part, values) for part in server.run]
     argv[:1] = map(workspace.program, argv[:1])
@@ -42,6 +44,7 @@ def start_server(server: Server, workspace: Workspace, tree: ProcessTree, timeou
         documents=first_documents(workspace.corpus, server.projects),
         awaited=Awaited(ready.notification, wanted) if ready and ready.notification else None,
         timeout=timeout,
+        watches=watches,
     )
 
 

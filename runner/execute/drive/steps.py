@@ -10,17 +10,15 @@ from runner.execute.drive.builds import Builds, build_steps
 from runner.execute.drive.chain import Trail, follow
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.grade.reply import Reading, Rubric
+from runner.plan.changes import TOUCH_SYMBOL, lasting_symbol
 from runner.plan.corpus import Corpus
-from runner.plan.fingerprint import digest
 from runner.plan.question import Question, make_question
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
-from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
+from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, Task, done_after
 from runner.spec.uses import asked_of_touch, step_uses
 from runner.store.records import Cell, Status
 from runner.store.writer import Store
-
-_SYMBOL = "BenchRunTouch{}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,9 @@ class Exchange:
     def problem(self) -> str | None:
         return self.outcome.problem or (self.reading.error if self.reading else None)
 
+    def is_right(self, task: Task) -> bool:
+        return bool(not self.problem and self.reading and self.reading.score.accepted_by(task))
+
     @property
     def is_excused(self) -> bool:
         """Asked for a name that is nowhere, a tool may fairly answer with an error."""
@@ -77,6 +78,8 @@ class StepRunner:
     def __init__(self, tool: Tool, scenario: Scenario, spec: Spec) -> None:
         self.tool = tool
         self.setup_ms: dict[str, float] = {}  # By step.
+        self.is_behind = False  # Whether the tool, or the copy, may not be as it was before the last change.
+        self.settled_at = 0.0  # When it last came to be so, by time.monotonic().
         self._workspace = tool.workspace
         self._scenario = scenario
         self._spec = spec
@@ -89,6 +92,9 @@ class StepRunner:
 
     def set_up(self, builds: Builds) -> None:
         """Raises StepError."""
+        if self._scenario.changes_repo:
+            self.start_over()
+            return
         steps = build_steps(self._scenario, self._workspace.backend)
         if builds.restore(self._workspace, steps, self.setup_ms):
             self._done = done_after(steps)
@@ -103,6 +109,18 @@ class StepRunner:
         self.perform("setup", self._scenario.setup[len(steps) :])
         self.tool.after_restart = self._after_restart
 
+    def start_over(self) -> None:
+        """The setup of a scenario that changes the repo. Raises CellError or StepError."""
+        from runner.execute.drive.changes import prepare_copy
+
+        self.move_to(self._workspace.corpus)
+        self.perform("setup", [Step("reset")])
+        prepare_copy(self._workspace, self._lasting_symbol())
+        self.tool.follows_changes = True
+        self.perform("setup", self._scenario.setup)
+        self.tool.after_restart = self._after_restart
+        self.is_behind, self.settled_at = False, time.monotonic()
+
     def move_to(self, corpus: Corpus) -> None:
         """To other files of the repo, which must then be set up. Nothing that was learnt of the earlier ones stays."""
         self.tool.stop()
@@ -116,7 +134,7 @@ class StepRunner:
         """New processes for a new session: no server or daemon keeps what it learnt. Raises StepError."""
         was_started = self.tool.started
         self.tool.stop()
-        if self._setup_leaves_daemon:
+        if self._setup_leaves_daemon or self._scenario.changes_repo:
             self.set_up(builds)
         elif was_started:
             self.perform("setup", self._server_setup())
@@ -212,7 +230,7 @@ class StepRunner:
         elif word == "touch" and stage == "setup":
             self._workspace.touch(self._lasting_symbol(), lasting=True)
         elif word == "touch":
-            self._workspace.touch(_SYMBOL.format(secrets.token_hex(6)), lasting=False)
+            self._workspace.touch(TOUCH_SYMBOL.format(secrets.token_hex(6)), lasting=False)
         elif word == "start":
             self.tool.start()
         elif word == "stop" and self._workspace.backend.server:
@@ -220,8 +238,7 @@ class StepRunner:
         self._fresh = word == "reset"
 
     def _lasting_symbol(self) -> str:
-        """The same for every backend and after a resume, so that their builds can be compared."""
-        return _SYMBOL.format(digest(self._spec.seed, self._workspace.corpus.snapshot.digest)[:12])
+        return lasting_symbol(self._spec.seed, self._workspace.corpus)
 
     def _question(self, step: Step, case: Case | None) -> Question:
         key = (id(step), case.id if case else None)

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 from runner.errors import BenchRunError, CellError
 from runner.execute.drive.servers import start_server
@@ -15,10 +16,14 @@ from runner.grade.reply import decoded
 from runner.plan.question import Question, fill_at, pattern
 from runner.processes.tree import Finished, ProcessTree, describe_exit
 from runner.spec.backend import Ready
+from runner.spec.change import FileChanges
 from runner.spec.placeholders import render_json
 from runner.store.records import AgentFacts, Status
 from runner.transport.client import Client
 from runner.transport.session import Answer, Call, Session, SessionError, ToolList
+
+if TYPE_CHECKING:  # Its types are slow to load.
+    from runner.transport.lsp.client import LanguageClient
 
 _LAST_WORDS = 300
 
@@ -37,6 +42,7 @@ class Outcome:
     cpu_ms: float | None = None
     peak_rss_bytes: int | None = None
     agent: AgentFacts | None = None
+    ended_ns: int | None = None  # Of a call to a server, by time.perf_counter_ns().
 
 
 def failure(error: BenchRunError) -> Outcome:
@@ -53,6 +59,7 @@ class Tool:
         self.timeout = timeout
         self.deadline = math.inf  # A budget's, by `perf_counter`, for several calls together.
         self.account = account
+        self.follows_changes = False  # Whether files change just before its questions.
         self._session: Session | None = None
 
     @property
@@ -79,7 +86,9 @@ class Tool:
             self.stop()
         with self.account.spent_on("tools"):
             try:
-                self._session = start_server(server, self.workspace, self.tree, self._allowed())
+                self._session = start_server(
+                    server, self.workspace, self.tree, self._allowed(), watches=self.follows_changes
+                )
                 self.protocol = self._session.protocol
                 if server.ready and server.ready.call:
                     self._await(self._session, server.ready)
@@ -95,6 +104,11 @@ class Tool:
                 self.stderr = session.stderr_tail()
                 session.close()
             self.tree.end_all()
+
+    def tell(self, files: FileChanges) -> None:
+        """As an editor tells a language server. MCP has no such message."""
+        if self._session and self.workspace.backend.speaks_lsp:
+            cast("LanguageClient", self._session).tell(files)
 
     def tools(self) -> ToolList | None:
         if not (isinstance(self._session, Client) and self._session.alive):
@@ -137,7 +151,8 @@ class Tool:
         calls = [question.call for question in questions]
         activating = self._session is None
         if self._session:
-            self._session.wake()
+            if not self.follows_changes:  # The pings would delay the answer to a change.
+                self._session.wake()
             if not self._session.alive:  # It is replaced off the clock.
                 self.start()
                 self.after_restart()
@@ -210,6 +225,7 @@ def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outc
         blocks=answer.blocks,
         raw=answer.raw or None,
         wall_ms=answer.wall_ms,
+        ended_ns=answer.ended_ns,
         # With no process of ours behind it, a server's use of the machine is unknown, not nothing.
         cpu_ms=cpu_share * answer.wall_ms if peak_rss_bytes else None,
         peak_rss_bytes=peak_rss_bytes or None,

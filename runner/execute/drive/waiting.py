@@ -20,10 +20,9 @@ def await_answer(steps: StepRunner, step: Step, task: Task, case: Case | None, p
     began, waited = time.perf_counter(), 0.0
     while True:
         (exchange,) = steps.ask(step, [case])
-        is_right = not exchange.problem and exchange.reading and exchange.reading.score.accepted_by(task)
         elapsed = time.perf_counter() - began
         if (
-            is_right
+            exchange.is_right(task)
             or exchange.is_excused
             or exchange.outcome.broke
             or elapsed >= min(patience, steps.tool.timeout)

@@ -11,6 +11,7 @@ from pathlib import Path
 from runner.errors import CellError, NotAvailableError
 from runner.execute.prepare.installs import Toolchain
 from runner.grade.reply import Reading, Rubric, read_replies
+from runner.plan.changes import touch_of
 from runner.plan.corpus import Corpus, facts
 from runner.plan.fingerprint import digest
 from runner.plan.question import Touch
@@ -166,7 +167,7 @@ class Workspace:
     def touch(self, symbol: str, *, lasting: bool) -> None:
         """A lasting touch is part of the repo from now on, also after a reset; any other ends with `restore`."""
         self.restore()
-        self.touched = self._touch_of(symbol)
+        self.touched = touch_of(symbol, self.corpus)
         before = self._append(self.touched)
         if lasting:
             self._lasting = self.touched
@@ -175,12 +176,7 @@ class Workspace:
 
     def adopt_touch(self, symbol: str) -> None:
         """Takes note of a lasting touch that came with a copied build."""
-        self.touched = self._lasting = self._touch_of(symbol)
-
-    def _touch_of(self, symbol: str) -> Touch:
-        """The absent name shares no word with the symbol, so that a loose search does not find one by the other."""
-        letters = digest(symbol)[:12].translate(str.maketrans("0123456789", "ghjklmnpqr"))
-        return Touch(symbol, self.corpus.touch_file, f"Zq{letters}")
+        self.touched = self._lasting = touch_of(symbol, self.corpus)
 
     def restore(self) -> None:
         if self.touched and self._before_touch is not None:

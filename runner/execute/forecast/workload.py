@@ -9,6 +9,7 @@ from runner.execute.forecast.rates import Kind, Rates, Work
 from runner.plan.fingerprint import digest
 from runner.plan.matrix import Group
 from runner.spec.backend import Backend
+from runner.spec.change import CHANGE_STEPS
 from runner.spec.repo import Repo
 
 _CASES_IN_A_FILE = 10  # A guess, for a file that lies in a repo and is not read yet.
@@ -46,7 +47,7 @@ class Workload:
 
     def asking(self, backend: Backend, task: str, *, is_first: bool) -> Work:
         scenario = self.group.scenario
-        is_cycle = scenario.before_each or scenario.verify or backend.lane
+        is_cycle = scenario.has_cycles or backend.lane
         kind: Kind = "cycle" if is_cycle else "first" if is_first else "call"
         return Work(kind, scenario.name, task, self._repo, backend.name)
 
@@ -93,7 +94,10 @@ def likely_cases(group: Group, chosen: Collection[str]) -> int:
 
     scenario = group.scenario.on(group.repo.name)
     generated = sum(
-        each.count * (len(KINDS) if each.kind == "queries" else 1) for each in scenario.generators
+        len(each.steps or CHANGE_STEPS)
+        if each.kind == "changes"
+        else each.count * (len(KINDS) if each.kind == "queries" else 1)
+        for each in scenario.generators
     )
     cases = len(scenario.cases) + generated + _CASES_IN_A_FILE * len(scenario.case_files)
     return min(cases, len(chosen) or cases)

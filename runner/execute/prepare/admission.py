@@ -203,7 +203,12 @@ def _case_remarks(spec: Spec, scenario: Scenario, corpus: Corpus, cases: Sequenc
     absent: set[tuple[str, str]] = set()
     for checkout, own in by_checkout(cases).items():
         files = set(corpus.history.files(checkout.commit) if checkout.commit else corpus.snapshot.files)
-        expected = ((case.id, case.expectation(task.name) or Expect()) for task in tasks for case in own)
+        expected = (
+            (case.id, case.expectation(task.name) or Expect())
+            for task in tasks
+            for case in own
+            if not case.change
+        )
         absent |= {
             (case, path) for case, expect in expected for path in expect.paths or () if path not in files
         }

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from runner.report import verdicts
-from runner.report.chapters import blind, engines
+from runner.report.chapters import blind, engines, freshness
 from runner.report.chapters.gaps import gap_of, never_run
 from runner.report.chapters.questions import Question
 from runner.report.document import Finding
@@ -78,6 +78,7 @@ def sentences(samples: Samples, question: Question, part: TaskVerdicts) -> Itera
             yield f"Beside that: {'; '.join(f'{name} {verdicts.right_answers(part, name)}' for name in names)}."
     if part.left_out:
         yield f"Left out: {verdicts.left_out(part.left_out)}."
+    yield from freshness.in_words(samples, part)
     yield from blind.in_words(samples, part)
     for gap, words in (
         ("failed", "Failed"),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from runner.report import verdicts
-from runner.report.chapters import blind, engines
+from runner.report.chapters import blind, engines, freshness
 from runner.report.chapters.findings import unlike_transports
 from runner.report.chapters.gaps import never_run
 from runner.report.chapters.questions import Question
@@ -32,7 +32,7 @@ def decision(samples: Samples, questions: Sequence[Question]) -> Decision | None
         question: Job(
             title,
             tuple(_choice(samples, question, part, builds, shared) for part in question.parts),
-            tuple(blind.in_words(samples, question.pooled)),
+            (*freshness.in_words(samples, question.pooled), *blind.in_words(samples, question.pooled)),
         )
         for question, title in titles.items()
         if (question.pooled.scenario, question.pooled.task) not in costs

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from runner.report.method.in_use import InUse
 from runner.spec.case import Generator
+from runner.spec.change import CHANGE_STEPS
 from runner.spec.scenario import Scenario
 from runner.spec.uses import asks_absent
 from runner.tables import formats
@@ -46,6 +47,9 @@ def _sources(scenario: Scenario, in_use: InUse) -> Iterator[str]:
 
 
 def _generated(source: Generator) -> str:
+    if source.kind == "changes":
+        steps = ", ".join(source.steps or CHANGE_STEPS)
+        return f"One case for each of these changes to a declaration that bench-run adds: {steps}"
     if source.kind == "queries":
         return f"Strings drawn from the repo's own words, up to {source.count} of each kind"
     if source.kind in _BY_LINE:

@@ -34,6 +34,10 @@ _STEPS = {
     "start": "starts the backend's server, if it has one, and waits until it is ready",
     "stop": "ends the server, so that the next call includes starting it",
 }
+_CHANGES = (
+    "Where a case changes the repo, its time runs from the change to the end of the first right answer. The steps"
+    " before each sample then follow the change, and count in that time. The change is undone off the clock."
+)
 
 
 def methodology(in_use: InUse) -> tuple[Chapter, ...]:
@@ -145,6 +149,7 @@ def _scenario_line(setting: Setting) -> tuple[str, ...]:
     repeats = "chosen by the budget, as listed under Scenarios" if setting.in_looks else _repeats(scenario)
     steps = (scenario.setup, scenario.before_each, scenario.measure, scenario.verify)
     *before, checks = map(_steps, steps)
+    checks = "the answers before and after each change" if scenario.changes_repo else checks
     patience = f", asked again for up to {scenario.patience:g} s" if checks and scenario.patience else ""
     return scenario.name, *before, checks + patience, repeats, f"{scenario.timeout:g} s"
 
@@ -155,6 +160,7 @@ def _steps_and_repeats(in_use: InUse) -> Chapter:
         return Chapter("Steps and repeats", ("There is no cell, so nothing is measured.",))
     taken = {step.name for scenario in in_use.scenarios for step in scenario.steps}
     notes = [f"The step {word} {meaning}." for word, meaning in _STEPS.items() if word in taken]
+    notes += [_CHANGES] if any(scenario.changes_repo for scenario in in_use.scenarios) else []
     points = []
     for scenario in in_use.scenarios:
         where = (

@@ -57,6 +57,7 @@ NO_CAUSE = "no cause was recorded"
 INCOMPLETE = Entry("incomplete", "incomplete", reason="the run did not finish")
 OUT_OF_BUDGET = Entry("incomplete", "left out", reason="the time budget ran out")
 UNSOLVED = Entry("wrong", "unsolved", marks=(marks.SOLVED_MEANING,))
+NEVER = Entry("wrong", "never", marks=(marks.NEVER_MEANING,))
 CAPPED = Entry("capped", "capped", marks=(marks.CAPPED_MEANING,))
 SOMETIMES_WRONG = Entry("wrong", "wrong answer", reason="in some runs")
 

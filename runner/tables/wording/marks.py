@@ -29,6 +29,9 @@ CAPPED = _explained(
     " What such a reply lacks counts as missed.",
 )
 CAPPED_MEANING = _method(CAPPED.meaning)
+NEVER_MEANING = _method(
+    "never: no answer followed the change within the scenario's limit. A tool with no running process is asked once."
+)
 SOME_CAPPED = Mark("some capped", CAPPED.meaning, kind="some_capped")
 RIVAL_CAPPED = Mark("rival capped", CAPPED.meaning, kind="rival_capped")
 UNGRADED = _explained(

@@ -6,13 +6,13 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
 
 from runner.errors import CellError
 from runner.processes.tree import ProcessTree
+from runner.spec.change import FileChanges
 from runner.spec.text import Json
 from runner.transport import framing
 from runner.transport.base_client import BaseClient, Content
@@ -22,6 +22,7 @@ from runner.transport.lsp import handshake
 from runner.transport.lsp.channel import FrameBuffer, LspChannel
 from runner.transport.lsp.documents import Documents
 from runner.transport.lsp.results import document_in, lsp_blocks
+from runner.transport.lsp.watchers import Watchers
 from runner.transport.pipes import Request
 from runner.transport.replies import excerpt, read_reply
 
@@ -64,15 +65,25 @@ class LanguageClient(BaseClient[Request]):
         settings: Mapping[str, Json] = _NOTHING,
         documents: Sequence[str] = (),
         awaited: Awaited | None = None,
+        watches: bool = False,
     ) -> None:
-        """Starts the server, opens the `documents` and waits for what is `awaited`. Raises CellError."""
+        """Starts the server, opens the `documents` and waits for what is `awaited`. Raises CellError.
+
+        Only a client that `watches` offers to tell of changed files, since a server may then stop looking itself.
+        """
         self._root = cwd.absolute()
         self._frames = FrameBuffer(awaited.method if awaited else None)
         self._answers_pings: bool | None = None
-        respond = partial(handshake.respond, self._root, settings)
+        self._watchers = Watchers(self._root)
+
+        def respond(method: str, params: Json) -> Mapping[str, Json]:
+            self._watchers.note(method, params)
+            return handshake.respond(self._root, settings, method, params)
+
         super().__init__(LspChannel(tree, argv, cwd, env, self._frames, respond), tuple(argv))
         try:
-            self.protocol = self._initialize(initialize, settings, timeout)
+            params = handshake.initialize_params(self._root, initialize, watches=watches)
+            self.protocol = self._initialize(params, settings, timeout)
             self._documents = Documents(self._root, self.protocol, self._channel.notify)
             self._open(documents, timeout)
             if awaited:
@@ -81,9 +92,9 @@ class LanguageClient(BaseClient[Request]):
             self._channel.close()
             raise
 
-    def _initialize(self, own: Mapping[str, Json], settings: Mapping[str, Json], timeout: float) -> str:
+    def _initialize(self, params: Json, settings: Mapping[str, Json], timeout: float) -> str:
         """Gives the encoding in which the server counts columns."""
-        request = self._prepare(types.INITIALIZE, handshake.initialize_params(self._root, own))
+        request = self._prepare(types.INITIALIZE, params)
         try:
             reply = read_reply(self._channel.round_trip(request, timeout)[2])
         except NoReplyError as error:
@@ -148,6 +159,14 @@ class LanguageClient(BaseClient[Request]):
                 return [Answer("error", str(error), (), b"", 0.0, time.perf_counter_ns())]
             placed.append(Call(call.tool, {**_REQUIRED.get(call.tool, {}), **place, **call.arguments}, at))
         return super().call_block(placed, timeout=timeout, budget=budget)
+
+    def tell(self, files: FileChanges) -> None:
+        """Open documents follow their files, and the server hears of those that it asked to have watched."""
+        self._channel.catch_up()
+        for file in files:
+            self._documents.follow(file)
+        if events := self._watchers.events(files):
+            self._channel.notify(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, events)
 
     def close(self) -> None:
         if self.alive:

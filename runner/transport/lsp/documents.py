@@ -63,14 +63,23 @@ class Documents:
         if known and known.content == content:
             return False
         if known:  # Unlike a change, this suits every kind of synchronisation.
-            closed = types.DidCloseTextDocumentParams(types.TextDocumentIdentifier(uri))
-            self._send(types.TEXT_DOCUMENT_DID_CLOSE, closed)
+            self._close(path)
         text, suffix = content.decode("utf-8-sig", "replace"), path.suffix[1:]
         version = known.version + 1 if known else 1
         item = types.TextDocumentItem(uri, _LANGUAGES.get(suffix, suffix), version, text)
         self._send(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(item))
         self._open[str(path)] = _Document(uri, version, content, _LINE_END.split(text))
         return True
+
+    def follow(self, file: str) -> None:
+        """If it is open, it is sent anew, or closed if its file has gone."""
+        path = self._path(file)
+        if str(path) in self._open:
+            self.open(file) if path.exists() else self._close(path)
+
+    def _close(self, path: Path) -> None:
+        identifier = types.TextDocumentIdentifier(self._open.pop(str(path)).uri)
+        self._send(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams(identifier))
 
     def params(self, at: At) -> Json:
         """For a place in a document that is open."""

@@ -39,6 +39,11 @@ _CAPABILITIES = types.ClientCapabilities(
         diagnostic=types.DiagnosticClientCapabilities(dynamic_registration=True),
     ),
 )
+_WATCHING = {
+    "capabilities": {
+        "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True, "relativePatternSupport": True}}
+    }
+}
 _ACKNOWLEDGED = (
     types.CLIENT_REGISTER_CAPABILITY,
     types.CLIENT_UNREGISTER_CAPABILITY,
@@ -47,7 +52,7 @@ _ACKNOWLEDGED = (
 )
 
 
-def initialize_params(root: Path, own: Mapping[str, Json]) -> Json:
+def initialize_params(root: Path, own: Mapping[str, Json], *, watches: bool = False) -> Json:
     """`own` is the backend's, and is laid over ours."""
     params = types.InitializeParams(
         capabilities=_CAPABILITIES,
@@ -57,7 +62,7 @@ def initialize_params(root: Path, own: Mapping[str, Json]) -> Json:
         root_uri=root.as_uri(),
         workspace_folders=_folders(root),
     )
-    return _merged(CONVERTER.unstructure(params), own)
+    return _merged(_merged(CONVERTER.unstructure(params), _WATCHING if watches else {}), own)
 
 
 def respond(root: Path, settings: Mapping[str, Json], method: str, params: Json) -> Mapping[str, Json]:

@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=../schemas/spec.schema.json
+format: 1
+name: freshness
+title: Which tool keeps up with edits
+about: >
+  A file is edited, deleted or renamed, or git switches commits, while each tool runs with its watcher on. A language
+  server is told of the change, as by an editor. ripgrep keeps no index, so it is the control that is never stale.
+author: The bench-run maintainers
+interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
+seed: 1
+include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/freshness.yaml]
+
+matrix:
+  - scenarios: [freshness]
+    repos: &repos [flask, gin, ripgrep, flask-release]
+    backends: [ripgrep, codedb, codeindex, codegraph-colby, codegraph-optave-watch, code-review-graph-watch,
+               code-index-mcp-watch, code-context-sync, graphify-watch, lean-ctx, lean-ctx-graph-watch, semble, serena,
+               ctags, global, fts5-trigram-cli, blind-newest]
+  # Tools that have no watcher, and are meant to be run again.
+  - {scenarios: [freshness-with-update], repos: *repos, backends: [ripgrep, ctags, global, fts5-trigram-cli]}
+  # Tools for one language.
+  - {scenarios: [freshness], repos: [flask, flask-release], backends: [pyright, ty, pyrefly, jedi-language-server]}
+  - {scenarios: [freshness], repos: [gin], backends: [gopls]}
+  - {scenarios: [freshness], repos: [ripgrep], backends: [rust-analyzer]}
+  - {scenarios: [freshness], repos: [rxjs], backends: [ripgrep, typescript-language-server]}
+  - {scenarios: [freshness], repos: [gson], backends: [ripgrep, jdtls, cscope]}
+  - {scenarios: [freshness-with-update], repos: [gson], backends: [ripgrep, cscope]}
+  # Our own baselines read their index once, so each change costs the whole limit.
+  - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, minilm-chunks]}
