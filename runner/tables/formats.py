@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from decimal import Context
+from decimal import Context, Decimal
 
 from runner.spec.backend import Action
 from runner.spec.layout import Format
@@ -58,7 +58,9 @@ def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, st
         case "ms":
             return _milliseconds(value), " ms"
         case "s":
-            return number(value / 1000), " s"
+            return f"{Decimal(_milliseconds(value)).scaleb(-3):f}" if is_short(value) else number(
+                value / 1000
+            ), " s"
         case "bytes":
             power = min(int(math.log2(max(abs(scale), 1)) // 10), len(_BYTE_UNITS) - 1)
             return number(value / 1024**power) if power else _whole(value), f" {_BYTE_UNITS[power]}"
@@ -72,9 +74,14 @@ def _digits_and_unit(value: float, style: Format, scale: float) -> tuple[str, st
             return number(value), ""
 
 
+def is_short(milliseconds: float) -> bool:
+    """Such a time is written with two digits at most, and so is a ratio to it."""
+    return 0 < abs(milliseconds) < 0.995
+
+
 def _milliseconds(value: float) -> str:
     """The floor moves by hundredths of a millisecond, so no finer digit holds but a first one."""
-    if not 0 < abs(value) < 0.995:
+    if not is_short(value):
         return number(value)
     return f"{value:.{max(2, -math.floor(math.log10(abs(float(f'{value:.1g}')))))}f}"
 

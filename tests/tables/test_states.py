@@ -105,6 +105,14 @@ def test_marks_for_the_floor_the_slow_rule_and_thin_percentiles(bench):
     }
 
 
+def test_no_unit_or_ratio_adds_digits_to_a_short_time(bench):
+    bench.cell("fast", calls("a", *[0.0674] * 5))
+    bench.cell("slow", calls("a", *[33.1] * 5))
+    shown = bench.shown("{rows: backend, values: [{format: s}, {statistic: ratio}]}")
+    assert [text.split(" ")[0] for text in shown["slow"]] == ["0.0331", "490×"]
+    assert shown["fast"][0].startswith("0.00007 s")
+
+
 def test_ungraded_samples_count_and_the_table_says_so(bench):
     bench.cell("x", calls(None, 3, grade=None))
     grid = bench.grid("{rows: backend, values: [{}, {metric: exact}]}")

@@ -186,6 +186,8 @@ class Comparison:
         entry = replace(
             formats.figure(ratio.value, style), interval=ends and formats.interval(*ends, ratio.value, style)
         )
+        if self._metric.unit == "ms" and formats.is_short(min(self._scores[backend], self._scores[rival])):
+            entry = replace(entry, text=formats.rough(ratio.value, style))
         sides = self._peers[backend], self._peers[rival]
         if self._is_pair and self._has_verdicts and eligibility.is_trade(self._samples, *sides, verdict):
             entry = entry.marked(marks.TRADE)
