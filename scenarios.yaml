@@ -189,3 +189,32 @@ scenarios:
     patience: 10
     warmup: 0
     runs: 1
+
+  parallel-1:
+    title: from one caller
+    about: >
+      The questions of hard-definitions from one caller, as the reference for parallel-4 and parallel-16. Each has
+      been asked once before, so that no loading is timed.
+    in_flight: 1
+    setup: [make-git-repo, index, start]
+    measure: [go-to-definition]
+    cases: &uses-of-names {generate: definitions, count: 100, indexers: *indexers}
+    runs: 1
+
+  parallel-4:
+    title: from 4 callers at once
+    about: The same as parallel-1, from four callers at once.
+    in_flight: 4
+    setup: [make-git-repo, index, start]
+    measure: [go-to-definition]
+    cases: *uses-of-names
+    runs: 1
+
+  parallel-16:
+    title: from 16 callers at once
+    about: The same as parallel-1, from sixteen callers at once.
+    in_flight: 16
+    setup: [make-git-repo, index, start]
+    measure: [go-to-definition]
+    cases: *uses-of-names
+    runs: 1

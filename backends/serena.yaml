@@ -85,8 +85,9 @@ backends:
     server:
       # As for the backend pyright: a repo's own settings often leave its tests out, and no use is then found there.
       # As for the backend rust-analyzer: offline, Cargo links neither a workspace's crates nor the standard ones.
-      run: [sh, -c, '[ "$0" != java ] || sh "$HOME/prepare.sh" "${2%/*}" >&2 || exit; [ "$0" = rust ] || shift 2;
-                     [ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
+      run: [sh, -c, &in-prepared-copy
+            '[ "$0" != java ] || sh "$HOME/prepare.sh" "${2%/*}" >&2 || exit; [ "$0" = rust ] || shift 2;
+             [ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
             "{{ repo.language }}", "{{ python }}", "{{ here }}/adapters/rust_key.py",
             "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
             --context, agent, --mode, no-onboarding, --mode, no-memories, --log-level, ERROR, --agent-interface, tools]
@@ -147,6 +148,16 @@ backends:
     tasks:
       find-symbol:
         args: {include_body: true}
+
+  serena-http:
+    extends: serena
+    about: Serena, reached over Streamable HTTP on loopback.
+    server:
+      run: [sh, -c, *in-prepared-copy, "{{ repo.language }}", "{{ python }}", "{{ here }}/adapters/rust_key.py",
+            "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
+            --context, agent, --mode, no-onboarding, --mode, no-memories, --log-level, ERROR, --agent-interface, tools,
+            --transport, streamable-http, --host, 127.0.0.1, --port, "{{ port }}"]
+      url: "http://127.0.0.1:{{ port }}/mcp"
 
   serena-1.6.1:
     extends: serena

@@ -16,6 +16,13 @@ reports:
         - {statistic: ratio, label: ratio to the fastest, optional: true}
     chart: {kind: intervals}
 
+  - title: Several callers at once
+    table:
+      each: [scenario, task]
+      rows: [repo, backend]
+      optional: true
+      values: [{metric: throughput}, {metric: in_flight}]
+
   - title: Answers by stratum
     text: >-
       Generated questions by line ask about unique names, and about names that several declarations share. F1 is 100%

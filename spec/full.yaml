@@ -3,15 +3,15 @@ format: 1
 name: full
 title: Code-search and code-index tools compared
 about: >
-  Five suites over the whole catalogue: symbol tools, text search, shared names, descriptions in plain words, and
-  agents with and without an index.
+  Seven suites over the whole catalogue: symbol tools, text search, shared names, descriptions in plain words,
+  freshness, several callers at once, and agents with and without an index.
   A wrong answer's time does not count, and a reply that no answer key covers is marked and not ranked.
   flask-release and django come from a package registry, so they give results where no git host can be reached.
   Agent lanes run only with --max-spend.
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, retrieval.yaml, freshness.yaml,
+include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, retrieval.yaml, freshness.yaml, parallel.yaml,
           agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
 
 # The rest of the catalogue joins the symbol suite on the repo that needs no git host.

@@ -13,6 +13,7 @@ from runner.grade.reply import Rubric, decoded, read_replies
 from runner.plan.question import Question, asked_texts
 from runner.spec.backend import Action
 from runner.spec.benchmark import Spec
+from runner.spec.metrics import BUSY_MS
 from runner.store.records import Call, Cell, Check, Sample
 from runner.transport.content import text_blocks
 
@@ -38,6 +39,8 @@ class StoredReplies:
         if sample.agent:
             exchange = replace(exchange, outcome=replace(exchange.outcome, agent=sample.agent))
         again = replace(sample, **graded_fields(exchange, self._tasks[sample.task], root))
+        if BUSY_MS in sample.scores:  # It was measured, and is not in the reply.
+            again = replace(again, scores={**again.scores, BUSY_MS: sample.scores[BUSY_MS]})
         return (
             with_checks(again, [self._check(each) for each in sample.checks])
             if again.status == "ok"

@@ -24,6 +24,8 @@ def _problems(spec: Spec, scenario: Scenario) -> Iterator[str]:
         yield "so it can have no other cases; move those to a scenario of their own"
     if scenario.verify:
         yield 'which bring their own checks; remove "verify"'
+    if scenario.in_flight:
+        yield 'which are made one at a time; remove "in_flight"'
     for step in scenario.setup + scenario.before_each:
         if step.name in ("reset", "touch"):
             yield f'which the step "{step.name}" would disturb; remove it'

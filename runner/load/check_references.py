@@ -79,6 +79,11 @@ def check_scenario(scenario: Map, defined: Defined) -> Iterator[Fault]:
                 )
             elif key == "measure" and name in names[:number]:
                 yield Fault(name.place, f'"{name}" is measured twice; remove one, or raise "runs"')
+    for key in _keys([scenario]) if "in_flight" in scenario else ():
+        if key in ("before_each", "verify", "agent") and scenario[key]:
+            yield Fault(
+                key.place, f'"{key}" takes one call at a time, so it cannot go with "in_flight"; remove one'
+            )
     items = [item for item in case_items(scenario) if isinstance(item, Map)]
     sources = [item for item in items if not is_case(scenario, item)]
     repos = _all(items, "repo") + _all(sources, "in_repo") + _keys(_all(sources, "names"))

@@ -55,7 +55,7 @@ METHOD_FIELDS: dict[type, tuple[str, ...]] = {
     Scan: ("input", "decoys"),
     Scenario: (
         "name", "setup", "before_each", "measure", "verify",
-        "warmup", "runs", "sessions", "timeout", "patience", "slow", "agent",
+        "warmup", "runs", "sessions", "timeout", "patience", "slow", "agent", "in_flight",
     ),
     Server: ("run", "url", "protocol", "ready", "speaks", "initialize", "settings", "projects"),
     SlowRule: ("over", "runs"),

@@ -21,6 +21,10 @@ KILL_SECONDS = 20
 LINUX = sys.platform == "linux"
 PR_SET_CHILD_SUBREAPER = 36
 
+# Of one command: how it ended, its exit code, its clock's start and end, its pieces of the spool, and its stderr.
+Result = tuple[str, int | None, int, int, list[tuple[int, int]], bytes]
+Report = tuple[list[Result], int]  # With the largest peak of memory.
+
 
 class Child:
     """A process that the runner asked for."""
@@ -31,11 +35,19 @@ class Child:
         self.ended_ns = 0
         self.exit_code: int | None = None
         self.tail = b""
+        self.stdout = -1  # The pipe that goes to the spool.
+        self.pieces: list[tuple[int, int]] = []  # Where its output lies in the spool.
         self.spooled = 0
+        self.write_ends: list[int] = []
         self.pipes: set[int] = set()
 
     def keep_tail(self, data: bytes) -> None:
         self.tail = (self.tail + data)[-TAIL_BYTES:]
+
+    def result(self, cap: int) -> Result:
+        ending = "overflow" if self.spooled > cap else "timeout" if self.exit_code is None else "exit"
+        code = self.exit_code if ending == "exit" else None
+        return ending, code, self.started_ns, self.ended_ns, self.pieces, self.tail
 
 
 class Launcher:
@@ -52,7 +64,7 @@ class Launcher:
         self.poller.register(control, select.POLLIN)
         self.poller.register(self.signals, select.POLLIN)
         self.owners: dict[int, Child] = {}
-        self.spooling = -1
+        self.spool_end = 0
         self.running: dict[int, Child] = {}
         self.servers: dict[int, Child] = {}
         self.closing = False
@@ -126,10 +138,14 @@ class Launcher:
             os.close(pipe)
             del self.owners[pipe]
             child.pipes.remove(pipe)
-        elif pipe == self.spooling:
+        elif pipe == child.stdout:
             written = 0
             while written < len(data):
-                written += os.pwrite(self.spool, data[written:], child.spooled + written)
+                written += os.pwrite(self.spool, data[written:], self.spool_end + written)
+            goes_on = child.pieces and child.pieces[-1][1] == self.spool_end
+            start = child.pieces.pop()[0] if goes_on else self.spool_end
+            self.spool_end += written
+            child.pieces.append((start, self.spool_end))
             child.spooled += written
         else:
             child.keep_tail(data)
@@ -169,36 +185,86 @@ class Launcher:
         self.running[child.pid] = child
         self.has_children = True
 
-    def run(
-        self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes], timeout: float, cap: int
-    ) -> tuple[str, int | None, int, int, bytes, int]:
-        child = Child()
-        self.reaped_peak = 0
-        ending = "exit"
-        self.spooling, stdout = self.open_pipe(child)
-        stderr = self.open_pipe(child)[1]
+    def begin(self, child: Child, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> None:
+        child.stdout, stdout = self.open_pipe(child)
+        child.write_ends = [stdout, self.open_pipe(child)[1]]
         try:
-            self.spawn(child, argv, cwd, env, [self.null, stdout, stderr])
-            while child.exit_code is None and child.spooled <= cap:
-                left = timeout - (time.perf_counter_ns() - child.started_ns) / 1e9
-                if left <= 0:
-                    ending = "timeout"
-                    break
-                if self.wait(left):  # The runner says nothing during a command, so it is gone.
-                    raise SystemExit
-            wall_ns = (child.ended_ns or time.perf_counter_ns()) - child.started_ns
-        finally:
-            # Only now, so that the end of a pipe neither wakes us nor is cleared away on the clock.
-            os.close(stdout)
-            os.close(stderr)
-            self.catch_up(child)
-            self.spooling = -1
-        if child.spooled > cap:
-            ending = "overflow"
-        exit_code = child.exit_code if ending == "exit" else None
-        if ending != "exit":
+            self.spawn(child, argv, cwd, env, [self.null, *child.write_ends])
+        except SpawnError:
+            self.finish(child)
+            raise
+
+    def finish(self, child: Child) -> None:
+        """Stops its clock first, so that the end of a pipe neither wakes us nor is cleared away on the clock."""
+        child.ended_ns = child.ended_ns or time.perf_counter_ns()
+        for descriptor in child.write_ends:
+            os.close(descriptor)
+        self.catch_up(child)
+        child.stdout = -1
+
+    def run(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes], timeout: float, cap: int) -> Report:
+        child = Child()
+        self.reaped_peak = self.spool_end = 0
+        self.begin(child, argv, cwd, env)
+        while child.exit_code is None and child.spooled <= cap:
+            left = timeout - (time.perf_counter_ns() - child.started_ns) / 1e9
+            if left <= 0:
+                break
+            if self.wait(left):  # The runner says nothing during a command, so it is gone.
+                raise SystemExit
+        self.finish(child)
+        ended = child.result(cap)
+        if ended[0] != "exit":
             self.end_all()
-        return ending, exit_code, wall_ns, min(child.spooled, cap), child.tail, self.reaped_peak
+        return [ended], self.reaped_peak
+
+    def run_together(
+        self,
+        commands: list[list[bytes]],
+        cwd: bytes,
+        env: dict[bytes, bytes],
+        pace: tuple[int, float, float],
+        cap: int,
+    ) -> Report:
+        """A command's clock starts when the one before it ends, so the wait for a core to start it on counts."""
+        in_flight, timeout, limit = pace
+        self.reaped_peak = self.spool_end = 0
+        began = time.perf_counter_ns()
+        free = [began] * in_flight  # Since when each idle caller has been so.
+        unbegun = commands[::-1]
+        deadlines: dict[Child, float] = {}
+        results: dict[Child, Result] = {}  # In the order of their starts.
+        while unbegun or deadlines:
+            if unbegun and free:
+                child, due = Child(), free.pop(0)
+                try:
+                    self.begin(child, unbegun.pop(), cwd, env)
+                except SpawnError as error:
+                    results[child] = "spawn-failed", None, due, due, [], os.fsencode(error.args[0])
+                    unbegun.clear()
+                    continue
+                child.started_ns, deadlines[child], results[child] = (
+                    due,
+                    due + timeout * 1e9,
+                    child.result(cap),
+                )
+            patience = 0 if unbegun and free else (min(deadlines.values()) - time.perf_counter_ns()) / 1e9
+            if self.wait(max(patience, 0)):
+                raise SystemExit
+            now = time.perf_counter_ns()
+            for child, deadline in list(deadlines.items()):
+                if child.exit_code is not None or child.spooled > cap or now >= deadline:
+                    self.finish(child)
+                    del deadlines[child]
+                    free.append(child.ended_ns)
+                    results[child] = child.result(cap)
+                    if results[child][0] != "exit" or self.spool_end > cap or now - began > limit * 1e9:
+                        unbegun.clear()
+                    if child.exit_code is None:
+                        send(_signal.SIGKILL, [child.pid])
+        if any(result[0] != "exit" for result in results.values()):
+            self.end_all()
+        return list(results.values()), self.reaped_peak
 
     def start(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes], *pipes: int) -> tuple[int, int]:
         """Starts a server on the runner's two pipes. With none, its stdout joins its stderr."""

@@ -92,12 +92,12 @@ class Link:
             raise SpawnError(refusal)
         return result
 
-    def take_output(self, size: int) -> bytes:
-        if not size:
-            return b""
-        output = os.pread(self._spool.fileno(), size, 0)
+    def take_outputs(self, pieces: Sequence[Sequence[tuple[int, int]]]) -> list[bytes]:
+        """`pieces` says of each command where its output lies in the spool."""
+        spool = self._spool.fileno()
+        outputs = [b"".join(os.pread(spool, end - start, start) for start, end in own) for own in pieces]
         self._spool.truncate(0)
-        return output
+        return outputs
 
     def close(self) -> None:
         """The launcher ends its tree when the socket closes. If it cannot, the ledger finds the tree."""

@@ -1,10 +1,11 @@
 """All the processes of one backend: running them, measuring them and ending them."""
 
+import math
 import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -18,6 +19,15 @@ _SCAN_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
+class Pace:
+    """How several callers ask at once."""
+
+    in_flight: int
+    timeout: float  # Seconds for one call, with its wait behind the others.
+    limit: float = math.inf  # Seconds after which no further call is begun.
+
+
+@dataclass(frozen=True)
 class Finished:
     ending: Literal["exit", "timeout", "overflow", "spawn-failed"]
     exit_code: int | None  # Negative for a signal.
@@ -27,6 +37,7 @@ class Finished:
     wall_ms: float
     cpu_ms: float | None
     peak_rss_bytes: int | None
+    ended_ns: int = 0  # time.perf_counter_ns() when the clock stopped.
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,31 @@ class ProcessTree:
         self.close()
 
     def run(self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], timeout: float) -> Finished:
+        try:
+            request = ("run", *_encode(argv, cwd, env, self._connect()), timeout, OUTPUT_CAP)
+            return self._run([argv], request, timeout)[0]
+        except SpawnError as error:
+            return _not_started(argv, str(error))
+
+    def run_together(
+        self, commands: Sequence[Sequence[str]], *, cwd: Path, env: Mapping[str, str], pace: Pace
+    ) -> list[Finished]:
+        """In their order. None is begun after one that does not exit by itself, or after `OUTPUT_CAP` in all."""
+        link, encoded = self._connect(), []
+        for argv in commands:
+            try:
+                encoded.append(_encode(argv, cwd, env, link))
+            except SpawnError as error:
+                if encoded:
+                    break
+                return [_not_started(argv, str(error))]
+        request = ("run_together", [each[0] for each in encoded], *encoded[0][1:], astuple(pace), OUTPUT_CAP)
+        return self._run(commands, request, pace.timeout)
+
+    def _run(
+        self, commands: Sequence[Sequence[str]], request: tuple[Any, ...], timeout: float
+    ) -> list[Finished]:
+        """Commands that ran together share their CPU time by their length, and have one peak of memory."""
         link = self._connect()
         before = self._account()
         cpu_before = self._cpu_ms
@@ -79,29 +115,36 @@ class ProcessTree:
         def sample() -> None:
             sums.append(sum(member.rss_bytes for member in self._scan()))
 
-        try:
-            request = ("run", *_encode(argv, cwd, env, link), timeout, OUTPUT_CAP)
-            ending, code, wall_ns, size, tail, largest = self._ask(request, takes=timeout, meanwhile=sample)
-        except SpawnError as error:
-            return Finished("spawn-failed", None, _cannot_start(argv, error), b"", "", 0.0, None, None)
+        results, largest = self._ask(request, takes=timeout * len(commands), meanwhile=sample)
         after = self._account()
+        peak = max(*sums, largest + _daemon_memory(before, after))
+        outputs = link.take_outputs([result[4] for result in results])
+        all_ns = sum(ended - started for _, _, started, ended, _, _ in results)
         problems = {
             "exit": "",
             "timeout": f"The command did not finish within {timeout:g} s.",
             "overflow": f"The command wrote more than {OUTPUT_CAP_TEXT}, the cap on a reply.",
         }
-        if ending != "exit":
+        if any(result[0] != "exit" for result in results):
             self._peak = 0
-        return Finished(
-            ending=ending,
-            exit_code=code,
-            problem=problems[ending],
-            stdout=link.take_output(size),
-            stderr=tail.decode(errors="replace"),
-            wall_ms=wall_ns / 1e6,
-            cpu_ms=self._cpu_ms - cpu_before,
-            peak_rss_bytes=max(*sums, largest + _daemon_memory(before, after)),
-        )
+        return [
+            _not_started(argv, os.fsdecode(tail))
+            if ending == "spawn-failed"
+            else Finished(
+                ending=ending,
+                exit_code=code,
+                problem=problems[ending],
+                stdout=output[:OUTPUT_CAP],
+                stderr=tail.decode(errors="replace"),
+                wall_ms=(ended - started) / 1e6,
+                cpu_ms=(self._cpu_ms - cpu_before) * ((ended - started) / all_ns),
+                peak_rss_bytes=peak,
+                ended_ns=ended,
+            )
+            for argv, output, (ending, code, started, ended, _, tail) in zip(
+                commands, outputs, results, strict=False
+            )
+        ]
 
     def start(
         self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], pipes: Sequence[int] = ()
@@ -112,7 +155,7 @@ class ProcessTree:
         try:
             pid, started_ns = self._ask(("start", *_encode(argv, cwd, env, link)), descriptors=pipes)
         except SpawnError as error:
-            raise SpawnError(_cannot_start(argv, error)) from None
+            raise SpawnError(_cannot_start(argv, str(error))) from None
         self._peak = 0
         self._scan()
         return Server(pid, started_ns, link)
@@ -232,8 +275,12 @@ def _encode(
         raise SpawnError(f"{error.object[error.start : error.end]!a} cannot be passed to a program") from None
 
 
-def _cannot_start(argv: Sequence[str], error: SpawnError) -> str:
-    return f"Cannot start {Path(argv[0]).name} ({error}).".encode(errors="replace").decode()
+def _not_started(argv: Sequence[str], why: str) -> Finished:
+    return Finished("spawn-failed", None, _cannot_start(argv, why), b"", "", 0.0, None, None)
+
+
+def _cannot_start(argv: Sequence[str], why: str) -> str:
+    return f"Cannot start {Path(argv[0]).name} ({why}).".encode(errors="replace").decode()
 
 
 def _daemon_memory(before: Sequence[Member], after: Sequence[Member]) -> int:

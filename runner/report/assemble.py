@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from runner.load.layout_file import default_layout
-from runner.report.chapters import engines
+from runner.report.chapters import callers, engines
 from runner.report.chapters.appendix import appendix
 from runner.report.chapters.blind import best_controls
 from runner.report.chapters.findings import findings
@@ -49,6 +49,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
         methodology=methodology(as_measured(samples.results)),
         page_only=(Chapter("The packages that each install resolved to", grids=listed),) if listed else (),
         decision=opening,
+        in_flight=tuple(callers.findings(samples)),
         na_marks=marks,
     )
     return with_model_notes(report, samples.results)

@@ -115,6 +115,9 @@ class Report:
     methodology: tuple[Chapter, ...] = ()
     page_only: tuple[Chapter, ...] = ()  # Too long for Markdown; the page folds them away.
     decision: Decision | None = None
+    in_flight: tuple[
+        Finding, ...
+    ] = ()  # The part of the summary that stands in for a decision, if there is none.
     na_marks: Mapping[str, str] = field(default_factory=dict)  # By reason.
 
 

@@ -138,6 +138,8 @@ def _outcome(task: TaskVerdicts, verdict: Verdict) -> str:
     if not verdict.order:
         if verdict.cause == "none-right":
             return "No winner: no backend was right."
+        if verdict.measure == "time" and task.in_flight:
+            return "No winner: times taken with in_flight are not judged. The report gives their throughput."
         return "No winner: " + (
             "these replies are no answers to count."
             if task.standings
@@ -151,7 +153,9 @@ def _outcome(task: TaskVerdicts, verdict: Verdict) -> str:
     rival, pair = next(iter((verdict.unbeaten or verdict.against).items()))
     other = f"{rival} ({figure(task, verdict, rival)})"
     if verdict.winner:
-        return f"{leader} wins: {gap(task, verdict, pair, formats.write)} {other}, {scope(pair)}."
+        is_short = verdict.measure == "time" and formats.is_short(verdict.figures[verdict.winner])
+        write = formats.rough if is_short else formats.write
+        return f"{leader} wins: {gap(task, verdict, pair, write)} {other}, {scope(pair)}."
     more = f", and {formats.count(len(verdict.unbeaten) - 1, 'other')}" if len(verdict.unbeaten) > 1 else ""
     both = f"{leader} and {other}"
     match verdict.cause:

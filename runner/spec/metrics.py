@@ -112,6 +112,9 @@ def _file_recall(of: SampleNumbers) -> "NDArray[Any]":
     return of.score("file_recall", otherwise="recall")
 
 
+# In `Sample.scores`, where a scenario has `in_flight`: the sample's share of the time that its block took.
+BUSY_MS = "busy_ms"
+
 # fmt: off
 TIME = _cost(
     "wall_ms", "The time until the reply. Builds and updates are compared by `ready_ms`.", "ms", "time",
@@ -218,6 +221,15 @@ _RESERVED = (
 # New metrics go here. A spec may already use the name for a backend's own metric, which then keeps it.
 _YIELDING = (
     READY,
+    Metric(
+        "throughput", "With `in_flight`: the right answers in a second, of the time spent on right and wrong ones.",
+        "number", "right answers a second", "derived", better="more", spans_decades=True,
+    ),
+    Metric(
+        "in_flight", "With `in_flight`: the mean number of calls that were under way.", "number",
+        "mean in flight", "derived",
+    ),
+    Metric("cores", "How many cores the run could use.", "integer", source="fact"),
     _score(
         "file_precision", "Precision by file, whatever the case expects.", heading="precision by file",
         read=_file_precision, needs="places",

@@ -87,6 +87,7 @@ class Scenario:
     sessions: int = 1
     timeout: float = 600.0
     patience: float = 0.0
+    in_flight: int | None = None  # How many callers ask at once.
     slow: tuple[SlowRule, ...] = ()
     agent: Agent | None = None
     title: str = ""

@@ -16,7 +16,7 @@ from runner.tables.comparing.comparisons import Comparisons, is_comparison
 from runner.tables.entries import lanes
 from runner.tables.entries.agreement import jaccard
 from runner.tables.entries.derived import derived
-from runner.tables.entries.facts import fact
+from runner.tables.entries.facts import cores, fact
 from runner.tables.entries.formula import derive
 from runner.tables.entries.summaries import summary
 from runner.tables.entries.tallies import tally
@@ -195,7 +195,7 @@ class _Sheet:
                 every = dict.fromkeys(part.series for part in slices)
                 touched |= every
                 parts |= dict.fromkeys(slices)
-                timed |= every if metric_of(value).counts == "right" else {}
+                timed |= every if metric_of(value).counts == "right" or value.metric == "throughput" else {}
         agents = [part for part in parts if part.series.backend.lane and part.series.has_samples]
         if lanes.is_scripted(self._samples, agents):
             yield marks.SCRIPTED.note
@@ -203,5 +203,7 @@ class _Sheet:
         yield from notes.transports(
             series for series in timed if series.has_samples and not series.backend.lane
         )
+        if together := [series for series in touched if series.scenario.in_flight and series.has_samples]:
+            yield notes.in_flight(together, cores(self._samples, together))
         yield from notes.unequal_traits([series for series in touched if series.has_samples])
         yield from notes.caveats(list(touched))

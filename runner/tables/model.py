@@ -22,7 +22,7 @@ MarkKind = Literal[
     # What it covers.
     "some_repos", "coverage", "left_out", "unjudged", "unknown", "fewer_runs", "builds", "differing_files",
     # How far it can be trusted.
-    "near_floor", "at_floor", "few_samples", "too_few", "few_cases", "largest",
+    "near_floor", "at_floor", "few_samples", "too_few", "few_cases", "largest", "idle_callers",
     "acknowledged", "ready", "acknowledgement_only",
     # What a comparison found.
     "baseline", "verdict", "trade", "unconfirmed",
@@ -35,7 +35,7 @@ Cause = Literal[
     "declared", "not_asked", "not_run", "not_measured", "not_recorded", "not_reported", "not_installed",
     "no_tool_list", "no_traits", "no_index", "no_artifact", "one_build", "no_first_call", "no_repeats",
     "all_left_out", "no_files", "no_file_lists", "not_a_lane", "no_backend", "no_price",
-    "no_cold_build", "no_right_answer",
+    "no_cold_build", "no_right_answer", "one_caller",
     # Nothing checked it.
     "ungraded", "unverified", "not_judged", "no_verdict", "quality_unknown",
     # It may not be compared.

@@ -52,6 +52,7 @@ class TaskVerdicts:
     stratum: str | None = None
     # The repos on which a backend should have run, but did not finish or could not be installed.
     missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    in_flight: int | None = None  # The scenario's. With any, no time is judged.
 
     @property
     def where(self) -> dict[str, tuple[str, ...]]:
@@ -142,7 +143,8 @@ def _of_task(
             if part.series.cell.repo in repos and part.series.cell.backend not in present
         }
         standings = {name: _standing(records) for name, records in present.items()}
-        return TaskVerdicts(scenario, task, repos, score, *decide(present, families), standings, left_out)
+        decided, in_flight = decide(present, families), slices[0].series.scenario.in_flight
+        return TaskVerdicts(scenario, task, repos, score, *decided, standings, left_out, in_flight=in_flight)
 
     repos = tuple(dict.fromkeys(part.series.cell.repo for part in slices))
     return replace(on(repos), by_repo=tuple(on((repo,)) for repo in repos) if len(repos) > 1 else ())
@@ -220,7 +222,9 @@ def _alike(part: Slice, name: str) -> Array:
 def _times(samples: Samples, part: Slice, places: Array, right: Array, timed: Calls) -> Observations:
     rows, times = observe(samples, part, Value("ready_ms", calls=timed))
     cases = part.places(rows)
-    return replace(times, cases=places[cases]).only((times.values > 0) & (right[cases] > 0))
+    # A time among several callers is mostly a wait behind the others, and has another clock.
+    counts = (times.values > 0) & (right[cases] > 0) & (not part.series.scenario.in_flight)
+    return replace(times, cases=places[cases]).only(counts)
 
 
 def _standing(records: Records) -> Standing:

@@ -1,6 +1,6 @@
 """What a client needs from a way of reaching a server."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal, Protocol, TypeVar
 
 from runner.processes.tree import OUTPUT_CAP_TEXT
@@ -11,6 +11,8 @@ Request = TypeVar("Request")
 # When the clock started and stopped, and the reply: a JSON-RPC message that is not parsed yet.
 # Its id has been checked, and may be that of an earlier reply with the same result.
 Trip = tuple[int, int, bytes]
+# By the number of its request: when a reply came, and the reply.
+Arrivals = dict[int, tuple[int, bytes]]
 
 OVERFLOW = f"The server wrote more than {OUTPUT_CAP_TEXT}, the cap on a reply."
 SILENCE_SECONDS = 0.25  # After this long without a byte, a channel checks that its server still runs.
@@ -24,6 +26,10 @@ class NoReplyError(Exception):
         self.ended_ns = ended_ns
 
 
+def too_late(timeout: float, started_ns: int, now_ns: int) -> NoReplyError:
+    return NoReplyError("timeout", f"The server did not answer within {timeout:g} s.", started_ns, now_ns)
+
+
 class Channel(Protocol[Request]):
     started_ns: int
 
@@ -32,6 +38,12 @@ class Channel(Protocol[Request]):
 
     def round_trip(self, request: Request, timeout: float) -> Trip:
         """Answers the server's own requests meanwhile. Raises NoReplyError."""
+
+    def send(self, request: Request) -> int:
+        """Waits for nothing, not even for room in a pipe. Gives the request's number."""
+
+    def receive(self, numbers: Collection[int], seconds: float) -> Arrivals:
+        """Those replies to `numbers` that one wait brings, maybe none. Raises NoReplyError if none can come."""
 
     def catch_up(self) -> None:
         """Deals with what the server sent while nobody was asking."""

@@ -8,7 +8,7 @@ from runner import __version__
 from runner.spec.text import Json
 from runner.transport.base_client import BaseClient, Content
 from runner.transport.calls import Call, ToolList
-from runner.transport.channel import McpChannel, NoReplyError, Request, Trip
+from runner.transport.channel import McpChannel, NoReplyError, Request
 from runner.transport.content import text_blocks
 from runner.transport.replies import Reply, encodable, excerpt, read_reply, respond, storable
 from runner.transport.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
@@ -91,23 +91,21 @@ class Client(BaseClient[Request]):
     def _read(self, call: Call, message: bytes) -> Content:
         return _read_content(message)
 
-    def _complete(self, call: Call, trip: Trip, timeout: float) -> Trip:
-        """A stateless server puts its requests in a result and is called again. All of that is one call."""
-        if not (self._envelope and b"input_required" in trip[2]):
-            return trip
-        while (result := read_reply(trip[2]).result).get("resultType") == "input_required":
-            wanted = result.get("inputRequests") or {}
-            if not isinstance(wanted, dict) or not all(isinstance(item, dict) for item in wanted.values()):
-                break
-            given = {
-                key: respond(item.get("method"), self._root).get("result") for key, item in wanted.items()
-            }
-            if None in given.values():
-                break
-            extra = {"inputResponses": given or None, "requestState": result.get("requestState")}
-            again = self._request(call, **{key: value for key, value in extra.items() if value is not None})
-            trip = self._again(again, trip[0], timeout)
-        return trip
+    def _follow_up(self, call: Call, message: bytes) -> Request | None:
+        """A stateless server puts its requests in a result, and is called again."""
+        if not (self._envelope and b"input_required" in message):
+            return None
+        result = read_reply(message).result
+        wanted = result.get("inputRequests") or {}
+        if result.get("resultType") != "input_required" or not (
+            isinstance(wanted, dict) and all(isinstance(item, dict) for item in wanted.values())
+        ):
+            return None
+        given = {key: respond(item.get("method"), self._root).get("result") for key, item in wanted.items()}
+        if None in given.values():
+            return None
+        extra = {"inputResponses": given or None, "requestState": result.get("requestState")}
+        return self._request(call, **{key: value for key, value in extra.items() if value is not None})
 
     def list_tools(self, timeout: float) -> ToolList:
         tools: dict[str, Mapping[str, Json]] = {}

@@ -5,10 +5,11 @@ server is still worth measuring. The event loop runs only while we ask, so it ta
 """
 
 import asyncio
+import json
 import logging
 import socket
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import aclosing, suppress
 from pathlib import Path
 from time import perf_counter_ns
@@ -26,7 +27,7 @@ from runner.processes.tree import OUTPUT_CAP, ProcessTree, Server, describe_exit
 from runner.spec.text import Json
 from runner.transport import framing
 from runner.transport.calls import SessionError
-from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, NoReplyError, Trip
+from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, Arrivals, NoReplyError, Trip, too_late
 from runner.transport.loopback import is_loopback
 from runner.transport.replies import ending, respond
 from runner.transport.revisions import STATELESS_REVISIONS
@@ -56,11 +57,11 @@ class HttpChannel:
         self._server: Server | None = None
         self._revision = ""
         self._header_maps: dict[str, dict[tuple[str, ...], str]] = {}
-        self._received = 0
-        self._status = ""
+        self._received = 0  # Bytes since the last reply.
+        self._statuses: dict[int, str] = {}  # Of the requests that HTTP refused, by their numbers.
         self._fault = ""
-        self._awaited = 0
-        self._reply: asyncio.Future[tuple[int, SessionMessage]] | None = None
+        self._replies: dict[str, tuple[int, SessionMessage]] = {}  # By id, each with when it came.
+        self._news: asyncio.Future[None] | None = None
         self._loop = asyncio.new_event_loop()
         self._outbox: asyncio.Queue[SessionMessage | None] = asyncio.Queue()
         try:
@@ -101,6 +102,7 @@ class HttpChannel:
             async with (
                 _LenientClient(
                     timeout=None,
+                    limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
                     trust_env=not is_loopback(self._url),
                     headers={"accept-encoding": "identity"},
                     event_hooks={"response": [self._inspect]},
@@ -126,7 +128,8 @@ class HttpChannel:
 
     async def _inspect(self, response: httpx2.Response) -> None:
         if response.is_error and response.request.method == "POST":
-            self._status = f"HTTP {response.status_code} {response.reason_phrase}"
+            number = json.loads(response.request.content).get("id")
+            self._statuses[number] = f"HTTP {response.status_code} {response.reason_phrase}"
         if isinstance(response.stream, httpx2.AsyncByteStream):
             response.stream = _CountedBody(response.stream, self._count)
 
@@ -140,13 +143,10 @@ class HttpChannel:
         message = item.message
         if isinstance(message, JSONRPCRequest):
             self._outbox.put_nowait(self._wrap({"id": message.id, **respond(message.method, self._root)}))
-        elif (
-            isinstance(message, JSONRPCResponse | JSONRPCError)
-            and str(message.id) == str(self._awaited)
-            and self._reply
-            and not self._reply.done()
-        ):
-            self._reply.set_result((perf_counter_ns(), item))
+        elif isinstance(message, JSONRPCResponse | JSONRPCError):
+            self._replies.setdefault(str(message.id), (perf_counter_ns(), item))
+            if self._news and not self._news.done():
+                self._news.set_result(None)
 
     def _wrap(self, fields: Mapping[str, Json]) -> SessionMessage:
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: self._revision} if self._revision else {}
@@ -163,31 +163,44 @@ class HttpChannel:
         return number, self._wrap({"id": number, "method": method, "params": params})
 
     def round_trip(self, request: Request, timeout: float) -> Trip:
-        self._awaited, message = request
-        self._reply = reply = self._loop.create_future()
-        self._received, self._status = 0, ""
+        self._received = 0
         started = perf_counter_ns()
-        self._outbox.put_nowait(message)
-        while not reply.done():
-            now = perf_counter_ns()
-            left = timeout - (now - started) / 1e9
-            if self._connection.done():
-                raise NoReplyError("broken", self._fault or "The connection is closed.", started, now)
-            if left <= 0:
-                raise NoReplyError(
-                    "timeout", f"The server did not answer within {timeout:g} s.", started, now
-                )
-            self._run_until(reply, min(left, SILENCE_SECONDS))
-            if not reply.done() and (death := self._death()):
-                self._fault = f"The server {death} without answering."
-                raise NoReplyError("broken", self._fault, started, perf_counter_ns())
-        ended, item = reply.result()
-        if getattr(item.metadata, "error_type", None) in (ConnectionClosedError, SessionNotFoundError):
-            self._fault = self._describe_loss(item)
-            raise NoReplyError("broken", self._fault, started, ended)
-        if self._status and isinstance(item.message, JSONRPCError):
-            item.message.error.message += f" ({self._status})"
-        return started, ended, item.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
+        number = self.send(request)
+        try:
+            while (left := timeout - (perf_counter_ns() - started) / 1e9) > 0:
+                if arrivals := self.receive((number,), min(left, SILENCE_SECONDS)):
+                    return started, *arrivals[number]
+        except NoReplyError as error:
+            error.started_ns = started
+            raise
+        raise too_late(timeout, started, perf_counter_ns())
+
+    def send(self, request: Request) -> int:
+        self._outbox.put_nowait(request[1])
+        return request[0]
+
+    def receive(self, numbers: Collection[int], seconds: float) -> Arrivals:
+        if not (self._replies or self._connection.done()):
+            self._news = self._loop.create_future()
+            self._run_until(self._news, seconds)
+        come, self._replies = self._replies, {}
+        arrivals, now = {}, perf_counter_ns()
+        for number in (number for number in numbers if str(number) in come):
+            ended, item = come[str(number)]
+            if getattr(item.metadata, "error_type", None) in (ConnectionClosedError, SessionNotFoundError):
+                self._fault = self._fault or self._describe_loss(item)
+                continue
+            if (status := self._statuses.pop(number, "")) and isinstance(item.message, JSONRPCError):
+                item.message.error.message += f" ({status})"
+            arrivals[number] = ended, item.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
+        if arrivals:
+            self._received = 0
+            return arrivals
+        if not self._fault and (death := self._death()):
+            self._fault = f"The server {death} without answering."
+        if self._fault or self._connection.done():
+            raise NoReplyError("broken", self._fault or "The connection is closed.", now, now)
+        return {}
 
     def _describe_loss(self, item: SessionMessage) -> str:
         if death := self._death(_EXIT_SECONDS):

@@ -5,7 +5,7 @@ import os
 import select
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter_ns
@@ -13,7 +13,7 @@ from time import perf_counter_ns
 from runner.processes.tree import OUTPUT_CAP, ProcessTree, describe_exit
 from runner.spec.text import Json
 from runner.transport import framing
-from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, NoReplyError, Trip
+from runner.transport.channel import OVERFLOW, SILENCE_SECONDS, Arrivals, NoReplyError, Trip, too_late
 from runner.transport.replies import ending
 
 BUFFER_BYTES = 1 << 20
@@ -61,6 +61,7 @@ class PipeChannel(ABC):
         self._kept: dict[int, tuple[bytes, memoryview]] = {}
         self._incoming = incoming
         self._unsent = bytearray()
+        self._received = 0  # Bytes since the last reply.
         self._at_end = False
         self._closed = False
 
@@ -89,49 +90,63 @@ class PipeChannel(ABC):
             kept = self._kept[length] = line, memoryview(line)[result]
         return kept[0]
 
-    def _converse(self, number: int, started: int, timeout: float, chunks: list[bytes], ended: int) -> Trip:
-        """Writes and reads by turns, so that neither side can block the other, until the reply is in."""
-        received = sum(map(len, self._incoming.unfinished))
-        while True:
-            for chunk in chunks:
-                received += len(chunk)
-                if received > OUTPUT_CAP:
-                    raise NoReplyError("broken", OVERFLOW, started, ended)
-                if reply := self._take(chunk, number):
-                    return started, ended, reply
-            if self._at_end:
-                raise self._gone(started, ended or perf_counter_ns())
-            now = perf_counter_ns()
-            left = timeout - (now - started) / 1e9
-            if left <= 0:
-                raise NoReplyError(
-                    "timeout", f"The server did not answer within {timeout:g} s.", started, now
-                )
-            self._flush()
-            ready = (self._either if self._unsent else self._readable).poll(min(left, SILENCE_SECONDS) * 1000)
-            chunks = []
-            if any(descriptor == self._stdout for descriptor, _ in ready):
-                chunks = [os.read(self._stdout, _CHUNK)]
-                ended = perf_counter_ns()
-            elif not ready and self._has_exited() and not self._readable.poll(0):
-                raise self._gone(started, perf_counter_ns())
+    def send(self, request: Request) -> int:
+        self._unsent += request[1]
+        self._flush()
+        return request[0]
 
-    def _take(self, chunk: bytes, number: int | None) -> bytes | None:
-        """Handles every message that a chunk completes, and returns the reply to `number` if it is one."""
+    def receive(self, numbers: Collection[int], seconds: float) -> Arrivals:
+        """Writes and reads by turns, so that neither side can block the other."""
+        if self._at_end:
+            raise self._gone()
+        self._flush()
+        ready = (self._either if self._unsent else self._readable).poll(seconds * 1000)
+        if any(descriptor == self._stdout for descriptor, _ in ready):
+            chunk = os.read(self._stdout, _CHUNK)
+            return self._arrivals(chunk, numbers, perf_counter_ns())
+        if not ready and self._has_exited() and not self._readable.poll(0):
+            raise self._gone()
+        return {}
+
+    def _converse(self, number: int, started: int, timeout: float, read: bytes = b"", ended: int = 0) -> Trip:
+        """Goes on with a call that is not of the usual form. `read` is what had come by `ended`."""
+        self._received = sum(map(len, self._incoming.unfinished))
+        try:
+            arrivals = self._arrivals(read, (number,), ended) if read else {}
+            while not arrivals and (left := timeout - (perf_counter_ns() - started) / 1e9) > 0:
+                arrivals = self.receive((number,), min(left, SILENCE_SECONDS))
+        except NoReplyError as error:
+            error.started_ns = started
+            raise
+        if not arrivals:
+            raise too_late(timeout, started, perf_counter_ns())
+        return started, *arrivals[number]
+
+    def _arrivals(self, chunk: bytes, numbers: Collection[int], now: int) -> Arrivals:
+        self._received += len(chunk)
+        if self._received > OUTPUT_CAP:
+            raise NoReplyError("broken", OVERFLOW, now, now)
+        if replies := self._take(chunk, numbers):
+            self._received = 0
+        return {number: (now, reply) for number, reply in replies.items()}
+
+    def _take(self, chunk: bytes, numbers: Collection[int]) -> dict[int, bytes]:
+        """Handles every message that a chunk completes, and returns the first reply to each of `numbers`."""
         self._at_end = not chunk
-        reply = None
+        replies: dict[int, bytes] = {}
         for text in self._incoming.feed(chunk or b"\n"):
-            if number is not None and framing.plain_result(text, number):
-                reply = reply or text
+            if number := next((each for each in numbers if framing.plain_result(text, each)), None):
+                replies.setdefault(number, text)
                 continue
+            known = len(replies)
             for message in framing.parse(text):
                 if message.is_request:
                     self._queue_response(message)
-                elif number is not None and message.answers(number):
-                    reply = reply or framing.as_sent(message.source)
-            if reply is None and b'"method"' not in text:
-                self._incoming.keep_noise(text, 0, len(text))  # Perhaps the reply, garbled.
-        return reply
+                elif answered := [each for each in numbers if each not in replies and message.answers(each)]:
+                    replies[answered[0]] = framing.as_sent(message.source)
+            if len(replies) == known and b'"method"' not in text:
+                self._incoming.keep_noise(text, 0, len(text))  # Perhaps a reply, garbled.
+        return replies
 
     def _queue_response(self, request: framing.Message) -> None:
         if isinstance(request.fields["id"], str | int) and len(self._unsent) < OUTPUT_CAP:
@@ -157,18 +172,20 @@ class PipeChannel(ABC):
         )
         return nobody_reads if code == 0 else code is not None
 
-    def _gone(self, started: int, ended: int) -> NoReplyError:
+    def _gone(self) -> NoReplyError:
+        now = perf_counter_ns()
         code = self._tree.status(self._server, patience=_EXIT_SECONDS).exit_code
         what = "closed its stdout" if code is None else describe_exit(code)
-        return NoReplyError("broken", f"The server {what} without answering.", started, ended)
+        return NoReplyError("broken", f"The server {what} without answering.", now, now)
 
     def catch_up(self) -> None:
         self._kept.clear()
+        self._received = 0
         for _ in range(_CATCH_UP_READS):
             self._flush()
             if self._at_end or not self._readable.poll(0):
                 return
-            self._take(os.read(self._stdout, _CHUNK), None)
+            self._take(os.read(self._stdout, _CHUNK), ())
 
     def is_open(self) -> bool:
         if self._closed or self._at_end:

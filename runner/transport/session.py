@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from runner.errors import CellError
-from runner.processes.tree import ProcessTree
+from runner.processes.tree import Pace, ProcessTree
 from runner.transport.calls import Answer, Call, SessionError, ToolList
 from runner.transport.channel import McpChannel
 from runner.transport.client import Client
@@ -25,8 +25,15 @@ class Session(Protocol):
     def alive(self) -> bool:
         """False once the session cannot be used."""
 
+    @property
+    def lead_in_ms(self) -> float:
+        """What the untimed pings took that went right before the last block's first call."""
+
     def call_block(self, calls: Sequence[Call], *, timeout: float, budget: float) -> list[Answer]:
         """Makes calls back to back, until `budget` seconds are spent or one ends the session."""
+
+    def call_together(self, calls: Sequence[Call], pace: Pace) -> list[Answer]:
+        """Keeps several in flight, until all are answered or one ends the session. Answers are in their order."""
 
     def wake(self) -> None:
         """Rouses an idle server without asking it anything that it could cache.

@@ -25,7 +25,7 @@ class StdioChannel(PipeChannel):
         number, data = request
         if self._unsent or self._incoming.unfinished:
             self._unsent += data
-            return self._converse(number, perf_counter_ns(), timeout, [], 0)
+            return self._converse(number, perf_counter_ns(), timeout)
         # The usual case, with as little as possible in the clock: one write, then reads up to a newline.
         write, read, poll, now = os.write, os.readv, self._readable.poll, perf_counter_ns
         stdin, stdout, size, find, view = self._stdin, self._stdout, len(data), self._buffer.find, self._view
@@ -47,7 +47,7 @@ class StdioChannel(PipeChannel):
         if newline == filled - 1 and (result := framing.plain_result(view[:filled], number)):
             return started, ended, self._keep(0, filled, result)
         self._unsent += data[sent:]
-        return self._converse(number, started, timeout, [bytes(view[:filled])] if filled else [], ended)
+        return self._converse(number, started, timeout, bytes(view[:filled]), ended)
 
     def _encode(self, fields: Mapping[str, Json]) -> bytes:
         return framing.encode(fields)

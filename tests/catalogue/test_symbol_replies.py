@@ -92,7 +92,8 @@ def test_every_symbol_backend_has_stored_replies_for_every_question_that_it_answ
         for task in ("find-symbol", "references", "file-overview", "grep-name")
         if backend.family in ("ctags", "graphify", "serena", "codeindex", "grep-lines")
         and backend.action(task)
-        and backend.name not in ("codeindex-graph", "graphify-watch")  # These ask as their parents do.
+        # These ask as their parents do.
+        and backend.name not in ("codeindex-graph", "graphify-watch", "serena-http")
     }
     assert asked == {(row["backend"], row["task"]) for row in RECORDED}
 

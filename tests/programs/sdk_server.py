@@ -50,6 +50,19 @@ def two_rounds(ctx: Context) -> str | InputRequiredResult:
     return ctx.request_state or InputRequiredResult(request_state="second round")
 
 
+come = set()
+
+
+@server.tool(structured_output=False)
+async def meet(place: int, of: int) -> str:
+    """Waits until `of` calls have come. Of those, the later are answered first."""
+    come.add(place)
+    while len(come) < of:
+        await anyio.sleep(0.005)
+    await anyio.sleep(0.05 * max(of - 1 - place, 0))
+    return str(place)
+
+
 @server.tool()
 async def hang() -> str:
     await anyio.sleep_forever()

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from runner.errors import CellError
+from runner.transport.floor import ECHO_SERVER
 from runner.transport.session import Call, SessionError
 
 SERVER = "faulty_server.py"
@@ -220,6 +221,17 @@ def test_waking_a_server_that_rejects_or_ignores_it_is_harmless(connect, call, f
     methods = json.loads(call(session, "seen").blocks[0])
     assert set(methods[2:-1]) == {"ping"}
     assert not faults or methods.count("ping") == 3
+
+
+def test_pings_lead_into_the_first_block_after_a_wake_up_only(connect, call):
+    session = connect(argv=ECHO_SERVER)
+    deadline = time.monotonic() + 30
+    while not session.lead_in_ms:  # There are none while its pings are slow.
+        assert time.monotonic() < deadline
+        session.wake()
+        assert call(session, "echo", size=1).blocks == ("x",)
+    call(session, "echo", size=1)
+    assert session.lead_in_ms == 0
 
 
 def test_a_server_that_died_of_a_wake_up_is_not_woken_again(connect, call, tmp_path):

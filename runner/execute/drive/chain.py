@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from runner.errors import CellError
@@ -64,34 +65,87 @@ class Trail:
             problem=self.problem,
             wall_ms=_total([each.wall_ms for each in outcomes]),
             cpu_ms=_total([each.cpu_ms for each in outcomes]),
+            busy_ms=_total([each.busy_ms for each in outcomes]),
             peak_rss_bytes=max(each.peak_rss_bytes or 0 for each in outcomes) or None,
         )
 
 
-def follow(tool: Tool, question: Question) -> Trail:
-    action, values = question.rubric.action, question.values
-    calls: list[Made] = []
-    picks: list[Json] = [None]
-    problem = None
-    speaks_lsp = tool.workspace.backend.speaks_lsp
-    for link, call in enumerate(action.chain):
+class _Chain:
+    """One question on its way, a link at a time."""
+
+    def __init__(self, question: Question, *, speaks_lsp: bool) -> None:
+        self.problem: str | None = None
+        self._action, self._values, self._speaks_lsp = question.rubric.action, question.values, speaks_lsp
+        self._calls: list[Made] = []
+        self._picks: list[Json] = [None]
+
+    @property
+    def trail(self) -> Trail:
+        return Trail(tuple(self._calls), len(self._action.first), self.problem)
+
+    def questions(self, link: int) -> list[Question]:
+        if self.problem:
+            return []
         try:
-            questions = [fill_call(call, {**values, "picked": each}) for each in picks]
-            found = []
-            for asked, outcome in _ask_all(tool, questions):
-                calls.append(Made(link, asked, outcome))
+            return [
+                fill_call(self._action.chain[link], {**self._values, "picked": each}) for each in self._picks
+            ]
+        except CellError as error:
+            self._fail(link, error)
+            return []
+
+    def take(self, link: int, answered: Iterable[tuple[Question, Outcome]]) -> None:
+        """Reads no further than the first that failed."""
+        if self.problem:
+            return
+        call, found = self._action.chain[link], []
+        try:
+            for asked, outcome in answered:
+                self._calls.append(Made(link, asked, outcome))
                 if outcome.problem:
                     raise CellError(outcome.problem)
-                found += _pick(call, action, outcome, values, is_lsp=speaks_lsp and bool(call.call))
+                is_lsp = self._speaks_lsp and bool(call.call)
+                found += _pick(call, self._action, outcome, self._values, is_lsp=is_lsp)
         except CellError as error:
-            problem = f"call {link + 1} of {len(action.chain)}: {error}"
-            break
+            self._fail(link, error)
+            return
         if call.pick:
             distinct = list({json.dumps(each, sort_keys=True): each for each in found}.values())
-            picks = distinct[: call.pick.limit]
-            if len(picks) < len(distinct):
-                calls[-1] = replace(calls[-1], capped=True)
-    return Trail(tuple(calls), len(action.first), problem)
+            self._picks = distinct[: call.pick.limit]
+            if len(self._picks) < len(distinct):
+                self._calls[-1] = replace(self._calls[-1], capped=True)
+
+    def _fail(self, link: int, error: CellError) -> None:
+        self.problem = f"call {link + 1} of {len(self._action.chain)}: {error}"
+
+
+def follow(tool: Tool, question: Question) -> Trail:
+    chain = _Chain(question, speaks_lsp=tool.workspace.backend.speaks_lsp)
+    for link in range(len(question.rubric.action.chain)):
+        chain.take(link, _ask_all(tool, chain.questions(link)))
+    return chain.trail
+
+
+def follow_together(tool: Tool, questions: Sequence[Question], in_flight: int) -> list[Trail]:
+    """All make their first call before any makes its second, so that no picking delays a call in flight.
+
+    Chains that could not go on, as when something broke, are left out with all after them.
+    """
+    chains = [_Chain(each, speaks_lsp=tool.workspace.backend.speaks_lsp) for each in questions]
+    for link in range(len(questions[0].rubric.action.chain)):
+        wanted = [chain.questions(link) for chain in chains]
+        every = [question for own in wanted for question in own]
+        outcomes = deque(tool.ask_together(every, in_flight) if every else ())
+        # A block may end early, but a chain that was begun is finished.
+        while link and len(outcomes) < len(every) and not any(each.broke for each in outcomes):
+            outcomes += tool.ask_together(every[len(outcomes) :], in_flight)
+        for place, own in enumerate(wanted):
+            answered = [(question, outcomes.popleft()) for question in own if outcomes]
+            chains[place].take(link, answered)
+            if len(answered) < len(own) and not chains[place].problem:
+                del chains[place:]
+                break
+    return [chain.trail for chain in chains]
 
 
 def _ask_all(tool: Tool, questions: Sequence[Question]) -> Iterator[tuple[Question, Outcome]]:

@@ -61,7 +61,9 @@ class LaneRunner(StepRunner):
         except (OSError, CellError) as error:
             raise StepError("setup", Step("reset"), Exchange(failure(CellError(str(error))))) from None
 
-    def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
+    def ask(
+        self, step: Step, cases: Sequence[Case | None], budget: float = 0, in_flight: int | None = None
+    ) -> list[Exchange]:
         workspace = self._workspace
         try:
             question = self._question(step, cases[0])

@@ -11,6 +11,7 @@ from runner.execute.drive.tool import failure
 from runner.execute.drive.waiting import Awaited, await_answer
 from runner.grade.reply import decoded
 from runner.spec.case import Case
+from runner.spec.metrics import BUSY_MS
 from runner.spec.scenario import Scenario, Step, Task
 from runner.store.records import Call, Check, Sample
 
@@ -40,6 +41,7 @@ class Slot:
 class Taken:
     sample: Sample
     broke: bool
+    was_dragged_along: bool = False  # It was in flight beside a call that broke, which is one failure.
 
 
 class Sampler:
@@ -58,6 +60,8 @@ class Sampler:
             return [self._take_change(slot, turns[0])]
         if self._scenario.before_each or self._scenario.verify:
             return [self._take_one(slot, turns[0])]
+        if self._scenario.in_flight:
+            return self._take_together(slot, turns, self._scenario.in_flight)
         exchanges = self._steps.ask(slot.step, [turn.case for turn in turns], BLOCK_SECONDS)
         size = footprint(self._workspace, with_digests=False)
         pairs = zip(turns, exchanges, strict=False)
@@ -69,6 +73,18 @@ class Sampler:
         sample = self._sample(slot, turn, replace(error.exchange, outcome=outcome), Footprint())
         commit = (turn.case and turn.case.repo_commit) or sample.commit  # Its checkout may be what failed.
         return replace(sample, reason=str(error), reply_bytes=None, expect=None, commit=commit)
+
+    def _take_together(self, slot: Slot, turns: Sequence[Turn], in_flight: int) -> list[Taken]:
+        exchanges = self._steps.ask(slot.step, [turn.case for turn in turns], in_flight=in_flight)
+        size = footprint(self._workspace, with_digests=False)
+        block, has_broken = [], False
+        for turn, exchange in zip(turns, exchanges, strict=False):
+            sample, outcome = self._sample(slot, turn, exchange, size), exchange.outcome
+            if outcome.busy_ms is not None:
+                sample = replace(sample, scores={**sample.scores, BUSY_MS: outcome.busy_ms})
+            block.append(Taken(sample, outcome.broke, was_dragged_along=outcome.broke and has_broken))
+            has_broken |= outcome.broke
+        return block
 
     def _take_one(self, slot: Slot, turn: Turn) -> Taken:
         try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from runner.errors import BenchRunError, CellError
 from runner.execute.drive.builds import Builds, build_steps
-from runner.execute.drive.chain import Trail, follow
+from runner.execute.drive.chain import Trail, follow, follow_together
 from runner.execute.drive.tool import Outcome, Tool, failure
 from runner.grade.reply import Reading, Rubric
 from runner.plan.changes import TOUCH_SYMBOL, lasting_symbol
@@ -179,7 +179,9 @@ class StepRunner:
             if stage == "setup":
                 self.setup_ms.setdefault(step.name, (time.perf_counter() - began) * 1000)
 
-    def ask(self, step: Step, cases: Sequence[Case | None], budget: float = 0) -> list[Exchange]:
+    def ask(
+        self, step: Step, cases: Sequence[Case | None], budget: float = 0, in_flight: int | None = None
+    ) -> list[Exchange]:
         """One block. Filling in comes before it and reading after it, so that neither delays a call."""
         self._fresh = False
         questions = []
@@ -193,8 +195,18 @@ class StepRunner:
                     return [Exchange(Outcome("error", str(error)))]
                 break
         if questions[0].rubric.action.first:
-            return self._ask_chains(questions, budget)
-        outcomes = self.tool.ask(questions, budget)
+            trails = (
+                follow_together(self.tool, questions, in_flight)
+                if in_flight
+                else self._follow(questions, budget)
+            )
+            return [
+                Exchange(trail.outcome(), question, self._read_trail(question, trail), trail)
+                for trail, question in zip(trails, questions, strict=False)
+            ]
+        outcomes = (
+            self.tool.ask_together(questions, in_flight) if in_flight else self.tool.ask(questions, budget)
+        )
         exchanges = [
             Exchange(outcome, question, self._read(step, case, question, outcome))
             for outcome, question, case in zip(outcomes, questions, cases, strict=False)
@@ -203,17 +215,14 @@ class StepRunner:
             self._done.add(step.name)
         return exchanges
 
-    def _ask_chains(self, questions: Sequence[Question], budget: float) -> list[Exchange]:
+    def _follow(self, questions: Sequence[Question], budget: float) -> list[Trail]:
         deadline = time.perf_counter() + budget
         trails = []
         for question in questions:
             trails.append(follow(self.tool, question))
             if trails[-1].problem or time.perf_counter() >= deadline:
                 break
-        return [
-            Exchange(trail.outcome(), question, self._read_trail(question, trail), trail)
-            for trail, question in zip(trails, questions, strict=False)
-        ]
+        return trails
 
     def _read_trail(self, question: Question, trail: Trail) -> Reading | None:
         if trail.problem:

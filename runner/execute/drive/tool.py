@@ -14,7 +14,7 @@ from runner.execute.progress import TimeAccount
 from runner.grade.escapes import without_colour
 from runner.grade.reply import decoded
 from runner.plan.question import Question, fill_at, pattern
-from runner.processes.tree import Finished, ProcessTree, describe_exit
+from runner.processes.tree import Finished, Pace, ProcessTree, describe_exit
 from runner.spec.backend import Ready
 from runner.spec.change import FileChanges
 from runner.spec.placeholders import render_json
@@ -43,6 +43,7 @@ class Outcome:
     peak_rss_bytes: int | None = None
     agent: AgentFacts | None = None
     ended_ns: int | None = None  # Of a call to a server, by time.perf_counter_ns().
+    busy_ms: float | None = None  # Among several callers: its share of the time that their block took.
 
 
 def failure(error: BenchRunError) -> Outcome:
@@ -126,8 +127,24 @@ class Tool:
         except BenchRunError as error:
             return [failure(error)]
 
+    def ask_together(self, questions: Sequence[Question], in_flight: int) -> list[Outcome]:
+        """Asks the first question, and more while nothing breaks, with several under way at a time."""
+        try:
+            if questions[0].rubric.action.call:
+                if not self.started:
+                    self.start()  # Off the clock, or the first calls alone would pay for it.
+                return self._call(questions, 0, in_flight)
+            commands, workspace = [self._command(each.argv) for each in questions], self.workspace
+            with self.account.spent_on("tools"):
+                finished = self.tree.run_together(
+                    commands, cwd=workspace.repo_dir, env=workspace.env, pace=self._pace(in_flight)
+                )
+            return _with_shares(self._command_outcomes(finished, questions), finished)
+        except BenchRunError as error:
+            return [failure(error)]
+
     def run(self, argv: Sequence[str]) -> Finished:
-        command, workspace = [self.workspace.program(argv[0]), *argv[1:]], self.workspace
+        command, workspace = self._command(argv), self.workspace
         with self.account.spent_on("tools"):
             return self.tree.run(command, cwd=workspace.repo_dir, env=workspace.env, timeout=self._allowed())
 
@@ -136,6 +153,14 @@ class Tool:
             raise SessionError("the time budget ran out", timed_out=True)
         return min(self.timeout, left)
 
+    def _pace(self, in_flight: int) -> Pace:
+        """No call is begun after one timeout's time, so that a block cannot outlast a budget."""
+        allowed = self._allowed()
+        return Pace(in_flight, allowed, limit=allowed)
+
+    def _command(self, argv: Sequence[str]) -> list[str]:
+        return [self.workspace.program(argv[0]), *argv[1:]]
+
     def _run(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
         deadline = time.perf_counter() + budget
         finished = []
@@ -143,11 +168,16 @@ class Tool:
             finished.append(self.run(question.argv))
             if finished[-1].ending != "exit" or time.perf_counter() >= deadline:
                 break
+        return self._command_outcomes(finished, questions)
+
+    def _command_outcomes(self, finished: Sequence[Finished], questions: Sequence[Question]) -> list[Outcome]:
         self.stderr = finished[-1].stderr or self.stderr
         pairs = zip(finished, questions, strict=False)
         return [command_outcome(each, question.rubric.action.ok_exit) for each, question in pairs]
 
-    def _call(self, questions: Sequence[Question], budget: float) -> list[Outcome]:
+    def _call(
+        self, questions: Sequence[Question], budget: float, in_flight: int | None = None
+    ) -> list[Outcome]:
         calls = [question.call for question in questions]
         activating = self._session is None
         if self._session:
@@ -162,18 +192,24 @@ class Tool:
             del calls[1:]
         assert self._session
         with self.account.spent_on("tools"):
-            answers = self._session.call_block(calls, timeout=self._allowed(), budget=budget)
+            if in_flight:
+                answers = self._session.call_together(calls, self._pace(in_flight))
+            else:
+                answers = self._session.call_block(calls, timeout=self._allowed(), budget=budget)
         after = self.tree.usage()
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
-        cpu_share = (after.cpu_ms - before.cpu_ms) / (sum(answer.wall_ms for answer in answers) or 1)
+        asked_ms = self._session.lead_in_ms + sum(answer.wall_ms for answer in answers)
+        cpu_share = (after.cpu_ms - before.cpu_ms) / (asked_ms or 1)
         outcomes = [_call_outcome(answer, cpu_share, after.peak_rss_bytes) for answer in answers]
         if activating:
             outcomes = [replace(outcomes[0], wall_ms=(answers[0].ended_ns - self._session.started_ns) / 1e6)]
-        if outcomes[-1].broke:
+        if any(each.broke for each in outcomes):
             self.stderr = self._session.stderr_tail()
-            outcomes[-1] = replace(outcomes[-1], stderr=self.stderr or None)
+            outcomes = [
+                replace(each, stderr=self.stderr or None) if each.broke else each for each in outcomes
+            ]
             self.tree.end_all()  # A hung server must not use CPU while rivals are measured.
-        return outcomes
+        return _with_shares(outcomes, answers) if in_flight else outcomes
 
     def _await(self, session: Session, ready: Ready) -> None:
         began = time.perf_counter()
@@ -230,6 +266,16 @@ def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outc
         cpu_ms=cpu_share * answer.wall_ms if peak_rss_bytes else None,
         peak_rss_bytes=peak_rss_bytes or None,
     )
+
+
+def _with_shares(outcomes: Sequence[Outcome], timed: Sequence[Answer | Finished]) -> list[Outcome]:
+    """The time from the first call's start to the last one's end, shared out by the calls' lengths."""
+    made = [(each.ended_ns / 1e6, each.wall_ms) for each in timed if each.wall_ms]
+    if not made:
+        return list(outcomes)
+    span_ms = max(ended for ended, _ in made) - min(ended - wall for ended, wall in made)
+    share = span_ms / sum(wall for _, wall in made)
+    return [replace(each, busy_ms=share * (each.wall_ms or 0)) for each in outcomes]
 
 
 def last_words(text: str) -> str:

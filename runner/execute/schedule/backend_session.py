@@ -21,6 +21,7 @@ from runner.plan.matrix import Group
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case
+from runner.spec.metrics import BUSY_MS
 from runner.spec.scenario import Step
 from runner.spec.uses import step_uses
 from runner.store.columns import to_json
@@ -31,6 +32,9 @@ from runner.store.writer import SampleName, Store
 SLOW_SECONDS = 1.0
 # However fast a backend is, its runs are spread over this many rounds, so that a passing disturbance hits all alike.
 LEAST_ROUNDS = 5
+# A block of several callers is long, so that its ends, where fewer are in flight, weigh little.
+LEAST_CALLS_TOGETHER = 100
+LEAST_CALLS_PER_CALLER = 6
 # Hangs and crashes after which a case, or (in a row) the whole task, is no longer asked.
 BREAKS_PER_CASE = 2
 BREAKS_IN_A_ROW = 3
@@ -186,11 +190,11 @@ class BackendSession:
             return
         is_first_block = self._idle_since is None
         self._end_idling()
-        size = min(self._block_size, -(-self._queued // LEAST_ROUNDS))
         with self._allowance.spending():
-            block = self._sampler.take(slot, list(islice(self._queue, size)))
+            block = self._sampler.take(slot, list(islice(self._queue, self._next_size())))
+        has_missed = not block[-1].sample.accepted or any(taken.broke for taken in block)
         # A paid run has its scenario's whole timeout, so its miss is its own.
-        if not (block[-1].sample.accepted or self._steps.is_paid) and self._allowance.is_reached:
+        if has_missed and not self._steps.is_paid and self._allowance.is_reached:
             self._cut_short(slot.session, slot.step.name)
             return
         self._calls_made += len(block)
@@ -205,6 +209,13 @@ class BackendSession:
         mean_ms = statistics.fmean(taken.sample.wall_ms or 1 for taken in block)
         self._block_size = int(2 * BLOCK_SECONDS * 1000 / mean_ms) + 1
         self._begin_idling()
+
+    def _next_size(self) -> int:
+        if in_flight := self._scenario.in_flight:
+            # Blocks are of even size, since a short last one could not keep its callers busy.
+            blocks = len(self._queue) // max(LEAST_CALLS_TOGETHER, LEAST_CALLS_PER_CALLER * in_flight)
+            return -(-len(self._queue) // max(blocks, 1))
+        return min(self._block_size, -(-self._queued // LEAST_ROUNDS))
 
     def forget_idling(self) -> None:
         """What it did since its last block slowed down no measured call."""
@@ -293,7 +304,7 @@ class BackendSession:
         sample = self._shareable(taken.sample)
         if sample.reason:
             sample = replace(sample, reason=self._without_folders(sample.reason))
-        seconds = (sample.wall_ms or 0) / 1000
+        seconds = sample.scores.get(BUSY_MS, sample.wall_ms or 0) / 1000
         # A cell that is whole already counts every saved sample, so it gains whole sessions only.
         is_slow = seconds >= SLOW_SECONDS and sample.status == "ok" and self.cell.state == "running"
         self._store.add_sample(
@@ -304,8 +315,10 @@ class BackendSession:
         self._has_artifacts |= sample.artifact_bytes is not None
         if sample.grade and sample.accepted and not sample.checks:
             self._answering.add(sample.task)
-        self._breaks_in_a_row[sample.task] = self._breaks_in_a_row[sample.task] + 1 if taken.broke else 0
-        if taken.broke:
+        if not taken.broke:
+            self._breaks_in_a_row[sample.task] = 0
+        elif not taken.was_dragged_along:
+            self._breaks_in_a_row[sample.task] += 1
             self._breaks[sample.task, sample.case] += 1
         if sample.status != "ok":
             self._problem = self._problem or sample.reason

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from runner.report import verdicts
-from runner.report.chapters import blind, engines, freshness
+from runner.report.chapters import blind, callers, engines, freshness
 from runner.report.chapters.gaps import gap_of, never_run
 from runner.report.chapters.questions import Question
 from runner.report.document import Finding
@@ -33,6 +33,7 @@ def findings(samples: Samples, questions: Sequence[Question]) -> Iterator[Findin
         yield _tally([part.time for _, part in parts if len(part.standings) > 1])
     for question, part in shown:
         yield Finding(question.name(part), tuple(sentences(samples, question, part)))
+    yield from callers.findings(samples)
     if favoured := tuple(engines.in_words(shared := engines.shared_engines(samples.results), shared)):
         yield Finding("Answer keys", favoured)
     if rest := len(parts) - len(shown):

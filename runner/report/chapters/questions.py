@@ -34,10 +34,10 @@ class Question:
 
 
 def decided(samples: Samples, timed: Calls = "measured") -> list[Question]:
-    """`timed` are the calls whose times count."""
+    """`timed` are the calls whose times count. What was asked by several callers at once decides nothing."""
     series: dict[tuple[str, str], list[Series]] = defaultdict(list)
     for each in samples.series:
-        if not each.backend.blind:
+        if not (each.backend.blind or each.scenario.in_flight):
             series[each.cell.scenario, each.task].append(each)
     strata = by_stratum(samples, timed)
     found = []

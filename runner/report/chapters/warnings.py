@@ -149,8 +149,8 @@ def _about_circumstances(samples: Samples, run: Sequence[Series]) -> Iterator[st
 
 def _about_times(samples: Samples, run: Sequence[Series], questions: Sequence[Question]) -> Iterator[str]:
     times = disturbances.Times(samples)
-    # An agent's runs differ by their nature, and each starts afresh.
-    tools = [series for series in run if not series.backend.lane]
+    # An agent's runs differ by their nature, and each starts afresh. So do the waits of calls in flight.
+    tools = [series for series in run if not (series.backend.lane or series.scenario.in_flight)]
     kinds: tuple[tuple[str, _Seen, Callable[[_Winners], str], str], ...] = (
         (
             "The machine was busy with other programs",

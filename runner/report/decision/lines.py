@@ -29,7 +29,10 @@ def ending(report: Report) -> list[Line]:
     causes = islice(failures, _MOST_CAUSES)  # A warning counts them all.
     troubles = [*(f"Failed: {each}" for each in causes), *(f"Warning: {each}" for each in report.warnings)]
     lines = _styled(f"{report.title}: which tool to use", "bold")[:2]
-    if decision is None:
+    if decision is None and report.in_flight:
+        said = (text for finding in report.in_flight for text in (f"{finding.subject}:", *finding.sentences))
+        lines = [line for text in said for line in _styled(text, "")][: MOST_LINES - _LEAST_TROUBLES - 1]
+    elif decision is None:
         lines.append(("No tool has answered, so there is nothing to decide.", ""))
     else:
         room = MOST_LINES - len(lines) - min(len(troubles), _LEAST_TROUBLES) - bool(troubles)

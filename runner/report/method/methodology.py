@@ -141,7 +141,8 @@ def _repeats(scenario: Scenario) -> str:
         f"; {formats.count(rule.runs, 'run')} if a warm-up takes over {rule.over:g} s"
         for rule in scenario.slow
     )
-    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + slow
+    callers = f", {scenario.in_flight} in flight" if scenario.in_flight else ""
+    return ", ".join(formats.count(number, noun) for noun, number in numbers.items()) + callers + slow
 
 
 def _scenario_line(setting: Setting) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from runner.spec.layout import Value
 from runner.spec.metrics import format_of
 from runner.tables import formats, states
 from runner.tables.entries import lanes
+from runner.tables.entries.callers import under_load
 from runner.tables.model import Entry
 from runner.tables.wording import entries, marks
 
@@ -28,6 +29,8 @@ def derived(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
             entry = lanes.endings(samples, rows)
         case "calls_by_tool":
             entry = lanes.calls_by_tool(samples, rows)
+        case "throughput" | "in_flight":
+            entry, rows = under_load(samples, slices, value)
         case _:
             entry, rows = _tokens_per_answer(samples, slices, value)
     return states.resting_on(entry.marked(*states.gaps(samples, slices)), samples, slices, rows)

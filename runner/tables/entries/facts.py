@@ -1,6 +1,6 @@
 """Entries that come from what a cell recorded or a backend declares, not from samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -31,6 +31,12 @@ def fact(samples: Samples, slices: Sequence[Slice], value: Value) -> Entry:
     return states.resting_on(entry, samples, slices, np.empty(0, int))
 
 
+def cores(samples: Samples, every: Iterable[Series]) -> list[int]:
+    """Of the machines that measured them."""
+    runs = (samples.results.runs.get(series.cell.run) for series in every if series.has_samples)
+    return sorted({run.machine.cores for run in runs if run})
+
+
 def _missing(every: Sequence[Series], metric: str) -> Entry:
     problems = (session.tools_problem for series in every for session in series.sessions)
     problem = next(filter(None, problems), None) if metric == "tool_list_tokens" else None
@@ -54,6 +60,8 @@ def _number(samples: Samples, every: Sequence[Series], value: Value) -> Entry | 
     if value.metric == "repo_files":
         files = {series.cell.repo: facts.files for series in every if (facts := series.cell.repo_facts)}
         numbers = {sum(files.values())} if files else set()
+    elif value.metric == "cores":
+        numbers = {*cores(samples, every)}
     elif value.metric == "install_bytes":
         numbers = {size for series in every if (size := series.cell.install_bytes) is not None}
     else:

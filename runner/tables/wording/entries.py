@@ -21,6 +21,7 @@ _CAUSES: dict[Cause, str] = {
     "no_artifact": "no artifact to compare",
     "no_cold_build": "no scenario measured its build in a fresh copy of these repos",
     "no_right_answer": "no right answer to measure",
+    "one_caller": "its scenario has no in_flight",
     "one_build": "only one build",
     "no_first_call": "no first call",
     "no_repeats": "no repeats",

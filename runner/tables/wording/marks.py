@@ -198,6 +198,14 @@ def near_floor(factor: float) -> Mark:
     )
 
 
+def idle_callers(under_way: float) -> Mark:
+    meaning = (
+        "N in flight: on average, under half of the callers had a call under way, as there were too few calls or"
+        " one took far longer than the rest. More cases or runs keep them busy."
+    )
+    return Mark(f"{under_way:.1f} in flight", meaning, kind="idle_callers")
+
+
 def at_floor(size: int) -> Mark:
     return _explained(
         "at_floor",

@@ -53,6 +53,15 @@ def transports(timed: Iterable[Series]) -> Iterator[str]:
         yield f"Transport: {'; '.join(parts)}.{spawn}"
 
 
+def in_flight(together: Sequence[Series], cores: Sequence[int]) -> str:
+    levels = formats.listing(f"{series.scenario.in_flight} in {series.cell.scenario}" for series in together)
+    machines = " or ".join(formats.count(number, "core") for number in cores)
+    return (
+        f"Calls in flight: {levels}, on {machines} that the tool shared with bench-run. A call's time includes its"
+        " wait behind the others."
+    )
+
+
 def caveats(touched: Sequence[Series]) -> Iterator[str]:
     """Each text once, with all that it applies to, since variants inherit theirs."""
     subjects: dict[str, list[str]] = defaultdict(list)

@@ -72,7 +72,7 @@ class LspChannel(PipeChannel):
         number, data = request
         if self._unsent or self._incoming.unfinished:
             self._unsent += data
-            return self._converse(number, perf_counter_ns(), timeout, [], 0)
+            return self._converse(number, perf_counter_ns(), timeout)
         # The usual case, with as little as possible in the clock: one write, then reads up to the stated length.
         write, read, poll, now = os.write, os.readv, self._readable.poll, perf_counter_ns
         stdin, stdout, size, match, view = self._stdin, self._stdout, len(data), _HEADER.match, self._view
@@ -96,7 +96,7 @@ class LspChannel(PipeChannel):
         if filled == end and (result := framing.plain_result(view[start:end], number)):
             return started, ended, self._keep(start, end, result)
         self._unsent += data[sent:]
-        return self._converse(number, started, timeout, [bytes(view[:filled])] if filled else [], ended)
+        return self._converse(number, started, timeout, bytes(view[:filled]), ended)
 
     def wait(self, seconds: float) -> None:
         """Until the server writes, or can be written to if anything is left to send."""

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +11,13 @@ from pathlib import Path
 from lsprotocol import types
 
 from runner.errors import CellError
-from runner.processes.tree import ProcessTree
+from runner.processes.tree import Pace, ProcessTree
 from runner.spec.change import FileChanges
 from runner.spec.text import Json
 from runner.transport import framing
 from runner.transport.base_client import BaseClient, Content
 from runner.transport.calls import Answer, Call, SessionError
-from runner.transport.channel import SILENCE_SECONDS, NoReplyError, Trip
+from runner.transport.channel import SILENCE_SECONDS, NoReplyError
 from runner.transport.lsp import handshake
 from runner.transport.lsp.channel import FrameBuffer, LspChannel
 from runner.transport.lsp.documents import Documents
@@ -30,7 +30,6 @@ from runner.transport.replies import excerpt, read_reply
 _PING = "$/ping"
 _FIRST_PING_SECONDS = 2.0
 _SHUTDOWN_SECONDS = 1.0
-_PAUSE_SECONDS = 0.002
 # The server's state changed under the request, which is to be sent again.
 _AGAIN = (
     types.LSPErrorCodes.ContentModified,
@@ -51,6 +50,7 @@ class Awaited:
 
 
 class LanguageClient(BaseClient[Request]):
+    _FOLLOW_UP_PAUSE_SECONDS = 0.002
     _channel: LspChannel
 
     def __init__(
@@ -145,6 +145,29 @@ class LanguageClient(BaseClient[Request]):
         if self._failure:
             return super().call_block(calls, timeout=timeout, budget=budget)
         placed: list[Call] = []
+        for each in self._placed(calls, timeout):
+            if isinstance(each, Answer):
+                if placed:
+                    break
+                return [each]
+            placed.append(each)
+        return super().call_block(placed, timeout=timeout, budget=budget)
+
+    def call_together(self, calls: Sequence[Call], pace: Pace) -> list[Answer]:
+        """A call at a place that does not exist is an error, and is not sent."""
+        if self._failure:
+            return super().call_together(calls, pace)
+        placed = list(self._placed(calls, pace.timeout))
+        sent = iter(super().call_together([each for each in placed if isinstance(each, Call)], pace))
+        answers = []
+        for each in placed:
+            if (answer := each if isinstance(each, Answer) else next(sent, None)) is None:
+                break
+            answers.append(answer)
+        return answers
+
+    def _placed(self, calls: Sequence[Call], timeout: float) -> Iterator[Call | Answer]:
+        """Opens each call's document, and gives the call with its place, or the answer that there is none."""
         opened: set[str] = set()
         for call in calls:
             at = call.at or document_in(call.arguments, str(self._root))
@@ -154,11 +177,9 @@ class LanguageClient(BaseClient[Request]):
                     opened.add(at.file)
                 place = self._documents.params(at) if at else {}
             except CellError as error:
-                if placed:
-                    break
-                return [Answer("error", str(error), (), b"", 0.0, time.perf_counter_ns())]
-            placed.append(Call(call.tool, {**_REQUIRED.get(call.tool, {}), **place, **call.arguments}, at))
-        return super().call_block(placed, timeout=timeout, budget=budget)
+                yield Answer("error", str(error), (), b"", 0.0, time.perf_counter_ns())
+            else:
+                yield Call(call.tool, {**_REQUIRED.get(call.tool, {}), **place, **call.arguments}, at)
 
     def tell(self, files: FileChanges) -> None:
         """Open documents follow their files, and the server hears of those that it asked to have watched."""
@@ -184,11 +205,9 @@ class LanguageClient(BaseClient[Request]):
     def _ping(self) -> Request:
         return self._prepare(_PING, {})
 
-    def _complete(self, call: Call, trip: Trip, timeout: float) -> Trip:
-        while len(trip[2]) < _LONGEST_ERROR and b"-3280" in trip[2] and _error_code(trip[2]) in _AGAIN:
-            time.sleep(_PAUSE_SECONDS)
-            trip = self._again(self._request(call), trip[0], timeout)
-        return trip
+    def _follow_up(self, call: Call, message: bytes) -> Request | None:
+        is_again = len(message) < _LONGEST_ERROR and b"-3280" in message and _error_code(message) in _AGAIN
+        return self._request(call) if is_again else None
 
     def _read(self, call: Call, message: bytes) -> Content:
         parsed = next(framing.parse(message), None)
