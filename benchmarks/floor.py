@@ -59,27 +59,35 @@ def echo_spec(size: int, *, rival: bool = False, lsp: bool = False) -> float:
     return reported({"echo": echo, **slow}, runs=CALLS, slow={"over": 0.05, "runs": 12})
 
 
-def bare_pipe(size: int, *, lsp: bool = False) -> float:
-    """A write, and blocking reads up to the reply's end, on a pipe as wide as bench-run's."""
+def bare_server(*, lsp: bool = False) -> "subprocess.Popen[bytes]":
     argv = (*ECHO_SERVER, "lsp") if lsp else ECHO_SERVER
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        assert server.stdin
-        assert server.stdout
-        requests, replies = server.stdin.fileno(), server.stdout.fileno()
-        fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, 1 << 20)
-        times = []
-        for number in range(CALLS):
-            call = {"name": "echo", "arguments": {"size": size}}
-            method, params = ("echo", {"size": size}) if lsp else ("tools/call", call)
-            request = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
-            body = json.dumps(request, separators=(",", ":")).encode()
-            line = b"Content-Length: %d\r\n\r\n%s" % (len(body), body) if lsp else body + b"\n"
-            began = time.perf_counter_ns()
-            os.write(requests, line)
-            while not os.read(replies, 1 << 16).endswith(b"}\n"):  # It ends its LSP replies so too.
-                pass
-            times.append((time.perf_counter_ns() - began) / 1e6)
-    return median(times)
+    return subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def bare_calls(server: "subprocess.Popen[bytes]", size: int, calls: int, *, lsp: bool = False) -> list[float]:
+    """A write, and blocking reads up to the reply's end, on a pipe as wide as bench-run's."""
+    assert server.stdin
+    assert server.stdout
+    requests, replies = server.stdin.fileno(), server.stdout.fileno()
+    fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, 1 << 20)
+    times = []
+    for number in range(calls):
+        call = {"name": "echo", "arguments": {"size": size}}
+        method, params = ("echo", {"size": size}) if lsp else ("tools/call", call)
+        request = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+        body = json.dumps(request, separators=(",", ":")).encode()
+        line = b"Content-Length: %d\r\n\r\n%s" % (len(body), body) if lsp else body + b"\n"
+        began = time.perf_counter_ns()
+        os.write(requests, line)
+        while not os.read(replies, 1 << 16).endswith(b"}\n"):  # It ends its LSP replies so too.
+            pass
+        times.append((time.perf_counter_ns() - began) / 1e6)
+    return times
+
+
+def bare_pipe(size: int, *, lsp: bool = False) -> float:
+    with bare_server(lsp=lsp) as server:
+        return median(bare_calls(server, size, CALLS, lsp=lsp))
 
 
 async def through_sdk(size: int) -> float:
