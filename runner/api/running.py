@@ -51,7 +51,7 @@ def run(
     **options: Unpack[Options],
 ) -> RunResults:
     """Does what `bench-run SPEC` does. A cell that fails is a result; a bad spec or option raises UsageError."""
-    given = checked(options)
+    given, since = checked(options), time.perf_counter()
     plan, watcher = plan_of(spec, given), progress or Silence()
     for note in notes(plan.spec):
         watcher.say(str(note))
@@ -62,7 +62,9 @@ def run(
     fetch_tokenizers(plan.spec.reports)
     with _measurer(scheduler) as measure, open_store(folder) as store:
         try:
-            summary = measure(plan, store, Cache.default(), watcher, command=command, fresh=fresh)
+            summary = measure(
+                plan, store, Cache.default(), watcher, command=command, fresh=fresh, since=since
+            )
         except KeyboardInterrupt:
             again = "the same command without --fresh" if fresh else "the same command"
             watcher.say(f"Interrupted. What was finished is in {folder}; {again} resumes.")

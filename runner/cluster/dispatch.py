@@ -73,13 +73,14 @@ def run_on_cluster(
     *,
     command: Sequence[str],
     fresh: bool,
+    since: float,
 ) -> Summary:
     """Groups with agent lanes run on the client, last: the API key and the spending cap never leave it."""
     began, run = time.perf_counter(), new_run(plan, store, command, fresh=fresh)
     register(plan, run, store)
     local = tuple(group for group in plan.groups if group.has_lanes)
     remote = tuple(group for group in plan.groups if not group.has_lanes)
-    dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress)
+    dispatcher = _Dispatcher(client, plan, run, store, Packer(plan.spec, cache), progress, since)
     if plan.flags.budget is None:
         dispatcher.finish(Backlog(remote))
     else:
@@ -98,11 +99,18 @@ def run_on_cluster(
 
 class _Dispatcher:
     def __init__(
-        self, client: Any, plan: Plan, run: Run, store: Store, packer: Packer, progress: Progress
+        self,
+        client: Any,
+        plan: Plan,
+        run: Run,
+        store: Store,
+        packer: Packer,
+        progress: Progress,
+        since: float,
     ) -> None:
         self.cells: dict[CellName, Cell] = {}
         self.measured: set[CellName] = set()
-        self.account = TimeAccount(plan.flags.budget)
+        self.account = TimeAccount(plan.flags.budget, since)
         self._client = client
         self._plan = plan
         self._run = run

@@ -43,13 +43,15 @@ class Silence:
 
 
 class TimeAccount:
-    def __init__(self, budget: float | None = None) -> None:
+    def __init__(self, budget: float | None = None, since: float | None = None) -> None:
+        """`since` is when the budget began, by `perf_counter`, if that was before now."""
+        self._began = time.perf_counter()
         # Some is held back for ending the tools and drawing the report.
         self._budget = math.inf
         if budget is not None:
             reserve = min(_RESERVE_SHARE * budget, _MOST_RESERVE_SECONDS)
-            self._budget = budget - max(reserve, _LEAST_RESERVE_SHARE * budget)
-        self._began = time.perf_counter()
+            gone = self._began - (since or self._began)
+            self._budget = budget - gone - max(reserve, _LEAST_RESERVE_SHARE * budget)
         self._seconds: dict[str, float] = defaultdict(float)
         self._open = False
 

@@ -66,11 +66,18 @@ def summarise(
 
 
 def run_plan(
-    plan: Plan, store: Store, cache: Cache, progress: Progress, *, command: Sequence[str], fresh: bool = False
+    plan: Plan,
+    store: Store,
+    cache: Cache,
+    progress: Progress,
+    *,
+    command: Sequence[str],
+    fresh: bool = False,
+    since: float | None = None,
 ) -> Summary:
     run = new_run(plan, store, command, fresh=fresh)
     register(plan, run, store)
-    return execute(plan, run, store, cache, progress)
+    return execute(plan, run, store, cache, progress, since=since)
 
 
 def timestamp() -> str:
@@ -112,13 +119,15 @@ def execute(
     *,
     given: Mapping[str, Snapshot] | None = None,
     on_worker: bool = False,
+    since: float | None = None,
 ) -> Summary:
     """`given` holds repos that need no fetch. A worker leaves alone a group that another machine finished."""
     if ended := clear_leftovers(cache.ledger):
         progress.say(f"ended {ended} process(es) that a killed run had left")
     with cache.work_slot() as folder:
         installs = Installs(plan, cache, progress, given, freeze_in=folder)
-        return _Execution(plan, run, store, cache, progress, folder, installs, on_worker).finish()
+        account = TimeAccount(plan.flags.budget, since)
+        return _Execution(plan, run, store, cache, progress, folder, installs, account, on_worker).finish()
 
 
 class _Execution:
@@ -131,6 +140,7 @@ class _Execution:
         progress: Progress,
         folder: Path,
         installs: Installs,
+        account: TimeAccount,
         on_worker: bool,
     ) -> None:
         self._plan = plan
@@ -139,7 +149,7 @@ class _Execution:
         self._cache = cache
         self._progress = progress
         self._folder = folder
-        self._account = TimeAccount(plan.flags.budget)
+        self._account = account
         self._spend_limit = SpendLimit(plan.flags.max_spend, store.runs(), self._record_spending)
         self._installs = installs
         self._workspaces = Workspaces(folder, cache, self._installs, progress, self._account)

@@ -11,10 +11,10 @@ FILES = {"huge": 10_000, "medium": 150, "small": 100}
 BACKENDS = tuple(Backend(name, name, VersionProbe(()), {}) for name in ("quick", "slow"))
 
 
-def taken(seconds, budget, remarks=lambda group: ()):
+def taken(seconds, budget, remarks=lambda group: (), stored=()):
     """`seconds` is each scenario's on the small repo. A turn for which `remarks` has any leaves `slow` unfinished."""
     left, turns = [budget], []
-    backlog = FairBacklog(FILES, lambda: left[0])
+    backlog = FairBacklog(FILES, lambda: left[0], stored)
     backlog.add(
         Group(Scenario(name, (Step("index"),)), Repo(repo, Source("path", repo)), BACKENDS, (1,), budget / 10)
         for name in seconds
@@ -49,6 +49,15 @@ def test_a_comparison_that_is_nearly_whole_comes_before_the_next_repo_and_a_hope
         return [str(group) for group in turns].index("ask on small, the rest of slow")
 
     assert (order(20), order(1000), order(100_000)) == (1, 2, 3)
+
+
+def test_a_resumed_run_begins_new_scenarios_before_it_tries_again_what_did_not_fit():
+    why = (Remark("overran", {"step": "index", "seconds": 700}),)
+    turns = taken(
+        {"old": 10, "new": 10}, 7200, stored=[Cell("old", "small", "slow", "running", 1, remarks=why)]
+    )
+    assert (str(turns[0]), str(turns[-1])) == ("new on small", "old on small")
+    assert (turns[-1].allowance, turns[-1].overruns) == (5600, {})
 
 
 def test_a_step_that_overran_is_known_to_other_scenarios_and_is_not_tried_for_ever():

@@ -20,7 +20,7 @@ def spend(
     files: Mapping[str, int],
 ) -> None:
     """`measure` takes the sessions that each group names. A group with lanes names none, and runs as its spec says."""
-    backlog = FairBacklog(files, seconds_left)
+    backlog = FairBacklog(files, seconds_left, store.cells().values())
     for each in filter(None, _passes(groups, store, seconds_left)):
         backlog.add(each)
         measure(backlog)
