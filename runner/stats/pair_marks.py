@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-PairMark = Literal["win", "loss", "tie", "inconclusive", "too few", "not interleaved"]
+PairMark = Literal["win", "loss", "tie", "inconclusive", "within floor", "too few", "not interleaved"]

@@ -37,6 +37,13 @@ def test_verdicts(bench):
     }
 
 
+def test_a_gap_within_the_floor_wins_in_no_table(bench):
+    for name, more_ms in (("base", 0), ("near", 0.4), ("far", 0.6)):  # A command's floor is 0.5 ms here.
+        bench.cell(name, calls("a", *BASE / 10 + more_ms))
+    assert [entry.verdict for entry in entries(bench, RATIO).values()] == [None, "within floor", "loss"]
+    assert bench.shown("{rows: backend, statistic: rank}")["base"] == ["1 (unconfirmed)"]
+
+
 def test_one_case_gives_the_paired_t_interval_corrected_for_the_table(bench):
     drifting = BASE * [1, 2, 3, 4, 5]
     bench.cell("base", calls("a", *drifting))

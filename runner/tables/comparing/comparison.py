@@ -12,9 +12,10 @@ from runner.results import numbers
 from runner.results.samples import Array, Samples
 from runner.results.selection import Slice, answers, replies
 from runner.spec.layout import Value
-from runner.spec.metrics import MEMORY, format_of, metric_of
+from runner.spec.metrics import MEMORY, READY, format_of, metric_of
 from runner.stats import estimates
 from runner.stats.estimates import Observations, Ratio
+from runner.stats.pair_marks import PairMark
 from runner.tables import formats, states
 from runner.tables.comparing import eligibility
 from runner.tables.comparing.eligibility import Question, group_of, questions
@@ -167,10 +168,18 @@ class Comparison:
             self._ratios[rival, backend] = replace(ratio, value=1 / ratio.value)
         return self._ratios[backend, rival]
 
+    def _verdict(self, backend: str, rival: str, comparisons: int) -> PairMark:
+        verdict = self._ratio(backend, rival).verdict(comparisons)
+        if verdict not in ("win", "loss") or self._metric is not READY:
+            return verdict
+        floors = (part.series.floor for name in (backend, rival) for part in self._peers[name])
+        margin_ms = max((floor.margin_ms for floor in floors if floor), default=0)
+        return verdict if abs(self._scores[backend] - self._scores[rival]) > margin_ms else "within floor"
+
     def _rank(self, backend: str, comparisons: int) -> Entry:
         place = self._places[backend]
         neighbours = [name for name in self.ranking[max(place - 1, 0) : place + 2] if name != backend]
-        verdicts = {self._ratio(backend, name).verdict(comparisons) for name in neighbours} - {"win", "loss"}
+        verdicts = {self._verdict(backend, name, comparisons) for name in neighbours} - {"win", "loss"}
         rank = 1 + bisect_left(self.ranking, self._scores[backend] * (1 - 1e-9), key=self._scores.__getitem__)
         entry = Entry("value", str(rank), rank, marks=(marks.error_rate(comparisons),))
         if verdicts:
@@ -182,7 +191,7 @@ class Comparison:
         if rival == backend:
             return formats.figure(1.0, style).marked(marks.BASELINE)
         ratio = self._ratio(backend, rival)
-        ends, verdict = ratio.interval(comparisons), ratio.verdict(comparisons)
+        ends, verdict = ratio.interval(comparisons), self._verdict(backend, rival, comparisons)
         entry = replace(
             formats.figure(ratio.value, style), interval=ends and formats.interval(*ends, ratio.value, style)
         )

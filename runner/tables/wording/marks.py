@@ -239,6 +239,7 @@ UNCONFIRMED = _explained(
 )
 _DOUBTS: dict[PairMark, str] = {
     "too few": TOO_FEW.meaning,
+    "within floor": "within floor: the two differ by less than a tool that does nothing can take, so neither wins.",
     "not interleaved": "not interleaved: the two were measured at different times, so the machine may have"
     " changed between them. Run with --fresh for a verdict.",
 }
