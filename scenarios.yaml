@@ -199,7 +199,7 @@ scenarios:
     setup: [make-git-repo, index, start]
     measure: [go-to-definition]
     cases: &uses-of-names {generate: definitions, count: 100, indexers: *indexers}
-    runs: 1
+    slow: &once-if-slow {over: 0.005, runs: 1} # A fast server's one run is over too soon to give a steady figure.
 
   parallel-4:
     title: from 4 callers at once
@@ -208,7 +208,7 @@ scenarios:
     setup: [make-git-repo, index, start]
     measure: [go-to-definition]
     cases: *uses-of-names
-    runs: 1
+    slow: *once-if-slow
 
   parallel-16:
     title: from 16 callers at once
@@ -217,4 +217,4 @@ scenarios:
     setup: [make-git-repo, index, start]
     measure: [go-to-definition]
     cases: *uses-of-names
-    runs: 1
+    slow: *once-if-slow
