@@ -63,7 +63,7 @@ backends:
       find-uses:
         call: codedb_search
         args:
-          query: '^\s*(|[!"$-)+-.0-~].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}([^A-Za-z0-9_]|$)'
+          query: '^\s*(|[^ {{ "\t" }}#*/].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}([^A-Za-z0-9_]|$)'
           regex: true
           max_results: "{{ vars.cap | int }}"
         empty_if: '^0 results for '
@@ -73,7 +73,7 @@ backends:
       find-callers:
         call: codedb_search
         args:
-          query: '^\s*(|[!"$-)+-.0-~].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}[(<]'
+          query: '^\s*(|[^ {{ "\t" }}#*/].*){{ "[.:]" if case.qualified != case.symbol and repo.language != "java" else "[^A-Za-z0-9_]" }}{{ case.symbol | regex_escape }}[(<]'
           regex: true
           max_results: "{{ vars.cap | int }}"
         empty_if: '^0 results for '
