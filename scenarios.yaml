@@ -171,11 +171,11 @@ scenarios:
     title: by itself
     about: >
       A file is edited, deleted or renamed, or git switches to a commit that differs in up to 20 files. Nobody asks the
-      tool to update. It is asked at once where a name is declared, and again until it is right, for up to 10 s.
+      tool to update. It is asked at once where a name is declared, and again until it is right, for up to 20 s.
     setup: [make-git-repo, index, start]
     measure: [find-changed]
     cases: &changes {generate: changes, steps: [edit, delete, rename, switch]}
-    patience: 10
+    patience: 20
     warmup: 0
     runs: 1
 
@@ -186,7 +186,7 @@ scenarios:
     before_each: [index]
     measure: [find-changed]
     cases: *changes
-    patience: 10
+    patience: 20
     warmup: 0
     runs: 1
 

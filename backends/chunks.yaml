@@ -24,6 +24,11 @@ backends:
         args: {query: "{{ case.query }}", limit: "{{ vars.limit | int }}"}
         reply: {locations: {pattern: '^--> (?P<path>.+):(?P<line>\d+)-(?P<end>\d+)$'}}
         traits: {match: BM25 over chunks, skips: "files over 1 MB, and all but source code"}
+      # It fills its list whatever it is asked, so a longer one would name the changed file by chance.
+      find-changed:
+        call: search
+        args: {query: "{{ case.query }}", limit: 1}
+        reply: {locations: {pattern: '^--> (?P<path>.+):(?P<line>\d+)-(?P<end>\d+)$'}}
 
   minilm-chunks:
     extends: bm25-chunks

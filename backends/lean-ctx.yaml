@@ -234,6 +234,7 @@ backends:
     caveat: Every call but the first of a question is a replay of a stored reply, not a search.
     tasks:
       search-text: {args: {_nonce: null}}
+      find-symbol: {args: {_nonce: null}}
 
   lean-ctx-cli-cached:
     extends: lean-ctx-cli

@@ -30,3 +30,10 @@ backends:
         error_if: '\A[^{]' # A failure is a sentence.
         reply: {locations: {select: "results[].{path: file_path, line: start_line, end: end_line}"}}
         traits: {match: BM25 and embeddings of chunks, skips: "files over 1 MB, and all but source code"}
+      # It fills its list whatever it is asked, so a longer one would name the changed file by chance.
+      find-changed:
+        call: search
+        args: {query: "{{ case.query }}", repo: "{{ repo.dir }}", top_k: 1}
+        error_if: '\A[^{]'
+        reply: {locations: {select: "results[].{path: file_path, line: start_line, end: end_line}"}}
+        caveat: It has no symbol lookup, so this is the best result of a search for the name.

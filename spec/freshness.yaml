@@ -25,5 +25,5 @@ matrix:
   - {scenarios: [freshness], repos: [rxjs], backends: [ripgrep, typescript-language-server]}
   - {scenarios: [freshness], repos: [gson], backends: [ripgrep, jdtls, cscope]}
   - {scenarios: [freshness-with-update], repos: [gson], backends: [ripgrep, cscope]}
-  # Our own baselines read their index once, so each change costs the whole limit.
-  - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, minilm-chunks]}
+  # These read their index once, or replay an answer, so most changes cost the whole limit.
+  - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, minilm-chunks, lean-ctx-cached]}
