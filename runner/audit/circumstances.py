@@ -30,6 +30,8 @@ def differences(every: Sequence[Change]) -> Iterator[str]:
             lambda s: s.series.cell.definition, lambda s: s.series.cell.label
         ),
         "Tool versions differ": moves(_version, lambda s: f"{s.series.cell.backend} "),
+        "The models differ": moves(_model, lambda s: f"{s.series.cell.backend} "),
+        "Not with its default model": formats.listing(_other_models(every), 10, "; "),
         "The versions of bench-run differ": moves(_runner, lambda _: ""),
         "The machine was busy, so these intervals are wider": groups(lambda change: change.was_busy),
         "Calls that do nothing took unsteady times, so these intervals are wider": groups(
@@ -44,6 +46,20 @@ def differences(every: Sequence[Change]) -> Iterator[str]:
 def _machine(side: Side) -> str:
     machine = side.samples.results.runs[side.series.cell.run].machine
     return f"{machine.cpu}, {formats.count(machine.cores, 'core')}, {machine.system} ({machine.id})"
+
+
+def _model(side: Side) -> str | None:
+    model = side.series.cell.model
+    return f"{model.name} at {model.revision[:12]}" if model else None
+
+
+def _other_models(every: Sequence[Change]) -> Iterator[str]:
+    for change in every:
+        for run, side in (("old", change.old), ("new", change.new)):
+            if side and (cell := side.series.cell).model:
+                model = side.samples.results.spec_of(cell).backends[cell.backend].other_model
+                if model:
+                    yield f"in the {run} run, {cell.backend} had {model.name} in place of {model.default}"
 
 
 def _runner(side: Side) -> str:
@@ -65,4 +81,4 @@ def _version(side: Side) -> str:
 
 def _asked(side: Side) -> object:
     cases = (case for case in side.series.cases if case)
-    return {case.id: (case.inputs, case.expectation(side.series.task)) for case in cases}
+    return {case.id: (case.inputs, case.repo_commit, case.expectation(side.series.task)) for case in cases}

@@ -16,6 +16,7 @@ from runner.errors import UsageError
 
 if TYPE_CHECKING:
     from runner.plan.preview import PlannedCell
+    from runner.spec.case import CaseNote
 
 _STATUS_WORDS = {"run": "to run", "na": "n/a", "pending": "pending", "error": "would fail"}
 
@@ -35,10 +36,7 @@ def validate(spec: str) -> None:
         say(str(warning))
     scenarios = without_case_files(loaded).scenarios
     asked = (scenarios[name] for entry in loaded.matrix for name in entry.scenarios)
-    for note in dict.fromkeys(note for scenario in asked for note in scenario.case_notes):
-        from runner.report.remarks import case_note
-
-        say(f"{note.place}: warning: {case_note(vars(note))}")
+    _warn(note for scenario in asked for note in scenario.case_notes)
     print(printable(f"{spec}: valid, {count(len(list(loaded.cells())), 'cell')}"))
     gc.freeze()
 
@@ -58,11 +56,13 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
     paid: list[PlannedCell] = []
     seconds: list[float] = []
     builds: list[int] = []
+    notes: list[CaseNote] = []
 
     def counted() -> Iterator["PlannedCell"]:
         cache = Cache.default()
         for cell in with_times(selected, preview(selected, cache), cache):
             statuses[cell.status] += 1
+            notes.extend(cell.notes)
             if cell.estimated_seconds is not None:
                 seconds.append(cell.estimated_seconds)
             if cell.commits:
@@ -74,6 +74,7 @@ def plan(spec: str, as_json: bool, **flags: Any) -> None:
     selected = load_plan(spec, flags)
     sys.stdout.writelines(_as_json(counted()) if as_json else map(_as_text, counted()))
     sys.stdout.flush()
+    _warn(notes)
     kinds = ", ".join(
         f"{statuses[status]:,} {words}" for status, words in _STATUS_WORDS.items() if statuses[status]
     )
@@ -107,7 +108,9 @@ def cases(spec: str, **flags: Any) -> None:
     groups = tuple(group for group in selected.groups if group.scenario.has_cases)
     with show_progress() as progress:
         found = list(resolved_cases(replace(selected, groups=groups), Cache.default(), progress))
-    sys.stdout.writelines(to_case_file(repo, each) for repo, each in found)
+    sys.stdout.writelines(to_case_file(repo, each) for repo, each, _ in found)
+    sys.stdout.flush()
+    _warn(note for _, _, notes in found for note in notes)
 
 
 @click.command()
@@ -123,6 +126,17 @@ def backends(spec: str, as_json: bool) -> None:
         print(json.dumps([vars(entry) for entry in found], indent=2))
     else:
         print(printable("\n\n".join(listing(found)) or f"{spec} defines no tool."))
+
+
+def _warn(notes: Iterable["CaseNote"]) -> None:
+    for note in dict.fromkeys(notes):
+        say(f"{note.place}: warning: {_in_words(note)}")
+
+
+def _in_words(note: "CaseNote") -> str:
+    from runner.report.remarks import case_note
+
+    return case_note(vars(note))
 
 
 def _time_line(seconds: Sequence[float], cells: int) -> str:
@@ -148,8 +162,9 @@ def _cost_line(lanes: Sequence["PlannedCell"], cap: float | None) -> str:
 
 def _as_json(cells: Iterable["PlannedCell"]) -> Iterator[str]:
     for number, cell in enumerate(cells):
+        notes = [{"kind": note.kind, "count": note.count, "text": _in_words(note)} for note in cell.notes]
         yield (",\n" if number else "[\n") + json.dumps(
-            {**vars(cell), "steps": [vars(step) for step in cell.steps]}
+            {**vars(cell), "steps": [vars(step) for step in cell.steps], "notes": notes}
         )
     yield "\n]\n"
 

@@ -72,7 +72,7 @@ class Packer:
     def _repo(self, name: str) -> tuple[Upload, Snapshot]:
         if name not in self._repos:
             sources = (source for each in self._spec.scenarios.values() for source in each.case_files)
-            case_files = {source.file for source in sources if source.in_repo == name}
+            case_files = {file for source in sources if source.in_repo == name for file in source.files}
             with self._cache.work_slot() as folder:
                 snapshot = fetch_repo(self._spec.repos[name], self._cache, folder / "source")
                 # A case file may be one that the repo's copies leave out.

@@ -292,9 +292,10 @@ def _case_file(node: Text | Map) -> CaseFile:
         return CaseFile(_path(node), place=node.place)
     if "file" not in node:
         return CaseFile("", place=node.place)
-    file = Path(node["file"]).as_posix() if "in_repo" in node else _path(node["file"])
-    keys = _read(node, in_repo=str, at=str, fields=as_text, repo=str, where=as_text)
-    return CaseFile(file, place=node["file"].place, **keys)
+    path: Converter = (lambda name: Path(name).as_posix()) if "in_repo" in node else _path
+    keys = _read(node, file=path, in_repo=str, at=str, fields=as_text, repo=str, where=as_text)
+    keys |= _read(node, qrels=path, columns=_texts, relevance=_by_name(int), paths=as_text)
+    return CaseFile(place=node["file"].place, **keys)
 
 
 def _generator(node: Map) -> Generator:

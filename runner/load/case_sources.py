@@ -10,6 +10,7 @@ from pathlib import Path
 from runner.cases.files.fields import expectation_key
 from runner.cases.files.reading import read_cases
 from runner.load.check_inputs import needed_inputs, used_inputs
+from runner.load.repo_names import with_own_repo_names
 from runner.spec.benchmark import Spec
 from runner.spec.case import COMMIT_INPUT, DOCS_REMOVED, Case, CaseFile, CaseNote
 from runner.spec.scenario import Scenario
@@ -36,7 +37,7 @@ def _read(spec: Spec, scenario: Scenario, faults: list[Fault]) -> Scenario:
             continue
         try:
             cases += load_cases(spec, scenario, source, Path(source.file), notes)
-            paths.append(os.path.realpath(source.file))
+            paths += map(os.path.realpath, source.files)
         except SpecError as error:
             faults += error.faults
             unread.append(source)
@@ -63,12 +64,16 @@ def load_cases(
         raise SpecError(
             [Fault(source.place, f'"{needs[0]}" is empty in every row of {blank[0].file}; fill it in')]
         )
-    notes += _other_repos(spec, scenario, [case for case in cases if case.repo not in (None, source.repo)])
+    asked = {repo: None for entry in spec.matrix if scenario.name in entry.scenarios for repo in entry.repos}
+    cases = with_own_repo_names(cases, [spec.repos[name] for name in asked if name in spec.repos])
+    notes += _other_repos([case for case in cases if case.repo not in (None, source.repo, *asked)], asked)
     notes += _unread_answers(spec, scenario, cases)
-    return _with_checkouts(spec, scenario, cases)
+    return _with_checkouts(spec, scenario, cases, is_mapped=COMMIT_INPUT in source.fields)
 
 
-def _with_checkouts(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> list[Case]:
+def _with_checkouts(
+    spec: Spec, scenario: Scenario, cases: Sequence[Case], *, is_mapped: bool = False
+) -> list[Case]:
     """Reads the inputs that say which files a case is asked on. One that a task uses keeps its own meaning."""
     names = {COMMIT_INPUT, *DOCS_REMOVED}
     if all(names.isdisjoint(case.inputs) for case in cases):
@@ -79,7 +84,12 @@ def _with_checkouts(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> li
         typed = {name: text.strip() for name in names if isinstance(text := case.inputs.get(name), str)}
         commit = typed.get(COMMIT_INPUT)
         commit = None if commit in ("", "null", "~") else commit
-        return replace(case, repo_commit=commit, without_docs=DOCS_REMOVED.items() <= typed.items())
+        return replace(
+            case,
+            repo_commit=commit or case.repo_commit,
+            commit_may_be_note=bool(commit and not is_mapped and not case.repo_commit),
+            without_docs=DOCS_REMOVED.items() <= typed.items(),
+        )
 
     return list(map(read, cases))
 
@@ -98,12 +108,10 @@ def _is_blank(case: Case, needs: Sequence[str]) -> bool:
     return bool(needs) and not _is_graded(case) and all(case.inputs.get(name) == "" for name in needs)
 
 
-def _other_repos(spec: Spec, scenario: Scenario, cases: Sequence[Case]) -> Iterator[CaseNote]:
-    asked = {repo for entry in spec.matrix if scenario.name in entry.scenarios for repo in entry.repos}
-    if lost := [case for case in cases if case.repo not in asked]:
-        names = tuple(dict.fromkeys(str(case.repo) for case in lost))
-        nearest = get_close_matches(names[0].lower(), asked, n=1)
-        yield CaseNote("other-repos", lost[0].place, len(lost), names, meant="".join(nearest))
+def _other_repos(lost: Sequence[Case], asked: Iterable[str]) -> Iterator[CaseNote]:
+    if names := [str(case.repo) for case in lost]:
+        nearest = "" if "/" in names[0] else "".join(get_close_matches(names[0].lower(), asked, n=1))
+        yield CaseNote.of_names("other-repos", lost[0].place, names, meant=nearest)
 
 
 def _unread_answers(spec: Spec, scenario: Scenario, cases: Iterable[Case]) -> Iterator[CaseNote]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from runner.errors import CellError, UnaskableError
+from runner.errors import CellError
 from runner.load.case_sources import load_cases
 from runner.load.check_inputs import check_cases, duplicate_ids, needed_inputs
 from runner.plan.applicability import rule_reason
+from runner.plan.case_commits import with_full_commits, with_patch_answers
 from runner.plan.changes import change_cases
 from runner.plan.checkouts import Checkouts, by_checkout
 from runner.plan.corpus import Corpus
 from runner.plan.matrix import Group, Plan
-from runner.provision.history import NoHistoryError
 from runner.spec.backend import Backend
 from runner.spec.benchmark import Spec
 from runner.spec.case import Case, CaseNote, Generator
@@ -49,8 +49,9 @@ class CaseBook:
         notes = self._notes[str(group)] = []
         try:
             for source in scenario.case_files:
-                path = self._corpus(source.in_repo or repo).snapshot.source / source.file
-                read = load_cases(self._spec, scenario, source, path, notes)
+                root = self._corpus(source.in_repo or repo).snapshot.source
+                placed = replace(source, qrels=source.qrels and str(root / source.qrels))
+                read = load_cases(self._spec, scenario, placed, root / source.file, notes)
                 cases += (replace(case, quotes_repo=True) for case in read if case.repo in (None, repo))
             if scenario.case_files:
                 needs = needed_inputs(self._spec, scenario, (backend.name for backend in group.backends))
@@ -62,31 +63,11 @@ class CaseBook:
             taken = {case.id for case in cases}
             cases += (case for case in self._generate(generator, group) if case.id not in taken)
         chosen = [case for case in cases if not self._only or case.id in self._only]
-        return self._with_full_commits(group, chosen, notes)
-
-    def _with_full_commits(self, group: Group, cases: list[Case], notes: list[CaseNote]) -> tuple[Case, ...]:
-        """Two names of one commit then share a build, and a branch that has moved is measured again."""
-        names = dict.fromkeys(case.repo_commit for case in cases if case.repo_commit)
-        if not names:
-            return tuple(cases)
-        repo = group.repo.name
-        try:
-            ids = self._corpus(repo).commits(names)
-        except NoHistoryError as error:
-            first = next(case for case in cases if case.repo_commit)
-            raise CellError(
-                f'{first.place}: case "{first.id}" has a "repo_commit", but {error}. If it is a note, rename it'
-            ) from None
-        kept = [case for case in cases if case.repo_commit in ids or not case.repo_commit]
-        if lost := [case for case in cases if case.repo_commit and case.repo_commit not in ids]:
-            if not kept:
-                raise CellError(
-                    f'{lost[0].place}: {repo} has no commit "{lost[0].repo_commit}", nor that of any other case;'
-                    ' check "repo_commit", and that the clone is not shallow'
-                )
-            missing = tuple(name for name in names if name not in ids)
-            notes.append(CaseNote("no-commit", lost[0].place, len(lost), missing, repo=repo))
-        return tuple(replace(case, repo_commit=ids.get(case.repo_commit or "")) for case in kept)
+        if any(case.repo_commit for case in chosen):
+            chosen = with_full_commits(chosen, cases, self._corpus(repo), notes)
+        if any(case.patch for case in chosen):
+            chosen = with_patch_answers(chosen, self._corpus(repo), notes)
+        return tuple(chosen)
 
     def with_scanned_answers(self, group: Group, cases: Sequence[Case]) -> tuple[Case, ...]:
         """Gives each case that lacks an expectation the one that its task's `scan` finds."""
@@ -143,7 +124,9 @@ class CaseBook:
             elif generator.kind == "changes":
                 cases = change_cases(generator, corpus, seed)
             elif generator.kind == "history":
-                cases = _history_cases(generator, corpus)
+                from runner.plan.history_cache import cached_history_cases
+
+                cases = cached_history_cases(generator, corpus)
             else:
                 from runner.cases.generators.lines import line_cases
                 from runner.cases.generators.symbols import symbol_cases
@@ -157,20 +140,6 @@ class CaseBook:
                     cases = tuple(replace(case, engine=indexer.engine) for case in cases)
             self._generated[key] = cases
         return self._generated[key]
-
-
-def _history_cases(generator: Generator, corpus: Corpus) -> tuple[Case, ...]:
-    from runner.cases.generators.history import history_cases
-
-    pinned = corpus.snapshot.commit or ""
-    try:
-        if not corpus.commits([pinned]):
-            raise CellError(
-                f"the history of {corpus.repo.name} lacks its pinned commit {pinned}; pin another"
-            )
-    except NoHistoryError as error:
-        raise UnaskableError(str(error)) from None
-    return history_cases(generator, corpus.repo.name, corpus.history, pinned)
 
 
 def indexer_for(spec: Spec, generator: Generator, scenario: str, corpus: Corpus) -> Backend | None:

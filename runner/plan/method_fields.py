@@ -35,7 +35,7 @@ METHOD_FIELDS: dict[type, tuple[str, ...]] = {
         "name", "family", "version", "tasks", "install", "parts", "programs", "vars", "env", "files",
         "depends_on", "artifacts", "server", "lane", "blind",
     ),
-    CaseFile: ("file", "in_repo", "at", "fields", "repo", "where"),
+    CaseFile: ("file", "in_repo", "at", "fields", "repo", "where", "qrels", "columns", "relevance", "paths"),
     Expect: ("files", "contains", "optional", "locations", "decoy_files", "decoy_lines"),
     Generator: ("kind", "count", "pick", "indexers", "answers", "names", "steps", "repo"),
     Install: ("pypi", "npm", "conda", "scripts", "optional", "model"),

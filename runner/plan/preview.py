@@ -21,7 +21,7 @@ from runner.provision.repos import cached_repo
 from runner.spec.agent import FREE
 from runner.spec.backend import Action, Backend, Server
 from runner.spec.benchmark import Spec
-from runner.spec.case import Case
+from runner.spec.case import Case, CaseNote
 from runner.spec.placeholders import Fields, Values, render
 from runner.spec.scenario import RESERVED_STEPS, Scenario, Step, done_after
 from runner.spec.uses import action_uses, step_uses, uses
@@ -52,6 +52,7 @@ class PlannedCell:
     estimated_seconds: float | None = None  # From earlier runs.
     commits: int = 0  # How many its cases name.
     builds: int = 0  # How often the tasks of its setup run, which is once for each checkout.
+    notes: tuple[CaseNote, ...] = ()  # What its case files hold that is not asked.
 
 
 def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
@@ -66,14 +67,16 @@ def preview(plan: Plan, cache_: Cache) -> Iterator[PlannedCell]:
     for group in plan.groups:
         try:
             cases, waiting = _known_cases(book, group)
-            yield from [
+            cells = [
                 previewer.cell(group, corpus(group.repo.name), each, cases, waiting)
                 for each in group.backends
             ]
         except CellError as error:
             status: Literal["na", "error"] = "na" if isinstance(error, UnaskableError) else "error"
-            for backend in group.backends:
-                yield PlannedCell(group.scenario.name, group.repo.name, backend.name, status, str(error))
+            names = group.scenario.name, group.repo.name
+            cells = [PlannedCell(*names, each.name, status, str(error)) for each in group.backends]
+        notes = book.notes(group)
+        yield from (replace(cell, notes=notes) if notes else cell for cell in cells)
 
 
 def _cached_index(cache_: Cache, indexer: Backend, corpus: Corpus) -> Path:

@@ -34,9 +34,9 @@ def _case_files(spec: Spec, repo: Repo) -> Iterator[str]:
         for source in (each for each in scenario.case_files if each.in_repo):
             holder = spec.repos[str(source.in_repo)].source
             if holder == repo.source:
-                yield source.file
+                yield from source.files
             elif holder.kind == "path":
-                paths.append(os.path.realpath(Path(holder.location, source.file)))
+                paths += (os.path.realpath(Path(holder.location, file)) for file in source.files)
     if repo.source.kind in ("path", "git") and os.path.isdir(repo.source.location):
         root = os.path.realpath(repo.source.location)
         yield from (os.path.relpath(path, root) for path in paths if Path(path).is_relative_to(root))

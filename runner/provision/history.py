@@ -15,7 +15,7 @@ from runner.spec.credentials import mask_credentials
 from runner.spec.repo import Repo
 
 _REVISION = re.compile(r"\w[\w./@+~^-]{0,254}")
-_FULL_ID = re.compile("[0-9a-fA-F]{40}|[0-9a-fA-F]{64}")
+FULL_ID = re.compile("[0-9a-fA-F]{40}|[0-9a-fA-F]{64}")
 # Tools distrust a file that is as new as their index, and would read it again.
 _LONG_AGO = 1_000_000_000
 
@@ -53,7 +53,7 @@ class History:
         assert self.remote
         fetch_into(self.folder.git_dir, self.remote)
         found = self.resolve(names)
-        for name in (name for name in names if name not in found and _FULL_ID.fullmatch(name)):
+        for name in (name for name in names if name not in found and FULL_ID.fullmatch(name)):
             fetch_into(self.folder.git_dir, self.remote, f"{name}:refs/kept/{name}")
 
     def files(self, commit: str) -> list[str]:
@@ -82,6 +82,10 @@ class History:
         said = self._ask("rev-list", *only, "--encoding=UTF-8", "--format=%x00%H %P %s", newest, "--")
         lines = (os.fsencode(entry.partition("\n")[0]) for entry in said.split("\0")[1:])
         return [Commit(*line.decode(errors="replace").split(" ", 2)) for line in lines]
+
+    def depth(self, commit: str) -> int:
+        """How many commits lead to it, which in a shallow clone can grow."""
+        return int(self._ask("rev-list", "--count", commit, "--"))
 
     def changed_files(self, commit: Commit) -> list[str]:
         """A renamed file is listed under both names."""

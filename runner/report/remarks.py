@@ -6,6 +6,14 @@ from runner.spec.text import Json
 from runner.store.records import Remark
 
 _MOST_NAMED = 5
+_LEFT_OUT = {
+    "total-rows": "as a spreadsheet's total ({}); remove what is no case",
+    "blank-rows": "for lack of anything to ask ({}); remove what is no case",
+    "no-judgement": "for lack of anything that was judged relevant ({})",
+    "outside-repo": 'for a path that "paths" leaves outside the repo ({})',
+    "no-patch": "for lack of a whole patch ({}); check that it is a unified diff",
+    "only-new-files": "for a patch that only adds files, which no search can find ({})",
+}
 
 
 def in_words(remark: Remark) -> str:
@@ -46,18 +54,33 @@ def case_note(facts: Mapping[str, Json]) -> str:
     count, names, meant = facts["count"], facts["names"], facts["meant"]
     listed = ", ".join(names[:_MOST_NAMED]) + (", ..." if len(names) > _MOST_NAMED else "")
     rows, lines = ("1 row is", "line") if count == 1 else (f"{count:,} rows are", "lines")
+    cases = rows.replace("row", "case")
+    if why := _LEFT_OUT.get(facts["kind"]):
+        return (
+            f"{cases if facts['kind'] == 'no-judgement' else rows} left out {why.format(f'{lines} {listed}')}"
+        )
     match facts["kind"]:
-        case "total-rows":
-            return f"{rows} left out as a spreadsheet's total ({lines} {listed}); remove what is no case"
-        case "blank-rows":
-            return f"{rows} left out for lack of anything to ask ({lines} {listed}); remove what is no case"
         case "other-repos":
             advice = f'did you mean "{meant}"?' if meant else 'add the repo, or choose rows with "where"'
-            return f"{rows} left out, as the matrix does not give the scenario the repo {listed}; {advice}"
+            return f"{cases} left out, as the matrix does not give the scenario the repo {listed}; {advice}"
         case "no-commit":
             return (
-                f"{rows} left out, as {facts['repo']} has no commit {listed};"
+                f"{cases} left out, as {facts['repo']} has no commit {listed};"
                 ' check "repo_commit", and that the clone is not shallow'
+            )
+        case "patch-misfit":
+            return (
+                f"{cases} left out, as the patch does not apply to {facts['repo']} ({listed});"
+                ' give each the "repo_commit" that its patch was made on'
+            )
+        case "unknown-queries":
+            return (
+                f"{rows} left out, as no query has the id {listed}; check that the two files belong together"
+            )
+        case "commit-as-note":
+            return (
+                f'"repo_commit" ({listed}) names no commit of {facts["repo"]}, so it is a plain input, and'
+                f" {cases} asked on the repo as it is; to ask on a commit, give the repo a history that has it"
             )
         case "unread-answers":
             return (

@@ -92,6 +92,10 @@ class Case:
     place: Place = Place()
     repo_commit: str | None = None  # Asks it on that commit, in place of the repo as it is pinned.
     without_docs: bool = False  # Asks it on a copy whose functions have no documentation.
+    # Until it is planned: a diff whose functions are to be expected, and whether `repo_commit` was merely typed
+    # as an input, which in a spec of release 0.1.0 is a note.
+    patch: str = ""
+    commit_may_be_note: bool = False
     # Its text is a repo's own, such as a commit's subject or a data set's row, so a record leaves that out.
     quotes_repo: bool = False
     change: Change | None = None  # What is done to the repo just before it is asked.
@@ -102,7 +106,7 @@ class Case:
 
 @dataclass(frozen=True)
 class CaseFile:
-    """Cases in a YAML, JSON, JSON Lines or CSV file."""
+    """Cases in a YAML, JSON, JSON Lines, CSV or Parquet file."""
 
     file: str  # Absolute, or relative to `in_repo`.
     in_repo: str | None = None
@@ -112,13 +116,30 @@ class CaseFile:
     repo: str | None = None  # Where the cases are asked, unless a row says.
     where: Mapping[str, str] = field(default_factory=dict)  # Our key to a pattern that keeps a row.
     place: Place = Place()
+    qrels: str | None = None  # A file of judgements, found as `file` is.
+    columns: tuple[str, ...] = ()  # The header of a table that has none.
+    relevance: Mapping[str, int] = field(default_factory=dict)  # Of the locations that each field holds.
+    paths: Mapping[str, str] = field(default_factory=dict)  # A pattern to what replaces it in expected paths.
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.file, self.qrels) if self.qrels else (self.file,)
+
+
+LeftOut = Literal["total-rows", "blank-rows", "no-judgement", "no-patch", "only-new-files", "outside-repo"]
+NoteKind = (
+    LeftOut
+    | Literal["other-repos", "no-commit", "patch-misfit", "unknown-queries"]
+    | Literal["unread-answers", "withheld-files", "commit-as-note"]
+)
+_MOST_NAMES = 20
 
 
 @dataclass(frozen=True)
 class CaseNote:
     """Rows, a column or files that are passed over, which is no fault but must not go unsaid."""
 
-    kind: Literal["total-rows", "blank-rows", "other-repos", "unread-answers", "withheld-files", "no-commit"]
+    kind: NoteKind
     place: Place  # Of the first.
     count: int
     names: tuple[str, ...]  # Lines, repos, the column or the files.
@@ -126,8 +147,15 @@ class CaseNote:
     repo: str | None = None  # The one repo that it concerns.
 
     @classmethod
-    def of_rows(cls, kind: Literal["total-rows", "blank-rows"], places: Sequence[Place]) -> "CaseNote":
-        return cls(kind, places[0], len(places), tuple(str(place.line) for place in places[:20]))
+    def of_rows(cls, kind: LeftOut, places: Sequence[Place]) -> "CaseNote":
+        return cls.of_names(kind, places[0], [str(place.line) for place in places])
+
+    @classmethod
+    def of_names(
+        cls, kind: NoteKind, place: Place, names: Sequence[str], meant: str = "", repo: str | None = None
+    ) -> "CaseNote":
+        """`names` has one for each that is counted."""
+        return cls(kind, place, len(names), tuple(dict.fromkeys(names))[:_MOST_NAMES], meant, repo)
 
 
 AnswerKind = Literal["declaration", "references", "outline", "bare-outline", "listing", "lines"]

@@ -243,7 +243,7 @@ def test_every_fault_is_reported_at_its_line(faults):
         ("a.csv", "q,expect.locations\nx,a.py#L3\n", 2, "write PATH:LINE"),
         ("a.csv", "q,expect.locations\nx,a.py:3:14\n", 2, "write PATH:LINE"),
         ("a.csv", "q,expect.locations\nx,/a.py:3\n", 2, "from the root of the repo"),
-        ("a.yaml", "- expect: {locations: [{file: a.py, line: 3}]}", 1, "a map such as {at:"),
+        ("a.yaml", "- expect: {locations: [{file: a.py, lines: 3}]}", 1, "a map such as {at:"),
         ("a.yaml", "- expect: {locations: {at: a.py, relevance: high}}", 1, "whole number"),
         ("a.json", '[{"expect": {"files": [null]}}]', 1, "list of text"),
         ("a.yaml", "- expect: {contains: ['']}", 1, "empty text"),

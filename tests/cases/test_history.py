@@ -1,9 +1,15 @@
+from unittest import mock
+
 import pytest
 from commits import commit, git
 
 from runner.cases.generators.history import history_cases, says_something
 from runner.errors import UnaskableError
+from runner.plan.corpus import Corpus
+from runner.plan.history_cache import cached_history_cases
+from runner.provision.cache import Cache
 from runner.provision.history import History
+from runner.provision.repos import fetch_repo
 from runner.provision.snapshots import GitFolder
 from runner.spec.case import Generator
 from runner.spec.repo import Repo, Source
@@ -118,3 +124,23 @@ def test_what_asks_for_nothing_in_particular_is_left_out(tmp_path):
 )
 def test_a_subject_that_says_nothing(subject):
     assert not says_something(subject)
+
+
+def test_cases_are_found_once_for_each_commit_and_depth(tmp_path):
+    origin, clone, cache = tmp_path / "origin", tmp_path / "clone", Cache(tmp_path / "cache")
+    for value, subject in enumerate(["Open the shop", "Round the tax upwards", "Tax gifts double"]):
+        commit(origin, subject, {"shop.py": function("tax", value)})
+    git(tmp_path, "clone", "-q", "--depth=2", origin.as_uri(), "clone")
+
+    def cached(count=100):
+        repo = Repo("shop", Source("path", str(clone)))
+        with cache.work_slot() as slot:
+            corpus = Corpus(repo, fetch_repo(repo, cache, slot / "source"), cache)
+            return cached_history_cases(Generator("history", count), corpus)
+
+    assert len(cached()) == 1
+    git(clone, "fetch", "-q", "--unshallow")
+    found = cached()
+    assert (len(found), len(cached(1))) == (2, 1)
+    with mock.patch.object(History, "commits", side_effect=AssertionError):
+        assert cached() == found

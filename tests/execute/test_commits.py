@@ -9,6 +9,7 @@ import pytest
 from commits import commit, git
 from project import ALPHA, FINDER, only
 
+import runner
 from runner.audit.verification import check_samples
 from runner.execute.schedule.backend_session import BackendSession
 from runner.load.loader import load_spec
@@ -126,16 +127,44 @@ def test_a_scan_reads_the_commit_of_its_case(project, ids):
 def test_a_commit_that_is_nowhere_is_counted(project, ids, name):
     write(project, [case(ids, 0), case(ids, 1, repo_commit=name)])
     assert [row["case"] for row in project.run()] == ["c0"]
-    assert f"1 row is left out, as small has no commit {name}" in project.remarks("a")[0]
-    write(project, [case(ids, 1, repo_commit=name)])
+    assert f"1 case is left out, as small has no commit {name}" in project.remarks("a")[0]
+    mapped(project, name)
     assert f'small has no commit "{name}"' in project.run()[0]["reason"]
 
 
+def mapped(project, *commits):
+    rows = "".join(f"needle,{name}\n" for name in commits)
+    (project.folder / "cases.csv").write_text(f"query,base\n{rows}")
+    write(project, {"file": "cases.csv", "fields": {"repo_commit": "base"}})
+
+
 def test_a_repo_without_history_is_told_so(project):
-    write(project, [{**ALPHA, "repo_commit": "abc1234"}])
+    mapped(project, "abc1234")
     (row,) = project.run()
     assert row["status"] == "error"
     assert "the repo small has no git history" in row["reason"]
+
+
+@pytest.mark.parametrize(("note", "has_history"), [("f" * 40, False), ("before the rewrite", True)])
+def test_an_input_that_cannot_mean_a_commit_stays_a_note(project, note, has_history):
+    if has_history:
+        commit(project.repo, "start", {})
+    write(project, [{**ALPHA, "repo_commit": note}])
+    (row,) = project.run()
+    assert (row["grade"], row["inputs"]["repo_commit"]) == ("exact", note)
+    assert f'"repo_commit" ({note}) names no commit of small' in project.remarks("a")[0]
+
+
+def test_choosing_a_case_does_not_turn_its_commit_into_a_note(project, ids):
+    write(project, [case(ids, 0), case(ids, 1, repo_commit="typo")])
+    assert 'small has no commit "typo"' in project.run(cases=("c1",))[0]["reason"]
+
+
+def test_the_report_does_not_pass_the_pinned_commit_off_as_the_one_asked(project, ids):
+    write(project, [case(ids, 0), case(ids, 1), case(ids, 3)])
+    project.run()
+    said = "but with 2 of 3 cases asked on 2 other commits"
+    assert runner.open_results(project.out).report().count(said) == 2  # Under repos, and in the method.
 
 
 def test_a_git_source_is_fetched_once_and_again_for_a_commit_that_it_lacks(project, ids):

@@ -131,7 +131,7 @@ def test_validate_the_run_and_the_report_name_what_is_left_out(project):
     for text in (*said, (project.out / "report.md").read_text()):
         for words in (
             "1 row is left out as a spreadsheet's total (line 5)",
-            '2 rows are left out, as the matrix does not give the scenario the repo Smal; did you mean "small"?',
+            '2 cases are left out, as the matrix does not give the scenario the repo Smal; did you mean "small"?',
             '"expected" is not read as an expectation',
             "1 file(s) of cases left out of the copies of small (my [1].csv)",
         ):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -40,9 +41,13 @@ def test_a_folder_is_recorded_said_to_be_no_default_and_measured_again_when_it_c
     assert said in results.verdicts[0]["text"]
     assert before.revision[:12] in results.report()
 
+    shutil.copytree(project.out, project.folder / "old")
     (folder / "answer").write_text("src/beta.py")
     assert [row["grade"] for row in project.run() if row["backend"] == "x"] == ["wrong"]
     assert project.cell("x").model.revision != before.revision
+    compared = project.cli("compare", "old", "out").stdout.replace("\\", "")
+    assert f"in the new run, x had {folder} in place of makers/own" in compared
+    assert f"The models differ: x {folder} at {before.revision[:12]} → " in compared
 
 
 @pytest.mark.parametrize("name", ["MiniLM", "a/b/c", "a/..", "-x/y", "{{ case.query }}"])

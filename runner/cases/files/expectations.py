@@ -4,28 +4,39 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from cerberus import Validator
 
+from runner.cases.files import spans
 from runner.cases.files.fields import LISTS, JsonNull, TableText, is_null
 from runner.spec.case import Expect, Location
 
 TASKS = "expect.tasks."
+RELEVANCE = "expect.relevance"
+_URL = re.compile(r"https?://")
 _SEPARATOR = re.compile(r"[|\n]")
 _OUTSIDE_REPO = re.compile(r"/|[A-Za-z]:/|\.\.(?:/|$)|\.$")
+_FROM_THE_ROOT = "write a file's path from the root of the repo"
 
 Report = Callable[[str, str], None]
 
 
-def normalise(drafts: Sequence[dict[str, Any]]) -> None:
+def normalise(drafts: Sequence[dict[str, Any]], paths: Mapping[str, str]) -> None:
     """All rows go in one document, since cerberus copies its schema for each one that it normalises."""
-    for names, coerce in ((("files", "optional"), _as_paths), (("contains", "locations"), _as_list)):
+    coercions = {
+        "files": partial(_as_paths, paths=paths, lines=False),
+        "optional": partial(_as_paths, paths=paths, lines=True),
+        "locations": partial(as_locations, paths=paths),
+        "contains": _as_list,
+    }
+    for name, coerce in coercions.items():
         values = {
             (number, key): value
             for number, draft in enumerate(drafts)
             for key, value in draft.items()
-            if key.rpartition(".")[2] in names and rules(key) not in (None, _GROUP)
+            if key.rpartition(".")[2] == name and rules(key) not in (None, _GROUP)
         }
         normaliser = Validator({}, allow_unknown={"coerce": coerce})
         for (number, key), value in normaliser.normalized(values).items():
@@ -61,20 +72,20 @@ def task_expectations(checked: Mapping[str, Any]) -> Iterator[tuple[str, Expect]
                 yield group.removeprefix(TASKS), expect
 
 
-def _cell_items(cell: str) -> list[Any] | None:
-    """A JSON list is the way to write a map, or an item that holds a separator."""
+def _json_list(text: str) -> list[Any] | None:
+    """In a cell, it is the way to write a map, or an item that holds a separator."""
     try:
-        items = json.loads(cell) if cell.lstrip().startswith("[") else None
+        items = json.loads(text) if text.lstrip().startswith("[") else None
     except (ValueError, RecursionError):
-        items = None
-    if isinstance(items, list) and all(isinstance(item, str | dict) for item in items):
-        return items
-    return [item.strip() for item in _SEPARATOR.split(cell) if item.strip()] or None
+        return None
+    return items if isinstance(items, list) and all(isinstance(item, str | dict) for item in items) else None
 
 
 def _as_list(value: Any) -> Any:
     if isinstance(value, TableText):
-        return _cell_items(value)
+        if (listed := _json_list(value)) is not None:
+            return listed
+        return [item.strip() for item in _SEPARATOR.split(value) if item.strip()] or None
     if is_null(value):
         return None
     items = value if isinstance(value, list) else [value]
@@ -83,11 +94,29 @@ def _as_list(value: Any) -> Any:
     ]
 
 
-def _as_paths(value: Any) -> Any:
-    items = _as_list(value)
-    if not _is_texts(items):
+def as_locations(value: Any, paths: Mapping[str, str], *, lines: bool = True) -> list[Any] | None:
+    """Each as a map with `at`, if it can be read as one. Data sets often keep such a list as JSON in a string."""
+    items = _json_list(value) if isinstance(value, str) else None
+    if items is None and (items := _as_list(value)) is None:
+        return None
+    maps = ({"at": item} if isinstance(item, str) else spans.from_map(item, lines=lines) for item in items)
+    return [
+        {**item, "at": spans.rewritten(str(item["at"]), paths)} if _has_at(item) else item for item in maps
+    ]
+
+
+def _has_at(item: object) -> bool:
+    return isinstance(item, Mapping) and isinstance(item.get("at"), str)
+
+
+def _as_paths(value: Any, paths: Mapping[str, str], *, lines: bool) -> Any:
+    items = as_locations(value, paths, lines=lines)
+    if items is None or not all(_has_at(item) and len(item) == 1 for item in items):
         return items
-    return list(dict.fromkeys(path and posixpath.normpath(path) for path in map(_with_slashes, items)))
+    texts = (_with_slashes(item["at"]) for item in items)
+    return list(
+        dict.fromkeys(text if not text or _URL.match(text) else posixpath.normpath(text) for text in texts)
+    )
 
 
 def _with_slashes(path: str) -> str:
@@ -98,11 +127,32 @@ def _location(item: object) -> Location:
     """Raises ValueError with a message for the user."""
     given: Mapping[str, Any] = item if isinstance(item, Mapping) else {"at": item}
     if not isinstance(given.get("at"), str) or given.keys() - {"at", "relevance"}:
-        raise ValueError("write PATH:LINE, PATH:FIRST-LAST, or a map such as {at: PATH:LINE, relevance: 2}")
-    relevance = re.fullmatch(r"([0-9]{1,3}|1000)(?:\.0+)?", str(given.get("relevance", 1)))
+        raise ValueError(
+            "write PATH:LINE, PATH:FIRST-LAST, or a map such as {at: PATH:LINE, relevance: 2}"
+            " or {path: PATH, line: FIRST, end: LAST}"
+        )
+    if _URL.match(given["at"]):
+        raise ValueError(
+            f'"{given["at"]}" does not link to lines; write HOST/OWNER/NAME/blob/COMMIT/PATH#L1-L9'
+        )
+    relevance = re.fullmatch(r"([0-9]{1,3}|1000)(?:\.0+)?", str(given.get("relevance", 1)).strip())
     if not relevance:
         raise ValueError(f'the relevance of "{given["at"]}" must be a whole number from 0 to 1000')
     return Location.parse(_with_slashes(given["at"]), int(relevance[1]))
+
+
+def leaves_repo(values: Mapping[str, Any]) -> bool:
+    items = (item for key in ("expect.files", "expect.locations") for item in values.get(key) or ())
+    paths = (item["at"] if _has_at(item) else item for item in items)
+    return any(isinstance(path, str) and _OUTSIDE_REPO.match(path) for path in paths)
+
+
+def checked_location(item: object) -> Location:
+    """Raises ValueError with a message for the user."""
+    location = _location(item)
+    if _OUTSIDE_REPO.match(location.path):
+        raise ValueError(f'"{location.path}" is not in the repo; {_FROM_THE_ROOT}')
+    return location
 
 
 def _is_texts(value: object) -> bool:
@@ -119,7 +169,9 @@ def _check_texts(field: str, value: Any, report: Report) -> None:
 def _check_paths(field: str, value: Any, report: Report) -> None:
     for path in value if _is_texts(value) else ():
         if _OUTSIDE_REPO.match(path):
-            report(field, f'holds "{path}"; write a file\'s path from the root of the repo')
+            report(field, f'holds "{path}"; {_FROM_THE_ROOT}')
+        elif _URL.match(path):
+            report(field, f'holds the link "{path}"; map links to "expect.locations"')
 
 
 def _check_locations(field: str, value: Any, report: Report) -> None:

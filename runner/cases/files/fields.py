@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from runner.documents.nodes import Text
-from runner.spec.case import CaseFile
+from runner.spec.case import CaseFile, LeftOut
 from runner.spec.text import Fault, Place, SpecError, unknown
 
 MAX_ROWS = 100_000
@@ -26,6 +26,25 @@ class Row:
         return Fault(self.place, f"row {self.number}: {message}")
 
 
+@dataclass
+class Draft:
+    """A row on its way to a case."""
+
+    row: Row
+    values: dict[str, Any]  # Under our keys.
+    is_judgement: bool = False  # Other rows may hold more of its case's answer.
+    is_judged: bool = False  # Its answer comes from another file.
+    patch: str = ""
+    commit: str | None = None  # That of its links.
+    left_out: LeftOut | None = None
+    fault: str = ""
+
+    @property
+    def has_id(self) -> bool:
+        given = self.values.get("id", "")
+        return not isinstance(given, JsonNull) and bool(str(given).strip())
+
+
 class TableText(str):
     """A table's cell, which can also stand for a list."""
 
@@ -39,6 +58,11 @@ def check_row_count(count: int, place: Place) -> None:
 def column_name(typed: str) -> str:
     """A table's header without the letter case and the stray spaces that people give it."""
     return ".".join(" ".join(part.split()) for part in typed.lower().strip("\ufeff\u200b").split("."))
+
+
+def letters(name: str) -> str:
+    """What `start_line`, `startLine` and `Start Line` have in common."""
+    return re.sub("[^a-z]", "", name.lower())
 
 
 class JsonNull(Text):
@@ -64,10 +88,11 @@ def follow(node: Any, path: str) -> list[Any]:
 
 def mapped(row: Row, source: CaseFile, used: Set[str]) -> dict[str, Any]:
     """The row under our keys. What lies under `expect` has flat, dotted keys such as `expect.files`."""
-    paths = {key: _path(row, path) for key, path in source.fields.items()}
+    paths = {key: own_path(row, path) for key, path in source.fields.items()}
+    taken = {*paths, *paths.values(), *(own_path(row, path) for path in source.relevance)}
     values: dict[str, Any] = {}
     for key, value in row.values.items():
-        if key not in paths.values() and key not in paths:
+        if key not in taken:
             values.update(_flat(str(key), value))
     for key, path in paths.items():
         if found := follow(row.values, path):
@@ -98,14 +123,14 @@ def _respelt(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def unused_fields(rows: Sequence[Row], source: CaseFile) -> Iterator[Fault]:
     """A row may lack a mapped field, but one that every row lacks is a slip in the mapping."""
-    for key, path in source.fields.items():
-        if rows and not any(follow(row.values, _path(row, path)) for row in rows):
+    for key, path in (*source.fields.items(), *(("relevance", path) for path in source.relevance)):
+        if rows and not any(follow(row.values, own_path(row, path)) for row in rows):
             known = {known for row in rows[:100] for known in _paths(row.values)}
             problem = unknown("column" if rows[0].from_table else "field", path, known)
             yield Fault(source.place, f'"{key}" is in no row of {rows[0].place.file}: {problem}')
 
 
-def _path(row: Row, path: str) -> str:
+def own_path(row: Row, path: str) -> str:
     return column_name(path) if row.from_table else path
 
 

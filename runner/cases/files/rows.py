@@ -1,59 +1,96 @@
 """Checks a case file's rows and turns them into cases."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any
 
 from cerberus import errors
 
-from runner.cases.files import expectations
-from runner.cases.files.fields import LISTS, JsonNull, Row, is_null, mapped, unused_fields
+from runner.cases.files import expectations, judgements, qrels, spans
+from runner.cases.files.fields import LISTS, Draft, JsonNull, Row, is_null, mapped, unused_fields
+from runner.cases.files.patch_columns import read_patches
 from runner.cases.files.totals import total_rows
 from runner.documents.names import validator_of
-from runner.spec.case import Case, CaseFile, CaseNote
-from runner.spec.text import Fault, Json, unknown
+from runner.spec.case import Case, CaseFile, CaseNote, LeftOut
+from runner.spec.text import Fault, Json, Place, unknown
 
 
 def to_cases(
-    rows: Sequence[Row], source: CaseFile, used: Set[str], faults: list[Fault], notes: list[CaseNote]
+    rows: Sequence[Row],
+    judged: Sequence[qrels.Judgement],
+    source: CaseFile,
+    used: Set[str],
+    faults: list[Fault],
+    notes: list[CaseNote],
 ) -> tuple[Case, ...]:
     """The cases that `where` keeps. Ids are counted before it, so that a filter renames no case."""
     faults.extend(unused_fields(rows, source))
-    defaults = [{"id": str(number), "repo": source.repo} for number in range(1, len(rows) + 1)]
-    drafts = [_with(default, mapped(row, source, used)) for default, row in zip(defaults, rows, strict=True)]
-    expectations.normalise(drafts)
-    patterns = _patterns(source, drafts, faults)
-    checker = _Checker(faults)
-    if totals := total_rows(rows):
-        notes.append(CaseNote.of_rows("total-rows", [row.place for row in rows if row.number in totals]))
-    cases = []
+    drafts = _drafts(rows, source, used)
+    if source.qrels and not faults:
+        qrels.join(drafts, judged, source, notes)
+    for draft in drafts:
+        spans.follow_links(draft)
+    filled = [_with({"id": str(n), "repo": source.repo}, each.values) for n, each in enumerate(drafts, 1)]
+    patterns = _patterns(source, filled, faults)
+    checker, totals = _Checker(faults), total_rows(rows)
+    left_out: dict[LeftOut, list[Place]] = defaultdict(list)
+    made = []
+    for draft, values in zip(drafts, filled, strict=True):
+        if draft.row.number in totals:
+            left_out["total-rows"].append(draft.row.place)
+        elif not all(_matches(pattern, values.get(key)) for key, pattern in patterns.items()):
+            continue
+        elif draft.left_out:
+            left_out[draft.left_out].append(draft.row.place)
+        elif draft.fault:
+            faults.append(draft.row.fault(draft.fault))
+        elif case := checker.case(draft.row, values):
+            made.append((draft, replace(case, patch=draft.patch, repo_commit=draft.commit)))
+    asked = {name for name in (*source.fields, *used) if not _is_own(name)}
+    kept = []
+    for draft, case in judgements.merged(made, asked):
+        if (draft.is_judgement or draft.is_judged) and not (case.expect and case.expect.paths):
+            left_out["no-judgement"].append(case.place)
+        else:
+            kept.append((draft.row, case))
+    notes += (CaseNote.of_rows(kind, sorted(places)) for kind, places in left_out.items())
+    faults.extend(_repeated_ids(kept))
+    return tuple(case for _, case in kept)
+
+
+def _drafts(rows: Sequence[Row], source: CaseFile, used: Set[str]) -> list[Draft]:
+    drafts = [Draft(row, mapped(row, source, used)) for row in rows]
+    read_patches(drafts)
+    expectations.normalise([draft.values for draft in drafts], source.paths)
+    for draft in drafts:
+        judgements.add_graded_fields(draft, source)
+        judgements.add_row_relevance(draft)
+        if source.paths and expectations.leaves_repo(draft.values):
+            draft.left_out = "outside-repo"
+    return drafts
+
+
+def _repeated_ids(made: Sequence[tuple[Row, Case]]) -> Iterator[Fault]:
     seen: dict[tuple[str, str | None], Row] = {}
     first_by_id: dict[str, Row] = {}
-    for row, draft in zip(rows, drafts, strict=True):
-        if row.number in totals or not all(
-            _matches(pattern, draft.get(key)) for key, pattern in patterns.items()
-        ):
-            continue
-        if (case := checker.case(row, draft)) is None:
-            continue
+    for row, case in made:
         # A case with no repo is asked in every repo.
         rival = seen.get((case.id, case.repo)) or seen.get((case.id, None))
         if rival := rival or (first_by_id.get(case.id) if case.repo is None else None):
             also = f"row {rival.number} ({rival.place})"
-            faults.append(row.fault(f'the id "{case.id}" is also that of {also}; give each case its own'))
+            yield row.fault(f'the id "{case.id}" is also that of {also}; give each case its own')
         seen.setdefault((case.id, case.repo), row)
         first_by_id.setdefault(case.id, row)
-        cases.append(case)
-    return tuple(cases)
 
 
-def _with(defaults: Mapping[str, str | None], draft: dict[str, Any]) -> dict[str, Any]:
-    if is_null(draft.get("repo")):
-        draft["repo"] = ""
+def _with(defaults: Mapping[str, str | None], given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {**given, "repo": ""} if is_null(given.get("repo")) else dict(given)
     for key, default in defaults.items():
-        value = "" if isinstance(draft.get(key), JsonNull) else draft.get(key, "")
-        draft[key] = (value.strip() or default) if isinstance(value, str) else value
-    return draft
+        value = "" if isinstance(values.get(key), JsonNull) else values.get(key, "")
+        values[key] = (value.strip() or default) if isinstance(value, str) else value
+    return values
 
 
 def _patterns(
@@ -74,6 +111,8 @@ def _patterns(
 def _matches(pattern: re.Pattern[str], value: object) -> bool:
     if isinstance(value, list):
         return any(_matches(pattern, item) for item in value)
+    if isinstance(value, Mapping):
+        return _matches(pattern, value.get("at"))
     if isinstance(value, JsonNull) and "null" not in pattern.pattern:
         return False
     return isinstance(value, str) and pattern.search(value) is not None

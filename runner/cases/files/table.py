@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from runner.cases.files.fields import Row, TableText, check_row_count, column_name
+from runner.cases.files.fields import MAX_ROWS, Row, TableText, check_row_count, column_name
 from runner.charsets import read_text
 from runner.documents.nodes import Origin
 from runner.spec.case import CaseFile
@@ -40,12 +40,14 @@ class _Record:
 def table_rows(data: bytes, origin: Origin, source: CaseFile, faults: list[Fault]) -> list[Row]:
     if source.at:
         raise SpecError([Fault(source.place, 'a table has one list of rows; remove "at"')])
-    text = _text(data, origin).replace("\r\n", "\n").replace("\r", "\n")
+    text = table_text(data, origin)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    separators = "\t" + _SEPARATORS if origin.path.suffix.lower() == ".tsv" else _SEPARATORS
+    separators = "\t" + _SEPARATORS if origin.path.suffix.lower() != ".csv" else _SEPARATORS
     if declared := _DECLARED_SEPARATOR.match(text):
         separators, text = declared[1], text[declared.end() :]
-    wanted = {column_name(path) for path in source.fields.values()}
+    wanted = {column_name(path) for path in (*source.fields.values(), *source.relevance)}
+    if source.columns:
+        return _headless_rows(text, origin, separators, source, faults)
     if (layout := _layout(text, origin, separators, wanted)) is None:
         return []
     separator, header = layout
@@ -59,7 +61,20 @@ def table_rows(data: bytes, origin: Origin, source: CaseFile, faults: list[Fault
     return _rows(records[0], records[1:], separator, faults)
 
 
-def _text(data: bytes, origin: Origin) -> str:
+def _headless_rows(
+    text: str, origin: Origin, separators: str, source: CaseFile, faults: list[Fault]
+) -> list[Row]:
+    def fitting(separator: str) -> int:
+        records = islice(_records(text, origin, separator, padded=False, strict=False), _HEADER_WITHIN)
+        return sum(len(record.cells) >= len(source.columns) for record in records)
+
+    separator = max(separators, key=fitting)
+    records = list(islice(_records(text, origin, separator, padded=False, strict=True), MAX_ROWS + 1))
+    check_row_count(len(records), Place(origin.shown))
+    return _rows(_Record(list(source.columns), source.place, 0), records, separator, faults)
+
+
+def table_text(data: bytes, origin: Origin) -> str:
     if data.startswith(_WORKBOOKS):
         raise SpecError([Fault(Place(origin.shown), "this is a workbook or an archive; save it as CSV")])
     read = read_text(data, "cp1252")
@@ -71,7 +86,7 @@ def _text(data: bytes, origin: Origin) -> str:
     elif read.encoding == "cp1252" and (garbled := _MOJIBAKE.search(text)):
         at, problem = garbled.start(), "this line is UTF-8, but another is not"
     else:
-        return text.lstrip("\ufeff").removesuffix("\x1a")
+        return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     place = Place(origin.shown, text.count("\n", 0, at) + 1)
     raise SpecError([Fault(place, f"{problem}; save it as CSV in UTF-8")])
 
@@ -150,7 +165,8 @@ def _rows(header: _Record, records: Sequence[_Record], separator: str, faults: l
         cells = record.cells
         stray = [at for at, cell in enumerate(cells) if cell.strip() and not any(columns[at : at + 1])]
         if stray:
-            problem = f"column {stray[0] + 1} has a value, but no name in the header (row {header.number})"
+            names_from = f"the header (row {header.number})" if header.number else '"columns"'
+            problem = f"column {stray[0] + 1} has a value, but no name in {names_from}"
             faults.append(record.fault(f"{problem}; name it, or put text that holds {separator!r} in quotes"))
         elif len(cells) <= needed:
             problem = f'the row ends before the column "{columns[needed]}"'

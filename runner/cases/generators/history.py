@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 from runner.cases.source.contents import MAX_SOURCE_BYTES, is_plain
-from runner.cases.source.functions import Function, functions_in
+from runner.cases.source.functions import Function, changed_functions, functions_in, namesakes
 from runner.cases.source.languages import is_peripheral, language_of
 from runner.errors import UnaskableError
 from runner.provision.history import Commit, History
@@ -74,10 +74,7 @@ def history_cases(generator: Generator, repo: str, history: History, newest: str
 def _case(repo: str, change: _Change, base: str, miner: "_Miner") -> Case:
     def located(functions: Sequence[_Placed]) -> tuple[Location, ...]:
         found = ((file, miner.counterpart(base, file, function)) for file, function in functions)
-        places = (
-            Location(file, min([each.first, *each.doc_lines]), each.last) for file, each in found if each
-        )
-        return tuple(dict.fromkeys(places))
+        return tuple(dict.fromkeys(each.location(file) for file, each in found if each))
 
     return Case(
         change.commit.id[:12],
@@ -122,8 +119,8 @@ class _Miner:
         return has_all and self._history.leads_to(commit, change.commit.parent)
 
     def counterpart(self, commit: str, file: str, function: Function) -> Function | None:
-        namesakes = _namesakes(function, self._functions(commit, file))
-        best = max(namesakes, key=lambda each: (_likeness(each, function), each == function), default=None)
+        same_name = namesakes(function, self._functions(commit, file))
+        best = max(same_name, key=lambda each: (_likeness(each, function), each == function), default=None)
         return best if best and _likeness(best, function) >= LEAST_LIKENESS else None
 
     def _changed(self, commit: Commit, files: Sequence[str]) -> list[_Placed]:
@@ -132,22 +129,12 @@ class _Miner:
         for file in files:
             if after := self._functions(commit.id, file):
                 before = self._functions(commit.parent, file)
-                changed += [(file, each) for each in before if not _is_among(each, after)]
+                changed += [(file, each) for each in changed_functions(before, after)]
         return changed
 
     def _functions(self, commit: str, file: str) -> list[Function]:
         source = self._read(commit, file)
         return self._parsed(file, source) if len(source) <= MAX_SOURCE_BYTES and is_plain(source) else []
-
-
-def _is_among(function: Function, others: Sequence[Function]) -> bool:
-    return any(
-        each.text == function.text or each.code == function.code for each in _namesakes(function, others)
-    )
-
-
-def _namesakes(function: Function, others: Sequence[Function]) -> list[Function]:
-    return [each for each in others if each.name == function.name and each.owners == function.owners]
 
 
 def _likeness(one: Function, other: Function) -> float:

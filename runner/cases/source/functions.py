@@ -8,6 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from runner.cases.source.census import DECORATORS, parse
+from runner.spec.case import Location
 
 # Comments that a compiler or a linter reads.
 _DIRECTIVE = re.compile(
@@ -25,6 +26,10 @@ class Function:
     last: int
     doc_lines: range  # Whole lines that hold its documentation alone, and that it can do without.
     node: Node = field(compare=False, repr=False)
+
+    def location(self, file: str) -> Location:
+        """With the comment above it."""
+        return Location(file, min([self.first, *self.doc_lines]), self.last)
 
     @property
     def text(self) -> list[bytes | None]:
@@ -61,6 +66,19 @@ def functions_in(file: str, source: bytes) -> list[Function]:
             doc_lines = _doc_lines(node, first, lines, parsed.root)
             found.append(Function(name, tuple(_owners(node)), first, node.end_point[0] + 1, doc_lines, node))
     return found
+
+
+def changed_functions(before: Sequence[Function], after: Sequence[Function]) -> list[Function]:
+    """Those of `before` whose code is different or gone."""
+    return [
+        old
+        for old in before
+        if not any(new.text == old.text or new.code == old.code for new in namesakes(old, after))
+    ]
+
+
+def namesakes(function: Function, others: Sequence[Function]) -> list[Function]:
+    return [each for each in others if each.name == function.name and each.owners == function.owners]
 
 
 def _name(node: Node) -> str:

@@ -8,11 +8,13 @@ from runner.execute.progress import Progress, TimeAccount
 from runner.plan.case_book import CaseBook
 from runner.plan.matrix import Plan
 from runner.provision.cache import Cache
-from runner.spec.case import Case
+from runner.spec.case import Case, CaseNote
 
 
-def resolved_cases(plan: Plan, cache: Cache, progress: Progress) -> Iterator[tuple[str, tuple[Case, ...]]]:
-    """For each group, its repo's name and its cases. Fetches repos and runs indexers as needed."""
+def resolved_cases(
+    plan: Plan, cache: Cache, progress: Progress
+) -> Iterator[tuple[str, tuple[Case, ...], tuple[CaseNote, ...]]]:
+    """For each group, its repo's name, its cases and the notes on them. Fetches and indexes as needed."""
     with cache.work_slot() as folder:
         installs = Installs(plan, cache, progress)
         book = CaseBook(
@@ -20,4 +22,4 @@ def resolved_cases(plan: Plan, cache: Cache, progress: Progress) -> Iterator[tup
         )
         for group in plan.groups:
             progress.waiting(f"working out the cases of {group}")
-            yield group.repo.name, book.with_scanned_answers(group, book.cases(group))
+            yield group.repo.name, book.with_scanned_answers(group, book.cases(group)), book.notes(group)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from runner.plan.matrix import warmups_in_a_look
 from runner.report import cell_lists
-from runner.report.method.as_measured import own_programs
+from runner.report.method.as_measured import other_commits, own_programs
 from runner.results.samples import Samples, Series
 from runner.results.selection import whole
 from runner.spec.backend import FetchedModel, Transport
@@ -122,7 +122,7 @@ def _repo(cell: Cell) -> tuple[str, ...]:
     facts = cell.repo_facts
     assert facts
     commit = f" at {facts.commit}" if facts.commit and facts.commit not in facts.source else ""
-    source = f"{facts.source}{commit}{', with local changes' if facts.dirty else ''}"
+    source = f"{facts.source}{commit}{', with local changes' if facts.dirty else ''}{other_commits(cell)}"
     return cell.repo, source, f"{facts.files:,}", formats.write(facts.bytes, "bytes"), facts.digest[:12]
 
 

@@ -35,6 +35,19 @@ def own_programs(results: Results, cell: Cell) -> list[str]:
     return [name for name in (_programs(run) if run else ()) if name in known]
 
 
+def other_commits(cell: Cell) -> str:
+    """Follows a repo's pinned commit, where that is not what all the cases were asked on."""
+    pinned = cell.repo_facts and cell.repo_facts.commit
+    others = [case.repo_commit for case in cell.cases if case.repo_commit not in (None, pinned)]
+    if not others:
+        return ""
+    share = (
+        "every case" if len(others) == len(cell.cases) else f"{len(others):,} of {len(cell.cases):,} cases"
+    )
+    commits = f"{len(set(others)):,} other commits" if len(set(others)) > 1 else others[0]
+    return f", but with {share} asked on {commits}"
+
+
 def _backend(results: Results, cell: Cell, name: str) -> Backend:
     """The cell's backend, or one that its lane offers."""
     latest = results.spec.backends[name]
@@ -59,7 +72,7 @@ def _setting(results: Results, cell: Cell, asked: set[str]) -> Setting:
         repo = replace(repo, source=_source(repo.source, facts), language=facts.language)
     backend = _backend(results, cell, cell.backend)
     members = tuple(_backend(results, cell, each.name) for each in latest.members(backend))
-    return Setting(scenario, repo, backend, members, cell.in_looks)
+    return Setting(scenario, repo, backend, members, cell.in_looks, other_commits(cell))
 
 
 def _source(source: Source, facts: RepoFacts) -> Source:

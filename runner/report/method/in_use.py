@@ -24,6 +24,7 @@ class Setting:
     backend: Backend
     members: tuple[Backend, ...]  # Those that a lane offers.
     in_looks: bool = False  # A budget chose its runs and sessions.
+    other_commits: str = ""  # What to say after the pinned one.
 
     @property
     def cell(self) -> CellName:

@@ -52,6 +52,12 @@ def _generated(source: Generator) -> str:
         return f"One case for each of these changes to a declaration that bench-run adds: {steps}"
     if source.kind == "queries":
         return f"Strings drawn from the repo's own words, up to {source.count} of each kind"
+    if source.kind == "history":
+        return (
+            f"The subjects of at most {source.count:,} commits. Each asks for the functions that it changed"
+        )
+    if source.kind == "docstrings":
+        return f"The documentation of at most {source.count:,} functions. Each asks for its function"
     if source.kind in _BY_LINE:
         key = f"the first of {', '.join(source.indexers) or 'no indexers'} that applies to the repo"
         asked = formats.count(source.count, _BY_LINE[source.kind])

@@ -115,16 +115,20 @@ def _setup(backend: Backend) -> tuple[str, ...]:
 
 def _repos(in_use: InUse) -> Iterator[str]:
     for name in dict.fromkeys(repo.name for repo in in_use.repos):
-        own = ((each.cell, _repo(each.repo)) for each in in_use.settings if each.repo.name == name)
+        own = (
+            (each.cell, _repo(each.repo, each.other_commits))
+            for each in in_use.settings
+            if each.repo.name == name
+        )
         yield from (f"{name}: {text}" for text in cell_lists.variants(own))
 
 
-def _repo(repo: Repo) -> str:
+def _repo(repo: Repo, other_commits: str) -> str:
     source = repo.source
     pin = f" at {source.commit}" if source.commit else f", sha256 {source.sha256}" if source.sha256 else ""
     only = f"Only {', '.join(repo.only)}" if repo.only else ""
     without = f"Without {', '.join(repo.exclude)}" if repo.exclude else ""
-    return formats.sentences(f"{source.kind} {source.shown}{pin}", repo.about, only, without)
+    return formats.sentences(f"{source.kind} {source.shown}{pin}{other_commits}", repo.about, only, without)
 
 
 def _steps(steps: Sequence[Step]) -> str:

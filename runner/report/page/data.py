@@ -10,6 +10,7 @@ import numpy as np
 
 from runner.report.document import Report
 from runner.report.exports.table_files import to_csv, to_json
+from runner.report.method.as_measured import other_commits
 from runner.report.page.drawing import describe
 from runner.report.page.evidence import FIELDS, Evidence
 from runner.results.samples import Samples, Series
@@ -55,7 +56,7 @@ class PageData:
             "Defined at": str((declared or series.backend).place),
             "Scenario at": str(series.scenario.place),
             "Transport": formats.TRANSPORTS.get(series.transport or "", series.transport),
-            "Repo": repo and " at ".join(filter(None, (repo.source, repo.commit))),
+            "Repo": repo and " at ".join(filter(None, (repo.source, repo.commit))) + other_commits(cell),
         }
         records = sorted(
             self._evidence.records[series],
