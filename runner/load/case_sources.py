@@ -64,6 +64,8 @@ def load_cases(
         raise SpecError(
             [Fault(source.place, f'"{needs[0]}" is empty in every row of {blank[0].file}; fill it in')]
         )
+    if source.fields or source.qrels or source.columns or source.relevance:  # Likely another's data set.
+        cases = [replace(case, quotes_repo=True) for case in cases]
     asked = {repo: None for entry in spec.matrix if scenario.name in entry.scenarios for repo in entry.repos}
     cases = with_own_repo_names(cases, [spec.repos[name] for name in asked if name in spec.repos])
     notes += _other_repos([case for case in cases if case.repo not in (None, source.repo, *asked)], asked)

@@ -63,6 +63,7 @@ def case(whole: Case) -> Case:
     return replace(
         whole,
         inputs=_inputs(whole.inputs, whole.quotes_repo),
+        patch=whole.patch and _digest(whole.patch),
         expect=whole.expect and expect(whole.expect),
         task_expects={task: expect(each) for task, each in whole.task_expects.items()},
     )

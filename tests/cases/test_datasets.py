@@ -25,6 +25,7 @@ from runner.plan.matrix import Flags, make_plan
 from runner.provision.repos import fetch_repo
 from runner.spec.case import Case, Expect
 from runner.spec.text import SpecError
+from runner.store.reader import open_results
 
 PAGE = (Path(__file__).parents[2] / "docs/datasets.md").read_text()
 CART = """\
@@ -266,6 +267,12 @@ def test_each_command_counts_what_cannot_run(shop, issues):
     project.write({"a": project.command_backend()}, scenario, repos=repos, matrix=matrix)
     assert {row["case"] for row in project.run()} == {"functions", "no-function", "shifted"}
     report = runner.open_results(project.out).report()
+    assert project.cli("record", "out", "--out", "kept").returncode == 0
+    with open_results(shop.folder / "kept") as kept:
+        stored = repr((kept.spec.scenarios["ask"].cases, kept.cells))
+    assert "functions" in stored
+    assert "'tax'" not in stored
+    assert "rate = " not in stored
     planned = project.cli("plan", "spec.yaml", "--json")
     for text in (planned.stdout, planned.stderr, project.cli("cases", "spec.yaml").stderr, report):
         for words in (
