@@ -21,7 +21,7 @@ SHIPPED = sorted(
     path for folder in ("", "backends/", "spec/**/", "reports/") for path in ROOT.glob(f"{folder}*.yaml")
 )
 SCHEMAS = {path.name: json.loads(path.read_text()) for path in ROOT.glob("schemas/*.json")}
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def name_of(path):
