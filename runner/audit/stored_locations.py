@@ -24,6 +24,7 @@ class StoredLocations(StoredReplies):
         pairs = zip(again.checks, sample.checks, strict=True)
         again = replace(
             again,
+            reason=sample.reason if again.status == sample.status else again.reason,
             reply=sample.reply,
             reply_bytes=sample.reply_bytes,
             checks=tuple(replace(new, reply=old.reply) for new, old in pairs),

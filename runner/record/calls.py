@@ -12,13 +12,13 @@ from runner.spec.text import Json
 from runner.store.records import Call
 
 LEFT_OUT = "[left out]"
-_NAME = re.compile(r"[\w./:@#$%=~\[\]-]{0,400}", re.ASCII)
+_NAME = re.compile(r"[\w./:@#$%=~*,{}\[\]-]{0,400}", re.ASCII)
 # Sought in a template's source, since its filters can change a value past finding.
 _PICKED, _CASE = re.compile(r"\bpicked\b"), re.compile(r"\bcase\b")
 
 
 def is_name(value: Json) -> bool:
-    """Of a symbol, a file or an option. Anything with a space, a quote or a parenthesis may be code or prose."""
+    """A symbol, a path, a glob or an option. With a space, a quote or a parenthesis, it may be code."""
     return isinstance(value, str) and bool(_NAME.fullmatch(value))
 
 

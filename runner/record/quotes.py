@@ -34,6 +34,7 @@ _WHAT = (
     r"the reply matches error_if:",
     r"Error -?\d+:",
     r'"select" (?:needs JSON, but the reply is|does not fit the reply):',
+    r"it was wrong before the change, so its answer after it proves nothing",
     r"it has no commit \w+\Z",
 )
 _OWN_WORDS = re.compile(f"(?:{'|'.join(_WHERE)})*(?:{'|'.join(_WHAT)})?")

@@ -15,7 +15,7 @@ from runner.store.columns import TEXT_COLUMNS
 from runner.store.drafts import Draft, columns_of
 
 RECORD_NAME = "record.jsonl.xz"
-MOST_UNPACKED_BYTES = 512 << 20
+MOST_UNPACKED_BYTES = 1 << 30
 # Each table, with the order that puts like rows together, which is what makes the file small.
 _ORDERS = {
     "spec": "id",
