@@ -12,6 +12,7 @@ from runner.audit.verification import check_samples
 from runner.cases.source.touch import other_files, renamed
 from runner.execute.drive import freshness
 from runner.load.loader import load_spec
+from runner.record.writing import write_record
 from runner.spec.change import CHANGE_STEPS
 from runner.spec.text import SpecError
 from runner.store.database import FILE_NAME
@@ -163,6 +164,15 @@ def test_the_report_says_who_keeps_up_and_can_be_verified(run):
     assert "| clueless | wrong answer" in report
     verified = run.cli("verify", run.out)
     assert verified.returncode == 0, verified.stdout
+
+
+def test_its_record_can_be_verified(run, tmp_path):
+    with open_results(run.out) as results:
+        write_record(results, tmp_path)
+    with open_results(tmp_path) as record:
+        checked = check_samples(record)
+    assert checked.differences == []
+    assert checked.needing_replies.total() < checked.samples / 2
 
 
 def test_verify_notices_a_never_that_was_made_right(run, tmp_path):
