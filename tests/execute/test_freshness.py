@@ -11,12 +11,14 @@ from project import ALPHA, FILES, FINDER, Project
 from runner.audit.verification import check_samples
 from runner.cases.source.touch import other_files, renamed
 from runner.execute.drive import freshness
+from runner.execute.schedule import backend_session
 from runner.load.loader import load_spec
 from runner.record.writing import write_record
 from runner.spec.change import CHANGE_STEPS
 from runner.spec.text import SpecError
 from runner.store.database import FILE_NAME
 from runner.store.reader import open_results
+from runner.store.writer import open_store
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 CHANGES = {"setup": ["index", "start"], "cases": {"generate": "changes"}, "patience": 0.05}
@@ -239,3 +241,17 @@ def test_a_task_is_asked_as_the_first_that_a_backend_can_do(project):
 def test_a_renamed_rust_file_stays_in_its_crate_and_one_file_has_no_switch(project):
     assert renamed("src/walk.rs") == "src/walk/mod.rs"
     assert other_files(project.repo, ["src/alpha.py", "notes.md"], "python", "src/alpha.py") == ()
+
+
+def test_a_long_wait_is_saved_at_once_so_that_a_resume_keeps_it(project, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(backend_session, "SLOW_SECONDS", 0.05)
+    monkeypatch.setattr(backend_session.BackendSession, "end_session", interrupt)
+    edit = {"cases": {"generate": "changes", "steps": ["edit"]}}
+    project.write({"never": follower(project, "never")}, {**CHANGES, **edit})
+    with pytest.raises(KeyboardInterrupt):
+        measure(project)
+    with open_store(project.out) as store:
+        assert store.resume_session(("ask", "small", "never"), 1) == {("find", "edit", 1)}

@@ -305,8 +305,9 @@ class BackendSession:
         if sample.reason:
             sample = replace(sample, reason=self._without_folders(sample.reason))
         seconds = sample.scores.get(BUSY_MS, sample.wall_ms or 0) / 1000
+        waited = max((check.waited_ms for check in sample.checks), default=0) / 1000
         # A cell that is whole already counts every saved sample, so it gains whole sessions only.
-        is_slow = seconds >= SLOW_SECONDS and sample.status == "ok" and self.cell.state == "running"
+        is_slow = seconds + waited >= SLOW_SECONDS and sample.status == "ok" and self.cell.state == "running"
         self._store.add_sample(
             self.cell.name,
             sample,
