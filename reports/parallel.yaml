@@ -3,17 +3,16 @@
 reports:
   - title: "Several callers: right answers a second"
     text: >-
-      A gain of 1× means that more callers get no more done: the tool answers one call at a time, or one call already
-      takes every core. The time spent on wrong answers counts, and the answers do not. These are single figures with
-      no interval, so they name no winner.
+      Where more callers get no more done, the tool answers one call at a time, or every core is already busy. The
+      time spent on wrong answers counts, and the answers do not. These are single figures with no interval, so they
+      name no winner.
     table:
       where: {scenario: &parallel [parallel-1, parallel-4, parallel-16]}
       rows: [repo, backend]
       values:
-        - {name: one, metric: throughput, label: 1 caller, where: &one {scenario: parallel-1}}
+        - {metric: throughput, label: 1 caller, where: &one {scenario: parallel-1}}
         - {metric: throughput, label: 4 callers, where: &four {scenario: parallel-4}}
-        - {name: sixteen, metric: throughput, label: 16 callers, where: &sixteen {scenario: parallel-16}}
-        - {formula: sixteen / one, label: gain with 16, format: times}
+        - {metric: throughput, label: 16 callers, where: &sixteen {scenario: parallel-16}}
         - {metric: cores}
 
   - title: "Several callers: how long one waits"
