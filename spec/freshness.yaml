@@ -28,4 +28,4 @@ matrix:
   - {scenarios: [freshness], repos: [gson], backends: [ripgrep, jdtls, cscope]}
   - {scenarios: [freshness-with-update], repos: [gson], backends: [ripgrep, cscope]}
   # These read their index once, or replay an answer, so most changes cost the whole limit.
-  - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, minilm-chunks, lean-ctx-cached]}
+  - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, lean-ctx-cached]}
