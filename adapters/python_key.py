@@ -12,6 +12,7 @@ from pathlib import Path
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 SOURCE_FOLDERS = ("src", "lib", ".")
+EMPTY_ENVIRONMENT = ".no-packages"
 
 
 def import_roots(repo: Path) -> list[str]:
@@ -37,5 +38,8 @@ if __name__ == "__main__":
     settings = Path("scip-pyrightconfig.json")
     settings.unlink(missing_ok=True)
     roots = [*stated_roots(Path()), *import_roots(Path())]
-    settings.write_text(json.dumps({"extraPaths": roots}), encoding="utf-8")
+    # Without an environment of its own, it would resolve imports in the packages of the machine's Python.
+    Path(EMPTY_ENVIRONMENT, "lib", "site-packages").mkdir(parents=True, exist_ok=True)
+    values = {"extraPaths": roots, "venvPath": ".", "venv": EMPTY_ENVIRONMENT}
+    settings.write_text(json.dumps(values), encoding="utf-8")
     os.execv(sys.argv[1], sys.argv[1:])

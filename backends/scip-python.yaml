@@ -9,7 +9,7 @@ backends:
     engine: pyright
     install: {npm: ["@sourcegraph/scip-python@0.6.6"]}
     version: {run: [scip-python, --version]}
-    # An empty list of packages keeps the machine's own out of the key.
+    # Or it would ask pip for the machine's packages.
     files: {packages.json: "[]"}
     artifacts: ["{{ home }}/index.scip"]
     tasks:

@@ -14,6 +14,10 @@ backends:
         when: repo.language == "python"
         install: {npm: [pyright@1.1.403]}
         version: {run: [pyright, --version], match: 'pyright ([\d.]+)'}
+        # Or it would resolve the repo's imports in Serena's own packages, which no rival has.
+        files:
+          pyrightconfig.json: '{"venvPath": {{ home | tojson }}, "venv": "no-packages"}'
+          no-packages/lib/site-packages/empty: ""
       typescript-language-server:
         engine: typescript
         when: repo.language in ["typescript", "javascript"]
@@ -87,7 +91,7 @@ backends:
       # As for the backend rust-analyzer: offline, Cargo links neither a workspace's crates nor the standard ones.
       run: [sh, -c, &in-prepared-copy
             '[ "$0" != java ] || sh "$HOME/prepare.sh" "${2%/*}" >&2 || exit; [ "$0" = rust ] || shift 2;
-             [ "$0" != python ] || { rm -f pyrightconfig.json && echo {} > pyrightconfig.json; } && exec "$@"',
+             [ "$0" != python ] || { rm -f pyrightconfig.json && cp "$HOME/pyrightconfig.json" .; } && exec "$@"',
             "{{ repo.language }}", "{{ python }}", "{{ here }}/adapters/rust_key.py",
             "{{ programs.serena }}", start-mcp-server, --project, "{{ repo.dir }}",
             --context, agent, --mode, no-onboarding, --mode, no-memories, --log-level, ERROR, --agent-interface, tools]

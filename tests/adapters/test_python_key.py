@@ -18,4 +18,4 @@ def test_the_indexer_gets_the_stated_roots_and_those_of_every_project(tmp_path):
         (tmp_path / name).write_text(text)
     command = [sys.executable, ROOT / "adapters/python_key.py", "/bin/cat", "scip-pyrightconfig.json"]
     settings = json.loads(subprocess.check_output(command, cwd=tmp_path))
-    assert settings == {"extraPaths": ["tools", "src", ".", "plugins/till"]}
+    assert settings["extraPaths"] == ["tools", "src", ".", "plugins/till"]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import venv
 
 import pytest
 import yaml
@@ -64,6 +65,23 @@ needs_rust_analyzer = pytest.mark.skipif(not RUST_ANALYZER, reason="set RUST_ANA
     ],
 )
 def test_a_use_in_another_package_is_linked(project, files, declared, used):
+    assert uses_of_open(project, files) == {"locations": [f"{used}:3"], "optional": [f"{declared}:2"]}
+
+
+@needs_npm
+def test_the_packages_of_the_machines_python_are_no_part_of_a_key(project, tmp_path, monkeypatch):
+    venv.create(tmp_path / "machine")
+    (packages,) = tmp_path.glob("machine/lib/*/site-packages")
+    (packages / "missing.py").write_text(
+        "import typing\nT = typing.TypeVar('T')\ndef make(kind: type[T]) -> T: return kind()\n"
+    )
+    monkeypatch.setenv("PATH", str(tmp_path / "machine/bin"), prepend=os.pathsep)
+    walk = PYTHON["tests/test_walk.py"] + "    missing.make(shop.Door).open()\n"
+    expect = uses_of_open(project, {**PYTHON, "tests/test_walk.py": walk})
+    assert expect["locations"] == ["tests/test_walk.py:3"]
+
+
+def uses_of_open(project, files):
     shutil.rmtree(project.repo)
     for name, text in files.items():
         (project.repo / name).parent.mkdir(parents=True, exist_ok=True)
@@ -80,4 +98,4 @@ def test_a_use_in_another_package_is_linked(project, files, declared, used):
     assert done.returncode == 0, done.stderr
     (case,) = (case for case in yaml.safe_load(done.stdout) if case["qualified"].lower() == "door.open")
     assert case["stratum"] == "shared"
-    assert case["expect"] == {"locations": [f"{used}:3"], "optional": [f"{declared}:2"]}
+    return case["expect"]
