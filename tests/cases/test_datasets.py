@@ -169,7 +169,9 @@ def test_beir_with_a_corpus(shop):
 
 
 def test_trec(shop):
-    qrels = "1 0 cart.py:4-7 1\n1 0 cart.py:4-7 2\n1 0 spam.py -2\n1\t0\tmy file.py\t1\n2 0 cart.py 0\n"
+    qrels = (
+        "1 0 cart.py:4-7 1\n1.0 0 cart.py:4-7 2.0E+00\n1 0 spam.py -2\n1\t0\tmy file.py\t1\n2 0 cart.py 0\n"
+    )
     cases = shop.load("TREC", {"topics.tsv": "1\ttax, or duty\n2\tship\n", "qrels.txt": qrels})
     assert answers(cases) == {"1": ["cart.py:4-7 2", "spam.py 0", "my file.py"]}
     assert (cases[0].inputs, shop.notes) == ({"query": "tax, or duty"}, {"no-judgement": 1})
@@ -384,6 +386,8 @@ Python,tax,{link.replace("shop", "depot")}/cart.py#L4-L7,3,
     (case,) = shop.load("CodeSearchNet", {"annotationStore.csv": text})
     assert (answers([case]), case.repo_commit) == ({"1": ["cart.py:4-7 2", "my cart.py:10"]}, base)
     assert shop.notes == {"no-judgement": 1, "other-repos": 1}
+    fields = {"query": "Query", "expect.locations": "Url", "expect.relevance": "Relevance"}
+    assert "\n" not in shop.fault("CodeSearchNet", {}, fields=fields)
     fields = {"query": "Query", "expect.files": "GitHubUrl"}
     assert 'map links to "expect.locations"' in shop.fault("CodeSearchNet", {}, fields=fields)
     assert "does not link to lines" in shop.fault(

@@ -15,6 +15,7 @@ from runner.spec.case import Expect, Location
 
 TASKS = "expect.tasks."
 RELEVANCE = "expect.relevance"
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _URL = re.compile(r"https?://")
 _SEPARATOR = re.compile(r"[|\n]")
 _OUTSIDE_REPO = re.compile(r"/|[A-Za-z]:/|\.\.(?:/|$)|\.$")
@@ -135,10 +136,11 @@ def _location(item: object) -> Location:
         raise ValueError(
             f'"{given["at"]}" does not link to lines; write HOST/OWNER/NAME/blob/COMMIT/PATH#L1-L9'
         )
-    relevance = re.fullmatch(r"([0-9]{1,3}|1000)(?:\.0+)?", str(given.get("relevance", 1)).strip())
-    if not relevance:
+    typed = str(given.get("relevance", 1)).strip()
+    relevance = float(typed) if _NUMBER.fullmatch(typed) else -1.0
+    if not (relevance.is_integer() and 0 <= relevance <= 1000):
         raise ValueError(f'the relevance of "{given["at"]}" must be a whole number from 0 to 1000')
-    return Location.parse(_with_slashes(given["at"]), int(relevance[1]))
+    return Location.parse(_with_slashes(given["at"]), int(relevance))
 
 
 def leaves_repo(values: Mapping[str, Any]) -> bool:

@@ -66,7 +66,7 @@ def judgements(rows: Sequence[Row], source: CaseFile, faults: list[Fault]) -> It
         # TREC gives spam a negative grade.
         item = {"at": spans.from_link(location)[0], "relevance": re.sub(r"\A-[0-9]+\Z", "0", grade)}
         try:
-            yield Judgement(query, location, expectations.checked_location(item).relevance, row.place)
+            yield Judgement(_id(query), location, expectations.checked_location(item).relevance, row.place)
         except ValueError as error:
             faults.append(row.fault(str(error)))
 
@@ -83,7 +83,7 @@ def join(
     grades: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for each in judged:
         grades[each.query][each.location].append(each.relevance)
-    ids = [str(draft.values["id"]).strip() if draft.has_id else "" for draft in drafts]
+    ids = [_id(str(draft.values["id"])) if draft.has_id else "" for draft in drafts]
     for draft, own in zip(drafts, ids, strict=True):
         items = [{"at": at, "relevance": mean_relevance(each)} for at, each in grades.get(own, {}).items()]
         draft.values["expect.locations"] = [*(draft.values.get("expect.locations") or ()), *items]
@@ -91,6 +91,11 @@ def join(
     if unknown := grades.keys() - set(ids):
         lost = [each for each in judged if each.query in unknown]
         notes.append(CaseNote.of_names("unknown-queries", lost[0].place, [each.query for each in lost]))
+
+
+def _id(typed: str) -> str:
+    """A data frame or a spreadsheet may have saved 7 as 7.0 in one of the two files."""
+    return re.sub(r"\A([0-9]+)\.0+\Z", r"\1", typed.strip())
 
 
 def _cell(row: Row, column: str) -> str:

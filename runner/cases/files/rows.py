@@ -26,7 +26,7 @@ def to_cases(
     notes: list[CaseNote],
 ) -> tuple[Case, ...]:
     """The cases that `where` keeps. Ids are counted before it, so that a filter renames no case."""
-    faults.extend(unused_fields(rows, source))
+    faults.extend(slips := list(unused_fields(rows, source)))
     drafts = _drafts(rows, source, used)
     if source.qrels and not faults:
         qrels.join(drafts, judged, source, notes)
@@ -44,8 +44,8 @@ def to_cases(
             continue
         elif draft.left_out:
             left_out[draft.left_out].append(draft.row.place)
-        elif draft.fault:
-            faults.append(draft.row.fault(draft.fault))
+        elif draft.fault:  # Unless a slip in the mapping is its cause, which every row would repeat.
+            faults += [] if slips else [draft.row.fault(draft.fault)]
         elif case := checker.case(draft.row, values):
             made.append((draft, replace(case, patch=draft.patch, repo_commit=draft.commit)))
     asked = {name for name in (*source.fields, *used) if not _is_own(name)}
