@@ -51,6 +51,7 @@ class Bench:
         self.backends, self.scenarios, self.cells = {}, {}, []
         self.run, self.more_runs = RUN, []
         self.about, self.repos = {}, {}
+        self.tasks = {name: Task(name) for name in ("find", "build")}
 
     def backend(self, name, *, server=False, backend_caveat="", **action):
         how = {"call": "ask"} if server else {"run": (Template("ask"),)}
@@ -82,7 +83,7 @@ class Bench:
             "test",
             repos={cell.repo: Repo(cell.repo, Source("pypi", "r==1")) for cell, _, _ in self.cells}
             | self.repos,
-            tasks={name: Task(name) for name in ("find", "build")},
+            tasks=self.tasks,
             backends=self.backends,
             scenarios=self.scenarios,
             matrix=tuple(MatrixEntry(*((name,) for name in cell.name)) for cell, _, _ in self.cells),

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-_COLOUR = re.compile(r"(?:\x1b|\\u001[bB])(?:\[[0-?]*[ -/]*[@-~]|\]8;[^;\n]{0,200};|\\)")
+COLOUR = re.compile(r"(?:\x1b|\\u001[bB])(?:\[[0-?]*[ -/]*[@-~]|\]8;[^;\n]{0,200};|\\)")
 _ESCAPE = re.compile(
     r"((?:\\u[0-9a-fA-F]{4})+)|((?:\\[23][0-7][0-7]){2,})|((?:\\x[0-9a-fA-F]{2})+)|\\([nrt \\/\"'_*\[\]()$&#.-])"
 )
@@ -14,7 +14,7 @@ WEB_ESCAPE = re.compile(r"(?:%[0-9a-fA-F]{2})+|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{
 
 
 def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text)
+    return COLOUR.sub("", text)
 
 
 def undressed(text: str) -> str:

@@ -13,7 +13,8 @@ from runner.report.chapters.provenance import packages
 from runner.report.chapters.questions import decided
 from runner.report.chapters.warnings import warnings
 from runner.report.decision.jobs import decision
-from runner.report.document import Chapter, Report
+from runner.report.decision.standings import HEADINGS
+from runner.report.document import Chapter, Decision, Report
 from runner.report.method.as_measured import as_measured
 from runner.report.method.methodology import methodology
 from runner.report.wording import na_marks
@@ -37,7 +38,7 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
     listed = packages(samples.results)
     opening = decision(samples, asked)
     grids = [grid for chapter in (*chapters, *tasks) for grid in chapter.grids]
-    marks = na_marks([*(grid for _, grid in opening.titled), opening.by_job, *grids] if opening else grids)
+    marks = na_marks([*_shown(opening), *grids] if opening else grids)
     report = Report(
         title=spec.title or spec.name,
         paragraphs=formats.paragraphs(spec.about),
@@ -53,6 +54,14 @@ def analyse(samples: Samples, layout: Sequence[Section] | None = None) -> Report
         na_marks=marks,
     )
     return with_model_notes(report, samples.results)
+
+
+def _shown(opening: Decision) -> Iterator[Grid]:
+    """What every format shows of it. The page has more."""
+    for choice in opening.titled:
+        rows = (replace(row, entries=row.entries[: len(HEADINGS)]) for row in choice.grid.rows)
+        yield replace(choice.grid, rows=tuple(rows))
+    yield from filter(None, (opening.by_job, opening.against))
 
 
 def _overview(samples: Samples) -> Iterator[Chapter]:

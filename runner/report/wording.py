@@ -43,10 +43,12 @@ def wrapped(text: str, width: int) -> list[str]:
     return [line.plain.rstrip() for line in Text(one_line(text)).wrap(_MEASURE, max(width, 1))]
 
 
-def na_marks(grids: Iterable[Grid]) -> dict[str, str]:
-    """A short mark for each reason for an n/a, so that a report gives the reason once."""
+def na_marks(grids: Iterable[Grid], known: Iterable[str] = ()) -> dict[str, str]:
+    """A short mark for each reason for an n/a, so that a report gives the reason once. `known` ones come first."""
     entries = (entry for grid in grids for row in grid.rows for entry in row.entries)
-    reasons = dict.fromkeys(entry.reason for entry in entries if entry.state == "na" and entry.reason)
+    reasons = dict.fromkeys(
+        (*known, *(entry.reason for entry in entries if entry.state == "na" and entry.reason))
+    )
     return {reason: f"n/a{str(number).translate(_SUPERSCRIPTS)}" for number, reason in enumerate(reasons, 1)}
 
 

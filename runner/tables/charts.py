@@ -33,8 +33,6 @@ def with_plots(samples: Samples, sources: Sources, table: Table, chart: Chart, g
         points = []
         for names, entries in _joined(grid, values):
             point = _point(grid, names, entries)
-            if point.backend in backends:
-                point = replace(point, swept=backends[point.backend].swept)
             if chart.kind == "distribution" and not point.lack:
                 slices = sources.slices(entries[0], x, {**dict(grid.key), **names})
                 quantiles = np.quantile(numbers.figures(samples, slices, x), QUANTILES)

@@ -25,7 +25,7 @@ MarkKind = Literal[
     "near_floor", "at_floor", "few_samples", "too_few", "few_cases", "largest", "idle_callers",
     "acknowledged", "ready", "acknowledgement_only",
     # What a comparison found.
-    "baseline", "verdict", "trade", "unconfirmed",
+    "costs", "baseline", "verdict", "trade", "unconfirmed",
     # How it was worked out; these have no text beside the figure.
     "method",
 ]  # fmt: skip
@@ -35,7 +35,7 @@ Cause = Literal[
     "declared", "not_asked", "not_run", "not_measured", "not_recorded", "not_reported", "not_installed",
     "no_tool_list", "no_traits", "no_index", "no_artifact", "one_build", "no_first_call", "no_repeats",
     "all_left_out", "no_files", "no_file_lists", "not_a_lane", "no_backend", "no_price",
-    "no_cold_build", "no_right_answer", "one_caller",
+    "no_set_up_time", "no_baseline", "no_right_answer", "one_caller",
     # Nothing checked it.
     "ungraded", "unverified", "not_judged", "no_verdict", "quality_unknown",
     # It may not be compared.
@@ -153,7 +153,6 @@ class Point:
     backend: str
     entries: tuple[Entry, ...]  # One for each axis.
     quantiles: tuple[float, ...] = ()  # For a distribution: those of QUANTILES.
-    swept: str = ""  # The backend that a sweep made this one of.
 
     @property
     def lack(self) -> Entry | None:

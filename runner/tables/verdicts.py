@@ -1,7 +1,7 @@
 """Stored samples to verdicts: for each scenario and task, over all its repos and on each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,7 +12,7 @@ from runner.results.samples import FAILED, UNGRADED, Array, Samples, Series
 from runner.results.selection import Slice, arrange, calls
 from runner.spec.layout import INPUT_PREFIX, STRATUM, Calls, Value
 from runner.stats.estimates import Observations
-from runner.stats.pairs import Record, Records
+from runner.stats.pairs import Record, Records, compare_quality
 from runner.stats.verdicts import Verdict, decide
 from runner.store.records import Cell
 from runner.tables.entries import lanes
@@ -53,6 +53,13 @@ class TaskVerdicts:
     # The repos on which a backend should have run, but did not finish or could not be installed.
     missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
     in_flight: int | None = None  # The scenario's. With any, no time is judged.
+    # By backend: what was judged, so that a part of it can be judged apart.
+    records: Mapping[str, Records] = field(default_factory=dict, compare=False, repr=False)
+    families: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, (self.scenario, self.task, self.stratum)))
 
     @property
     def where(self) -> dict[str, tuple[str, ...]]:
@@ -102,6 +109,44 @@ def by_stratum(samples: Samples, timed: Calls = "measured") -> dict[tuple[str, s
     }
 
 
+def on_repos(task: TaskVerdicts, repos: Collection[str]) -> TaskVerdicts | None:
+    """None if it was asked on none of them."""
+    parts = tuple(each for each in task.by_repo or (task,) if each.repos[0] in repos)
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    if len(parts) == len(task.repos):
+        return task
+    kept = tuple(each.repos[0] for each in parts)
+    judged = _judged(replace(task, repos=kept, by_repo=parts), task.records)
+    left_out = {
+        name: why for each in parts for name, why in each.left_out.items() if name not in judged.records
+    }
+    missing = {name: own for name, every in task.missing.items() if (own := [r for r in every if r in kept])}
+    return replace(judged, left_out=left_out, missing=missing)
+
+
+def among(task: TaskVerdicts, backends: Collection[str]) -> TaskVerdicts:
+    """As if no other had taken part. Its verdicts on each repo stay those of all."""
+    return _judged(task, backends)
+
+
+def is_better(task: TaskVerdicts, backend: str, rival: str) -> bool:
+    """Surely, in quality. For a rival that was named beforehand, so the test has the whole error."""
+    pair = compare_quality(task.records[backend], task.records[rival])
+    return pair.is_sure and pair.gap > 0
+
+
+def _judged(task: TaskVerdicts, backends: Collection[str]) -> TaskVerdicts:
+    narrowed = {
+        name: {repo: task.records[name][repo] for repo in task.repos if repo in task.records[name]}
+        for name in backends
+    }
+    present = {name: records for name, records in narrowed.items() if records}
+    quality, time, tokens = decide(present, task.families)
+    standings = {name: _standing(records) for name, records in present.items()}
+    return replace(task, quality=quality, time=time, tokens=tokens, standings=standings, records=present)
+
+
 def _with_missing(task: TaskVerdicts, cells: Sequence[Cell]) -> TaskVerdicts:
     missing: dict[str, list[str]] = {}
     for cell in cells:
@@ -144,7 +189,8 @@ def _of_task(
         }
         standings = {name: _standing(records) for name, records in present.items()}
         decided, in_flight = decide(present, families), slices[0].series.scenario.in_flight
-        return TaskVerdicts(scenario, task, repos, score, *decided, standings, left_out, in_flight=in_flight)
+        found = TaskVerdicts(scenario, task, repos, score, *decided, standings, left_out, in_flight=in_flight)
+        return replace(found, records=present, families=families)
 
     repos = tuple(dict.fromkeys(part.series.cell.repo for part in slices))
     return replace(on(repos), by_repo=tuple(on((repo,)) for repo in repos) if len(repos) > 1 else ())
@@ -157,7 +203,7 @@ def _exclusions(samples: Samples, slices: Sequence[Slice]) -> dict[Slice, Exclus
     for part in slices:
         if lanes.is_scripted(samples, [part]):
             excluded[part] = "scripted"
-        elif np.isnan(_right(samples, part)).all() or not (
+        elif np.isnan(right_by_case(samples, part)).all() or not (
             is_graded or numbers.scorable(part, "check").any()
         ):
             excluded[part] = "ungraded"
@@ -173,7 +219,7 @@ def _case_places(slices: Sequence[Slice]) -> dict[str, dict[str, int]]:
     return places
 
 
-def _right(samples: Samples, part: Slice) -> Array:
+def right_by_case(samples: Samples, part: Slice) -> Array:
     """By case, the share of its runs that were right. A case that a failure left unasked was missed."""
     if part.series.backend.lane:
         return numbers.by_case(samples, part, Value("solved"))
@@ -188,7 +234,7 @@ def _record(
     samples: Samples, part: Slice, places: Mapping[str, int], score: str | None, timed: Calls
 ) -> Record:
     series, own = part.series, np.array([places[case] for case in part.ids])
-    cell, right = series.cell, _right(samples, part)
+    cell, right = series.cell, right_by_case(samples, part)
 
     def spread_out(by_case: Array) -> Array:
         every = np.full(len(places), np.nan)

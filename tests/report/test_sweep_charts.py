@@ -49,6 +49,7 @@ def test_a_sweep_is_drawn_with_its_front_and_its_curves(project):
         tuple(entry.value for entry in each.entries) for each in curve.points if each.backend == "x@limit=4"
     ]
     assert line == [(50, 0), (100, 0.5), (150, 1)]
+    page = page[page.index('<section id="section-1"') :]
     assert (page.count('<line class="front"'), page.count('<line class="join')) == (1, 2 * 3)
 
 

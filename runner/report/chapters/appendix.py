@@ -9,12 +9,13 @@ from runner.results.digest import stamp
 from runner.results.samples import Samples
 
 FAILURES = "Failures"
+NA_LEGEND = "Why a figure is n/a"
 
 
 def appendix(samples: Samples, body: Sequence[Chapter], na_marks: Mapping[str, str]) -> Iterator[Chapter]:
     results = samples.results
     chapters = (
-        Chapter("Why a figure is n/a", points=na_legend(na_marks), is_urgent=True),
+        Chapter(NA_LEGEND, points=na_legend(na_marks), is_urgent=True),
         Chapter("How to read the tables", points=_meanings(body)),
         Chapter(FAILURES, points=gaps.failures(samples), is_urgent=True),
         Chapter("Not measured", points=gaps.not_measured(samples)),

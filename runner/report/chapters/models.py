@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from runner.report.document import Chapter, Decision, Finding, Report
+from runner.report.document import Chapter, Finding, Report
 from runner.store.reader import Results
 from runner.tables.model import Grid
 
@@ -25,7 +25,7 @@ def with_model_notes(report: Report, results: Results) -> Report:
     def noted(chapters: Sequence[Chapter]) -> tuple[Chapter, ...]:
         return tuple(
             replace(
-                chapter, grids=tuple(replace(g, notes=(*_notes(g, said), *g.notes)) for g in chapter.grids)
+                chapter, grids=tuple(replace(g, notes=(*notes(g, said), *g.notes)) for g in chapter.grids)
             )
             for chapter in chapters
         )
@@ -33,7 +33,6 @@ def with_model_notes(report: Report, results: Results) -> Report:
     return replace(
         report,
         summary=(*report.summary, Finding("Models", tuple(said.values()))),
-        decision=report.decision and _in_decision(report.decision, said),
         chapters=noted(report.chapters),
         overview=noted(report.overview),
         appendix=noted(report.appendix),
@@ -41,16 +40,7 @@ def with_model_notes(report: Report, results: Results) -> Report:
     )
 
 
-def _notes(grid: Grid, said: Mapping[str, str]) -> Iterator[str]:
+def notes(grid: Grid, said: Mapping[str, str]) -> Iterator[str]:
     shown = {name for row in grid.rows for name in row.key} | {column.heading for column in grid.columns}
     shown |= {cell[2] for row in grid.rows for entry in row.entries for cell in entry.cells}
     return (sentence for name, sentence in said.items() if name in shown)
-
-
-def _in_decision(decision: Decision, said: Mapping[str, str]) -> Decision:
-    jobs = []
-    for job in decision.jobs:
-        own = dict.fromkeys(note for choice in job.choices for note in _notes(choice.grid, said))
-        jobs.append(replace(job, notes=(*job.notes, *own)))
-    by_job = replace(decision.by_job, notes=(*_notes(decision.by_job, said), *decision.by_job.notes))
-    return replace(decision, jobs=tuple(jobs), by_job=by_job)

@@ -15,6 +15,7 @@ from runner.tables.model import Row
 WIDTH = 80
 MOST_LINES = 54  # With a run's closing lines, that is at most 60.
 _MOST_NOTE_LINES = 6
+_MOST_FINDING_LINES = 2
 _MOST_CAUSES = 3
 _LEAST_TROUBLES = 4
 _MARKS = {"not sure": "?", "tie": "="}
@@ -91,7 +92,9 @@ def _in_full(job: Job, marks: Mapping[str, str], *, every_tool: bool) -> Iterato
         if rows:
             head, first, *rest = _aligned([("", "", *HEADINGS), *rows], {0: WIDTH, 1: 0}, "  ")
             yield from ((head, "dim"), (first, "bold" if choice.tool else ""), *((line, "") for line in rest))
-        yield from _styled(" ".join((*choice.sentences, *job.notes)), "", "  ")
+        yield from _styled(" ".join(choice.sentences), "", "  ")
+    for text in (*job.findings, *job.notes):
+        yield from _styled(text, "", "  ")
 
 
 def _in_brief(jobs: Sequence[Job], marks: Mapping[str, str], most: int) -> list[Line]:
@@ -107,6 +110,10 @@ def _in_brief(jobs: Sequence[Job], marks: Mapping[str, str], most: int) -> list[
     lines = [("", ""), (head, "dim")]
     for (job, choice), text in zip(shown, texts, strict=True):
         lines += [*(_styled(job.title, "bold") if choice is job.choices[0] else ()), (text, "")]
+        if choice is job.choices[-1]:
+            lines += (
+                line for each in job.findings for line in _first(_styled(each, "", " "), _MOST_FINDING_LINES)
+            )
     if rest := len(every) - len(shown):
         lines.append((f"The report has {formats.count(rest, 'more choice')}.", ""))
     legend = ["? Not surely ahead of the runner-up.", "= Level with it."]
@@ -134,7 +141,7 @@ def _brief_row(choice: Choice, scope: str, marks: Mapping[str, str]) -> tuple[st
 
 
 def _texts(row: Row, marks: Mapping[str, str]) -> list[str]:
-    return [with_mark(entry, marks).text for entry in row.entries]
+    return [with_mark(entry, marks).text for entry in row.entries[: len(HEADINGS)]]
 
 
 def _aligned(rows: Sequence[Sequence[str]], names: Mapping[int, int], gap: str) -> list[str]:

@@ -1,14 +1,16 @@
 """From the three verdicts on a task to one tool, and how sure that is."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from runner.report import verdicts
 from runner.report.document import Sureness
 from runner.stats.verdicts import Verdict
 from runner.tables import formats
-from runner.tables.verdicts import TaskVerdicts
+from runner.tables.verdicts import TaskVerdicts, is_better
 
-_ADJECTIVES = {"time": "faster", "tokens": "briefer"}
+MOSTLY_RIGHT = 0.9
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ def pick(task: TaskVerdicts) -> Pick | None:
     is_as_right = quality.figures.get(briefest or "") == max(quality.figures.values())
     if briefest and is_as_right and briefest in (*time.order[:1], *time.unbeaten):
         return Pick(briefest, tokens)
-    basis = time if quality.cause == "level" and time.against else quality
+    # A lead in quality that may be chance is not worth a tool that is surely slower.
+    best, fastest = quality.order[0], next(iter(time.order), "")
+    is_slower = best in time.beats.get(fastest, ()) and fastest not in quality.beats[best]
+    basis = time if (quality.cause == "level" or is_slower) and time.against else quality
     return Pick(basis.order[0], basis)
 
 
@@ -60,10 +65,39 @@ def reasons(task: TaskVerdicts, picked: Pick | None) -> list[str]:
         said.append(f"{best} was right more often ({formats.rough(task.standings[best].share, 'percent')}).")
     elif picked.basis is not task.quality:
         said.append("No tool was right more often.")
-    for verdict in (task.time, task.tokens):
-        if verdict.cause == "won" and verdict.winner != picked.tool:
-            said.append(f"{verdict.winner} is {_ADJECTIVES[verdict.measure]}.")
+    if task.time.cause == "won" and task.time.winner != picked.tool:
+        said.append(f"{task.time.winner} is faster.")
     return said
+
+
+def against(task: TaskVerdicts, picked: Pick, plain: str, pays_back: float | None) -> str:
+    """Whether it is worth having. `pays_back` is infinite if its answers are no faster than the baseline's."""
+    said = (
+        "surely better answers"
+        if is_better(task, picked.tool, plain)
+        else "answers that are not surely better"
+    )
+    if pays_back == math.inf:
+        said += ", and no faster"
+    elif pays_back:
+        questions = f"{formats.rough(pays_back, 'integer')} question{'s' * (pays_back > 1)}"
+        said += f"; its set-up pays back after about {questions}"
+    return f"{said}."
+
+
+def briefest(task: TaskVerdicts) -> Iterator[str]:
+    """Who needs the fewest tokens, among those nearly as right as the best and among the rest."""
+    tokens = task.tokens
+    if not tokens.order or len(tokens.figures) < 2:
+        return
+    leader, rival = tokens.order[0], next(iter(tokens.unbeaten), None)
+    doubt = f", {'level with' if tokens.cause == 'level' else 'or perhaps'} {rival}" if rival else ""
+    trades = [name for name in tokens.trades if tokens.figures[name] < tokens.figures[leader]]
+    yield f"{leader} ({formats.rough(tokens.figures[leader], 'integer')}){doubt}."
+    if trades:
+        name = max(trades, key=lambda name: task.standings[name].share)
+        figure, share = formats.rough(tokens.figures[name], "integer"), task.standings[name].share
+        yield f"{name} needs {figure}, but is only {formats.rough(share, 'percent')} right."
 
 
 def _why(task: TaskVerdicts, picked: Pick) -> list[str]:

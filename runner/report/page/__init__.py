@@ -1,1 +1,1 @@
-"""The report as one HTML file."""
+"""The report as a page: one HTML file, or an index with parts that load on demand. Start at `html`."""

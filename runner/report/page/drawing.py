@@ -4,24 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
-
+from runner.report.page import labels
 from runner.report.page.scales import Ruler, ruler
-from runner.report.wording import one_line, remarks
+from runner.report.wording import one_line, remarks, wrapped
 from runner.tables import formats
 from runner.tables.model import Entry, Plot, Point
 
 MOST_POINTS = 200
 
 # In pixels.
-_ROW = 40
+_TEXT_LINE = 16
 _BARE_ROW = 24
+_ROW = 40
 _FIELD = 260
-_LABEL_LINE = 15
-_LETTER = 7
-_LABEL_GAP = 9
-_NARROWEST = 270
-_LONGEST_LABEL = 28  # Characters.
+_FIELD_FOR_A_LABEL = 19
+# The widths that the style sheet gives a field on a narrow screen, and on a wide one. Each has its own labels.
+_WIDTHS = ((250, 440), (400, 660))
+# In characters.
+_LABEL_LINE = 28
+_BAR_LINE = 42
+_LONGEST_LABEL = 112
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,25 @@ class Bar:
     text: str = ""
     at: float | None = None
     spans: tuple[tuple[float, float], ...] = ()  # Widest first.
+
+    @property
+    def lines(self) -> list[list[tuple[str, str]]]:
+        """Its words, each with its style, in lines that fit a phone."""
+        point, lines = self.point, list[list[tuple[str, str]]]()
+        texts = [(self.heading, "heading")]
+        if point:
+            shortfall = point.shortfall.text if point.shortfall else ""
+            texts = [(point.backend, "name"), (shortfall, "shortfall"), (self.text, point.entries[0].state)]
+        for text, style in texts:
+            for piece in filter(None, wrapped(shortened(text, _LONGEST_LABEL), _BAR_LINE)):
+                if not lines or sum(len(each) + 1 for each, _ in lines[-1]) + len(piece) > _BAR_LINE:
+                    lines.append([])
+                lines[-1].append((piece, style))
+        return lines
+
+    @property
+    def height(self) -> int:
+        return (_BARE_ROW if self.at is None else _ROW) + _TEXT_LINE * (len(self.lines) - 1)
 
 
 @dataclass(frozen=True)
@@ -50,12 +71,8 @@ class Dot:
     y: float
     across: tuple[float, float] | None
     down: tuple[float, float] | None
-    label: str = ""
-    label_y: float = 0
-
-    @property
-    def label_is_left(self) -> bool:
-        return self.x > 0.5 and (1 - self.x) * _NARROWEST < len(self.label) * _LETTER + _LABEL_GAP
+    label: tuple[str, ...] = ()  # Its lines.
+    spots: tuple[labels.Spot | None, ...] = ()  # On a narrow screen, and on a wide one.
 
 
 @dataclass(frozen=True)
@@ -78,10 +95,10 @@ def bars(plot: Plot) -> Bars:
     for group, points in groups.items():
         if group:
             rows.append(Bar(y, group))
-            y += _BARE_ROW
+            y += rows[-1].height
         for point in sorted(points, key=_standing):
             rows.append(_bar(point, x, y))
-            y += _BARE_ROW if point.lack else _ROW
+            y += rows[-1].height
     return Bars(x, y, tuple(rows))
 
 
@@ -107,63 +124,73 @@ def _bar(point: Point, x: Ruler, y: int) -> Bar:
 
 
 def field(plot: Plot) -> Field:
+    """As high as its labels need."""
+    drawn = [point for point in plot.points if not point.lack]
+    named = len(drawn) if plot.kind == "scatter" else len({_line(plot, point) for point in drawn})
+    height = max(_FIELD, named * _FIELD_FOR_A_LABEL)
+    for _ in range(4):
+        if made := _field(plot, height, with_labels=True):
+            return made
+        height = round(height * 1.4)
+    # So many lie on one spot that no height helps. Each dot still has its name as a tooltip.
+    bare = _field(plot, _FIELD, with_labels=False)
+    assert bare
+    return bare
+
+
+def _line(plot: Plot, point: Point) -> object:
+    return point.backend if plot.kind == "lines" else (point.backend, point.group)
+
+
+def _field(plot: Plot, height: int, *, with_labels: bool) -> Field | None:
     x, y = _ruler(plot, 0), _ruler(plot, 1)
-    dots = sorted((_dot(point, x, y) for point in plot.points if not point.lack), key=lambda dot: dot.x)
+    dots = sorted(
+        (_dot(point, x, y, height) for point in plot.points if not point.lack), key=lambda dot: dot.x
+    )
     last: dict[object, Dot] = {}
     joins = []
     for dot in dots if plot.kind != "scatter" else ():
-        line = dot.point.backend if plot.kind == "lines" else (dot.point.backend, dot.point.group)
-        if before := last.get(line):
+        if before := last.get(_line(plot, dot.point)):
             joins.append((before, dot))
-        last[line] = dot
-    named = list(last.values()) or dots
-    unnamed = [dot for dot in dots if not any(dot is each for each in named)]
+        last[_line(plot, dot.point)] = dot
+    named = {id(dot) for dot in last.values() or dots} if with_labels else set()
     several = plot.kind != "lines" and len({point.group for point in plot.points}) > 1
-    labelled = _label(named, dots, with_group=several)
+    anchors = [
+        labels.Anchor(dot.x, dot.y, _label(dot.point, with_group=several) if id(dot) in named else ())
+        for dot in dots
+    ]
+    narrow, wide = (labels.place(anchors, widths, height) for widths in _WIDTHS)
+    if narrow is None or wide is None:
+        return None
+    placed = zip(dots, anchors, zip(narrow, wide, strict=True), strict=True)
     undrawn: dict[str, dict[str, None]] = {}
     for point in plot.points:
         if point.lack:
             name = f"{point.backend} on {point.group}" if point.group else point.backend
-            undrawn.setdefault(point.lack.text, {})[name] = None
-    steps = (pair for front in plot.fronts for pair in pairwise(_dot(point, x, y) for point in front))
+            state = "never right" if point.lack.cause == "no_right_answer" else point.lack.text
+            undrawn.setdefault(state, {})[name] = None
+    steps = (pair for front in plot.fronts for pair in pairwise(_dot(point, x, y, height) for point in front))
+    labelled = tuple(replace(dot, label=anchor.lines, spots=spots) for dot, anchor, spots in placed)
     lacking = {state: list(names) for state, names in undrawn.items()}
-    return Field(x, y, _FIELD, (*unnamed, *labelled), tuple(joins), lacking, tuple(steps))
+    return Field(x, y, height, labelled, tuple(joins), lacking, tuple(steps))
 
 
-def _dot(point: Point, x: Ruler, y: Ruler) -> Dot:
+def _dot(point: Point, x: Ruler, y: Ruler, height: int) -> Dot:
     across, up = point.entries
     span = _span(up, y)
-    down = ((1 - span[0]) * _FIELD, (1 - span[1]) * _FIELD) if span else None
+    down = ((1 - span[0]) * height, (1 - span[1]) * height) if span else None
     return Dot(
-        point, x.share(across.value or 0), (1 - y.share(up.value or 0)) * _FIELD, _span(across, x), down
+        point, x.share(across.value or 0), (1 - y.share(up.value or 0)) * height, _span(across, x), down
     )
 
 
-def _label(named: Sequence[Dot], dots: Sequence[Dot], *, with_group: bool) -> list[Dot]:
-    """Moves each label up or down to the nearest line that is free on the narrowest screen."""
-    taken = np.zeros((_FIELD + 1, _NARROWEST + 1), bool)  # Pixels that a label may not be centred on.
-    for dot in dots:
-        taken[_pixels(dot.y, _LABEL_LINE - 2), _pixels(dot.x * _NARROWEST, 5)] = True
-    labelled = []
-    for dot in sorted(named, key=lambda dot: (dot.y, -abs(dot.x - 0.5))):
-        text = f"{dot.point.backend}, {dot.point.group}" if with_group else dot.point.backend
-        # What tells a sweep's points apart comes last, so it is shortened on its own.
-        text = shortened(dot.point.swept) + shortened(text.removeprefix(dot.point.swept))
-        if dot.point.shortfall and dot.point.shortfall.kind == "wrong":
-            text += " (wrong)"
-        dot, width = replace(dot, label=text), len(text) * _LETTER
-        start = dot.x * _NARROWEST + (-_LABEL_GAP - width if dot.label_is_left else _LABEL_GAP)
-        lines = (dot.y + sign * step for step in range(0, _FIELD, _LABEL_LINE) for sign in (1, -1))
-        across = _pixels(start + width / 2, width / 2)
-        is_taken = np.asarray(taken[:, across].any(axis=1))
-        y = next((y for y in lines if 0 <= y <= _FIELD and not is_taken[round(y)]), dot.y)
-        taken[_pixels(y, _LABEL_LINE - 2), across] = True
-        labelled.append(replace(dot, label_y=y))
-    return labelled
-
-
-def _pixels(middle: float, reach: float) -> slice:
-    return slice(max(round(middle - reach), 0), max(round(middle + reach) + 1, 0))
+def _label(point: Point, *, with_group: bool) -> tuple[str, ...]:
+    text = f"{point.backend}, {point.group}" if with_group else point.backend
+    text = shortened(text, _LONGEST_LABEL) + " (wrong)" * bool(
+        point.shortfall and point.shortfall.kind == "wrong"
+    )
+    tried = (tuple(wrapped(text, size)) for size in range(_LABEL_LINE, 4, -4))
+    return next(lines for lines in tried if max(map(labels.text_width, lines)) <= _WIDTHS[0][0] * 0.8)
 
 
 def _ruler(plot: Plot, at: int) -> Ruler:
@@ -181,7 +208,7 @@ def describe(entry: Entry) -> str:
     return " · ".join([one_line(entry.with_interval), *remarks(entry)])
 
 
-def shortened(text: str, most: int = _LONGEST_LABEL) -> str:
+def shortened(text: str, most: int) -> str:
     line = one_line(text)
     if len(line) <= most:
         return line

@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 import pytest
+import yaml
 from rich.cells import cell_len
 from stores import calls
 
 from runner.report.decision.lines import MOST_LINES, WIDTH, ending
+from runner.report.files import draw_report
 from runner.report.markdown import to_markdown
+from runner.report.page.drawing import describe
 from runner.spec.case import Case, Expect
-from runner.spec.scenario import Step
+from runner.spec.scenario import Step, Task
+from runner.store.reader import open_results
 from runner.tables import formats
 
 NO_TABLES = "- text: t"
@@ -54,7 +58,7 @@ def printed(report):
             answers(2),
             answers(87, size=4),
             "sure",
-            "44× as fast as y, over 20 cases on r. No tool was right more often. y is briefer.",
+            "44× as fast as y, over 20 cases on r. No tool was right more often. Fewest tokens: y (1).",
         ),
         (answers(2, 19), answers(90), "sure", "y was right more often (100%)."),
         (answers(9, size=4), answers(8), "sure", "Sure on tokens: 10× as brief as y"),
@@ -89,24 +93,83 @@ def test_a_lone_tool_is_no_winner(bench, taken, fields, name, said):
     assert said in to_markdown(report)
 
 
+def test_a_lead_in_quality_that_may_be_chance_is_not_worth_a_far_slower_tool(bench):
+    for name, taken in (("slow", answers(900)), ("quick", answers(8, 19)), ("also-quick", answers(9, 19))):
+        bench.cell(name, taken)
+    choice = only_choice(bench)
+    assert (choice.name, choice.sureness) == ("quick", "not sure")
+    assert "slow was right more often (100%)." in choice.reasons
+
+
+def test_the_fewest_tokens_are_named_with_and_without_the_wrong_replies(bench):
+    for name, right, size in (("best", 16, 4000), ("thrifty", 10, 400), ("silent", 1, 4)):
+        bench.cell(name, answers(5, right, size))
+    assert dict(only_choice(bench).asides)["Fewest tokens"] == (
+        "best (1,000). thrifty needs 100, but is only 50% right."
+        " With wrong replies paid for too, a right answer costs least from thrifty: 200 tokens, at 50% right."
+    )
+
+
 @pytest.mark.parametrize(
-    ("ms", "build_ms", "build", "pays_back"),
-    [(2, 4321, "4.3 s", "after about 110 questions"), (60, 900, "900 ms", "no time"), (2, None, "n/a", "")],
+    ("ms", "build_ms", "done", "set_up", "said"),
+    [
+        (2, 4321, {}, "4.3 s", "; its set-up pays back after about 110 questions."),
+        (2, 4000, {"build": 1, "start": 400}, "4.4 s", "; its set-up pays back after about 110 questions."),
+        (2, None, {"git": 900, "build": 300, "start": 100}, "400 ms", "pays back after about 10 questions."),
+        (60, 900, {}, "900 ms", ", and no faster."),
+        (2, None, {}, "n/a", "surely better answers."),
+    ],
 )
-def test_a_build_pays_back_against_the_best_baseline(bench, ms, build_ms, build, pays_back):
-    bench.scenario("ask", setup=(Step("build"),), cases=(Case("c0", expect=Expect(("a.py",))),))
+def test_a_set_up_pays_back_against_the_best_baseline(bench, ms, build_ms, done, set_up, said):
+    steps = tuple(map(Step, ("git", "build", "start")))
+    bench.tasks["git"] = Task("git", setup_cost=False)
+    bench.scenario("ask", setup=steps, cases=(Case("c0", expect=Expect(("a.py",))),))
     bench.scenario("cold", before_each=(Step("reset"),), measure=(Step("build"),))
     for name, right in (("weak", 2), ("plain", 8)):
         declare(bench, name, baseline=True)
         del bench.backends[name].tasks["build"]
-        bench.cell(name, answers(42, right))
-    bench.cell("index", answers(ms))
+        bench.cell(name, answers(42, right), session={"setup_ms": {"start": 0.01}})
+    bench.backend("index", server="start" in done)
+    bench.backends["index"].tasks["git"] = bench.backends["index"].tasks["build"]
+    bench.cell("index", answers(ms), session={"setup_ms": done})
     if build_ms:
         bench.cell("index", calls(None, build_ms, task="build"), scenario="cold")
     choice = only_choice(bench)
     assert choice.roles == {"index": "use", "plain": "runner-up, baseline"}
-    assert (texts(choice.tool)[3], texts(choice.baseline)[:4]) == (build, ["40%", "42 ms", "10", "none"])
-    assert choice.pays_back.partition(",")[0] == pays_back
+    assert (texts(choice.tool)[3], texts(choice.baseline)[:4]) == (set_up, ["40%", "42 ms", "10", "none"])
+    assert dict(choice.asides)["Against plain"].endswith(said)
+
+
+def test_a_real_build_is_the_set_up_of_each_job_that_shares_it(project):
+    tool = project.command_backend()
+    tool["tasks"]["build"] = {"run": ["sleep", "0.2"]}
+    project.write({"tool": tool}, {"setup": ["build"]})
+    spec = yaml.safe_load(project.path.read_text())
+    spec["tasks"].setdefault("build", {})
+    spec["scenarios"]["again"] = spec["scenarios"]["ask"] | {"title": "once more"}
+    spec["matrix"][0]["scenarios"] = ["ask", "again"]
+    project.path.write_text(yaml.safe_dump(spec))
+    project.run()
+    with open_results(project.out) as results:
+        jobs = draw_report(results).decision.jobs
+    assert [job.title for job in jobs] == ["find", "find, once more"]
+    first, second = (job.choices[0].tool.entries[3].value for job in jobs)
+    assert first == second >= 200
+
+
+def test_some_repos_have_a_decision_of_their_own_and_one_tool_is_chosen_for_all(bench):
+    declare(bench, "plain", baseline=True)
+    for repo, own in (("one", "a"), ("two", "a"), ("three", "b")):
+        bench.cell(own, answers(1, size=20), repo=repo)
+        bench.cell("general", answers(50, 16), repo=repo)
+        bench.cell("plain", answers(10, 10 if repo == "three" else 4), repo=repo)
+    decision = bench.report(NO_TABLES).decision
+    assert [choice.name for choice in decision.jobs[0].every_choice] == ["a", "a", "b", "general"]
+    (pooled,) = decision.on(("one", "two")).jobs[0].every_choice
+    assert (pooled.name, pooled.repos, texts(pooled.baseline)[0]) == ("a", "one, two", "20%")
+    against = {row.key[0]: describe(row.entries[0]) for row in decision.against.rows}
+    assert against["b"] == "+50 points · 0.10× time, 0.50× tokens · 1 of 3 repos"
+    assert (against["general"], against["plain"]) == ("+50 points · 5.0× time, 1.0× tokens", "baseline")
 
 
 def test_each_stratum_and_language_has_its_own_choice_and_a_shared_engine_is_marked(bench):
@@ -134,7 +197,8 @@ def test_the_table_of_jobs_puts_variants_under_their_tool_and_gives_a_reason_onc
     for name in ("idle", "lazy"):
         bench.cell(name, state="na", reason="It cannot.")
     report = bench.report()
-    assert [[(*row.key, *texts(row)) for row in rows] for rows in report.decision.families[:3]] == [
+    families = report.decision.families(report.decision.by_job)
+    assert [[(*row.key, *texts(row)) for row in rows] for rows in families[:3]] == [
         [("good", "100%")],
         [("poor", "25%"), ("poor-tuned", "95%")],
         [("files", "100%")],

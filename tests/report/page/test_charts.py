@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stores import Bench, calls
 
+from runner.report.page import labels
 from runner.report.page.drawing import bars, field
 from runner.report.page.scales import ruler
 from runner.tables.model import Axis
@@ -81,8 +82,30 @@ def test_a_scatter_names_what_it_cannot_place_and_keeps_labels_apart(bench):
     (plot,) = plots(bench, SCATTER, "{kind: scatter, x: time, y: right}")
     drawn = field(plot)
     assert drawn.undrawn == {"wrong answer": ["wrong"], "n/a": ["gated"]}
-    assert sorted((dot.label, dot.y) for dot in drawn.dots) == [(name, 0) for name in "abcdef"]
-    assert min(abs(a.label_y - b.label_y) for a, b in combinations(drawn.dots, 2)) >= 14
+    assert sorted((*dot.label, dot.y) for dot in drawn.dots) == [(name, 0) for name in "abcdef"]
+    assert len({dot.spots for dot in drawn.dots}) == 6
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    st.lists(
+        st.tuples(st.floats(0, 1), st.sampled_from([0, 3, 200, 460]), st.integers(1, 22)),
+        min_size=1,
+        max_size=20,
+    ),
+    st.integers(250, 440),
+)
+def test_labels_lie_inside_the_chart_and_apart_at_any_width(dots, width):
+    anchors = [labels.Anchor(x, y, ("n" * letters,)) for x, y, letters in dots]
+    boxes = []
+    for anchor, spot in zip(anchors, labels.place(anchors, (250, 440), 460), strict=True):
+        size = labels.text_width(anchor.lines[0])
+        left = anchor.x * width + spot.x + (spot.side - 1) * size / 2
+        boxes.append((left, left + size, anchor.y + spot.y))
+    assert all(left > -0.01 and right < width + 8.01 for left, right, _ in boxes)
+    assert all(
+        a[1] <= b[0] or b[1] <= a[0] or abs(a[2] - b[2]) >= labels.LINE for a, b in combinations(boxes, 2)
+    )
 
 
 def test_lines_join_each_backend_by_size_and_need_two_sizes(bench):

@@ -2,11 +2,15 @@
 
 import os
 
+import pytest
 from stores import calls
 
 from runner.report.page import evidence
+from runner.report.page.ignored import ignored
 from runner.results.samples import load_samples
+from runner.spec.backend import Action
 from runner.store.reader import open_results
+from runner.store.records import Asked, Call
 
 
 def gathered(bench):
@@ -51,3 +55,20 @@ def test_texts_are_cut_and_bounded_and_backends_share_the_room(bench, monkeypatc
     assert found.texts[records["last"][0]["raw_reply"]] == evidence.Excerpt("short", 0)
     assert sorted(excerpt.cut_bytes for excerpt in found.texts.values()) == [0, 500, 500, 500]
     assert found.texts_left_out == 7
+
+
+@pytest.mark.parametrize(
+    ("reply", "patterns", "earlier", "hidden"),
+    [
+        ("a.py\nHint: b.py\nc.py", ["^Hint.*"], (), ["Hint: b.py"]),
+        ("a.py <x[1]y> b.py", [r"\[1\]", "<x y>"], (), ["<x[1]y>"]),
+        ("a.py \x1b[1mHi\x1b[0mnt b.py", ["Hint"], (), ["Hi", "nt"]),
+        ("id=1\na.py", [], (Call("look", '{"content": [{"type": "text", "text": "id=1"}]}'),), ["id=1\n"]),
+        ("id=1\nb.py\na.py", ["^b.*"], (Call("look", "id=1"), Call("ask", "b.py", True)), ["id=1\nb.py"]),
+        ("Nothing. Try a.py", [], (), ["Nothing. Try a.py"]),
+        ("", ["x*"], (), []),
+    ],
+)
+def test_what_the_grader_did_not_see_is_found_in_the_reply(reply, patterns, earlier, hidden):
+    spans = ignored(reply, Action(empty_if="^Nothing"), Asked(ignore=tuple(patterns)), earlier)
+    assert [reply[start:end] for start, end in spans] == hidden

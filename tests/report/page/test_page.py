@@ -1,11 +1,10 @@
 """The page, in a real browser."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from stores import Bench, calls
 
 from runner.report.files import report_files
@@ -14,19 +13,7 @@ from runner.spec.case import Expect
 from runner.store.reader import open_results
 from runner.store.records import AgentFacts, Check, Judgement
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = (
-    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-)
 HOSTILE = '</script></svg></title><i id="in">&amp;\'"<!-- {{ 1 }}'
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split(), timeout=120_000)
 
 
 @pytest.fixture
@@ -35,26 +22,13 @@ def bench(tmp_path):
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a folder's page. Any request, error or breach of its policy fails the test."""
-    problems, pages = [], []
-    path = tmp_path / "report.html"
-
+def visit(browse, tmp_path):
     def visit(folder, **options):
         with open_results(folder) as results:
-            path.write_text(report_files(results)["report.html"], encoding="utf-8")
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.goto(path.as_uri())
-        return page
+            (tmp_path / "report.html").write_text(report_files(results)["report.html"], encoding="utf-8")
+        return browse(tmp_path / "report.html", **options)
 
-    yield visit
-    for page in pages:
-        page.close()
-    assert problems == []
+    return visit
 
 
 def table(page, title):
@@ -110,7 +84,7 @@ def test_a_cell_by_case_shows_that_case_alone(bench, visit):
     bench.write()
     page = visit(bench.folder)
     table(page, "Time by case").locator("td button").last.click()
-    expect(page.locator("dialog tbody td:nth-child(2)")).to_have_text(["b"])
+    expect(page.locator("dialog tbody td:first-child")).to_have_text(["b"])
 
 
 def test_checks_transcripts_and_judgements_are_shown(bench, visit):
@@ -137,7 +111,9 @@ def test_sorting_is_numeric_and_never_puts_a_wrong_backend_first(bench, visit):
     times = table(visit(bench.folder), "Time")
     for order in (["nine", "hundred", "thousand"], ["thousand", "hundred", "nine"]):
         times.get_by_role("button", name="median time").press("Enter")
-        assert times.locator("tbody th:nth-child(2)").all_text_contents() == [*order, "wrong"]
+        expect(times.locator("tbody th:nth-child(2)")).to_have_text([*order, "wrong"])
+    times.page.reload()
+    expect(times.locator("tbody th:nth-child(2)")).to_have_text([*order, "wrong"])
 
 
 def test_hostile_text_stays_text(bench, visit):
@@ -153,6 +129,11 @@ def test_hostile_text_stays_text(bench, visit):
     assert (page.title(), page.locator("h1").text_content()) == (HOSTILE, HOSTILE)
     assert page.locator("svg title").first.text_content().startswith(HOSTILE)
     assert under(opened(page, "5.00 ms"), "Raw reply") == HOSTILE + "\\u001b[2J\\u202e"
+    page.keyboard.press("Escape")
+    page.locator("#decision strong a").click()
+    expect(page.locator(".card h2")).to_have_text(f"{HOSTILE} {HOSTILE}")
+    page.locator(".card").get_by_role("link", name="Head to head").click()
+    expect(page.locator("#compared")).to_contain_text("no case in common")
     assert (page.locator("i").count(), page.locator("script").count()) == (0, 2)
 
 
@@ -213,7 +194,7 @@ def test_the_first_screen_decides_and_variants_unfold(bench, visit):
     page = visit(bench.folder, viewport={"width": 390, "height": 700})
     expect(page.locator("#decision strong")).to_have_text(HOSTILE)
     expect(page.locator("#decision .badge")).to_be_in_viewport()
-    assert page.locator("#trades svg").count() == 2
+    assert page.locator("#field svg.field").count() == 2
     variant = page.locator("#jobs tr", has_text="slow-tuned")
     expect(variant).to_be_hidden()
     page.get_by_label("1 variant").check()
