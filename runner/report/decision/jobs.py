@@ -14,6 +14,7 @@ from runner.report.decision import by_job, picks, standings
 from runner.report.decision.set_up import SetUpCosts
 from runner.report.document import Choice, Decision, Job
 from runner.results.samples import Samples
+from runner.spec.scenario import Scenario, Task
 from runner.tables import formats
 from runner.tables.model import Grid, Row
 from runner.tables.verdicts import TaskVerdicts, among, is_better, on_repos
@@ -63,7 +64,7 @@ class _Decisions:
         said = dict.fromkeys(note for choice in choices for note in models.notes(choice.grid, self._models))
         return Job(
             title,
-            self._samples.results.spec.tasks[task.task].about,
+            _about(self._samples.results.spec.tasks[task.task], question.series[0].scenario),
             task,
             choices,
             self._choice(question, among(task, everywhere), is_overall=True) if is_split else None,
@@ -129,6 +130,20 @@ def _titles(samples: Samples, questions: Sequence[Question]) -> dict[Question, s
         question: title if uses[title] == 1 else f"{title} ({question.pooled.scenario})"
         for question, title in titles.items()
     }
+
+
+def _about(task: Task, scenario: Scenario) -> str:
+    """The question, and the bar that a right answer clears."""
+    if scenario.verify or scenario.agent:
+        return formats.sentences(scenario.about or task.about)
+    least = f"at least {task.min_recall:.0%}" if task.min_recall else "some"
+    bars = (
+        f"{least if 'partial' in task.accept else 'all'} of what was expected",
+        "nothing else" if task.accept == ("exact",) else "",
+        f"a precision of {task.min_precision:.0%} or more" if task.min_precision else "",
+        f"a hit among its first {task.max_rank}" if task.max_rank else "",
+    )
+    return formats.sentences(task.about, f"A right answer has {', and '.join(filter(None, bars))}")
 
 
 def _thriftiest(task: TaskVerdicts, grid: Grid) -> Iterator[str]:

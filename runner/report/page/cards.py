@@ -39,6 +39,7 @@ class Misses:
     """On one job."""
 
     title: str
+    about: str
     of: filters.Names
     summary: str
     every: Entry  # The figure whose samples list them all.
@@ -155,6 +156,7 @@ def _misses(decision: Decision, name: str, answers: Sequence[Answers]) -> Iterat
         turns = [(each, at[turn]) for turn in range(_MOST_EXAMPLES) for each, at in missed if turn < len(at)]
         yield Misses(
             title,
+            own[0].job.about,
             {
                 **own[0].job.verdicts.where,
                 "repo": [each.job.verdicts.repos[0] for each, at in missed if len(at)],

@@ -87,6 +87,8 @@ class Page:
             each: title for scope in self._scopes.values() for each, title in scope.titled.items()
         }
         self._choice_parts = {each: f"choice-{number}" for number, each in enumerate(self._choices)}
+        jobs = (job for scope in self._scopes.values() for job in scope.jobs)
+        self._about = {each: job.about for job in jobs for each in job.every_choice}
         titled = list(self._titled())
         self._data = PageData(samples, titled)
         self._marks = na_marks((grid for _, grid in titled), report.na_marks)
@@ -177,6 +179,7 @@ class Page:
                 options=self._options,
                 scopes=list(self._scopes),
                 backends=self.backends,
+                rivals=_rivals(report.decision) if report.decision else [],
                 chapters=self._chapters,
                 of_layout=len(report.chapters) + len(report.overview),
                 legend=na_legend(self._marks),
@@ -195,7 +198,10 @@ class Page:
             if scope.against:
                 yield f"against-{number}", self._macro("decision", "heat_table")(scope, scope.against)
         for choice, title in self._choices.items():
-            yield self._choice_parts[choice], self._macro("decision", "field")(choice, title)
+            yield (
+                self._choice_parts[choice],
+                self._macro("decision", "field")(choice, title, self._about[choice]),
+            )
         for number, backend in enumerate(self.backends):
             yield f"card-{number}", self.card(backend)
         yield from answers.parts(self._answers, self._data.number)
@@ -238,6 +244,13 @@ def _scopes(whole: Decision, options: dict[str, list[filters.Option]]) -> dict[t
     every = tuple(dict.fromkeys(repo for job in whole.jobs for repo in job.verdicts.repos))
     chosen = (tuple(option.of["repo"]) for name in ("repo", "language") for option in options.get(name, ()))
     return {every: whole} | {repos: whole.on(repos) for repos in dict.fromkeys(chosen) if repos != every}
+
+
+def _rivals(whole: Decision) -> list[str]:
+    """The two that a head to head starts with: the first choice and the baseline, if there are such."""
+    first = whole.jobs[0].choices[0]
+    rows = (first.tool, first.baseline, first.runner_up, *whole.by_job.rows)
+    return list(dict.fromkeys(row.key[0] for row in rows if row))[:2]
 
 
 def _without(entry: Entry, kind: str) -> Entry:

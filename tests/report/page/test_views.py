@@ -134,6 +134,7 @@ def test_a_card_has_strengths_misses_the_definition_and_a_way_to_dispute(visit):
     assert shown(page, ".strengths dt")[0] == "The tool to use"
     assert shown(page, ".standing tbody th:nth-child(2)") == ["flask", "flask"]
     assert "2 of 32 missed: 2 named wrong places." in shown(page, ".misses")[0]
+    assert shown(page, ".misses .hint")[0] == "A right answer has all of what was expected."
     assert all(words in shown(page, ".card")[0] for words in ("--backend snake", "Send it to: The makers"))
     page.get_by_role("link", name="django: c0").first.click()
     expect(page.locator("dialog h2")).to_have_text("snake on django, ask: find")
