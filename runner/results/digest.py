@@ -38,7 +38,7 @@ def samples_digest(results: Results) -> str:
     rows = results.rows(_VALUES + _TEXTS)
     texts: set[int] = set()
     while chunk := list(islice(rows, _CHUNK_ROWS)):
-        digest.update(json.dumps(chunk).encode())
+        digest.update(json.dumps(chunk, check_circular=False).encode())
         texts.update(*{row[len(_VALUES) :] for row in chunk})
     for number, text_digest in results.text_digests():
         if number in texts:
