@@ -1,10 +1,12 @@
 """How often a real tool beats a copy of itself, with the pairs and questions of spec/calibration.yaml.
 
-Usage: python benchmarks/equals.py [RACES], for each pair with three sessions and again under a budget.
+Usage: python benchmarks/equals.py [RACES [BUDGET]]. A race has three sessions, or those that the budget gives it.
+Each takes about five seconds, and there are RACES for each pair.
 """
 
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import yaml
@@ -13,7 +15,6 @@ from harness import Figure, show, write_spec
 import runner
 
 PAIRS = {"A command": "ripgrep", "A server": "fts5-trigram"}
-BUDGET_SECONDS_A_RACE = 3
 
 
 def races_spec(path: Path, races: int) -> Path:
@@ -33,24 +34,21 @@ def races_spec(path: Path, races: int) -> Path:
     return write_spec(path, spec)
 
 
-def main(races: int) -> int:
-    figures = []
+def main(races: str = "20", budget: str | None = None) -> int:
     with tempfile.TemporaryDirectory() as folder:
-        spec = races_spec(Path(folder, "races.yaml"), races)
-        budget = f"{BUDGET_SECONDS_A_RACE * races * len(PAIRS)}s"
-        for design, results in (
-            ("three sessions", runner.run(spec, Path(folder, "fixed"))),
-            ("with looks", runner.run(spec, Path(folder, "looks"), budget=budget)),
-        ):
-            timed = [each for each in results.verdicts if each["measure"] == "time" and each["runner_up"]]
-            for kind, tool in PAIRS.items():
-                own = [each for each in timed if tool in each["ranks"]]
-                causes = sorted(each["cause"] for each in own)
-                detail = ", ".join(f"{causes.count(cause)} {cause}" for cause in dict.fromkeys(causes))
-                share = sum(each["winner"] is not None for each in own) / len(own)
-                figures.append(Figure(f"{kind}, {tool}, {design}", share, detail, 0.05))
+        spec, out = races_spec(Path(folder, "races.yaml"), int(races)), Path(folder, "out")
+        results = runner.run(spec, out, budget=budget) if budget else runner.run(spec, out)
+        timed = [each for each in results.verdicts if each["measure"] == "time" and each["runner_up"]]
+        sessions = results.samples.groupby("scenario")["session"].max()
+    figures = []
+    for kind, tool in PAIRS.items():
+        own = [each for each in timed if tool in each["ranks"]]
+        ends = Counter(f"{each['cause']} after {sessions[each['scenario']]:.0f} sessions" for each in own)
+        detail = ", ".join(f"{number} {end}" for end, number in ends.most_common())
+        share = sum(each["winner"] is not None for each in own) / len(own)
+        figures.append(Figure(f"{kind}, {tool}, beats its copy", share, detail, 0.05))
     return show(figures)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 20))
+    sys.exit(main(*sys.argv[1:]))

@@ -70,8 +70,6 @@ def test_a_tool_that_was_put_off_is_finished_alone_and_keeps_what_it_had(project
     assert [row["batch"] for row in only(rows, backend="b")] == ["1.1"] * 2 + ["1.1.b"] * 3
     assert len({row["case"] for row in only(rows, backend="b")}) == 5
     assert (project.cell("b").state, project.remarks("b")) == ("done", [])
-    _, time, _ = runner.open_results(project.out).verdicts
-    assert "over 5 cases" in time["text"] or time["cause"] == "floor"
 
 
 def test_the_steps_of_a_setup_share_one_limit(project):

@@ -6,6 +6,8 @@ import pytest
 from stores import RUN, calls
 
 import runner
+from runner.execute.schedule.looks import Looks
+from runner.plan.matrix import Flags, make_plan
 from runner.report.verdicts import as_lines, records
 from runner.results.samples import load_samples
 from runner.spec.case import Case, Expect
@@ -151,6 +153,29 @@ def test_under_a_budget_sessions_between_two_looks_do_not_count(bench):
     bench.cell("a", answers(10) + later, in_looks=True)
     bench.cell("b", answers(10, sessions=5, seed=1), in_looks=True)
     assert decided(bench)["time"]["winner"] is None
+
+
+@pytest.mark.parametrize(("has_strata", "sessions"), [(False, []), (True, [(4, 5, 6)])])
+def test_a_comparison_that_is_open_only_in_a_stratum_gets_another_look(bench, has_strata, sessions):
+    strata = [{"stratum": "near" if number < 5 else "far"} if has_strata else {} for number in range(40)]
+    cases = tuple(Case(f"c{number}", own, expect=Expect(("a.py",))) for number, own in enumerate(strata))
+    # On the first five cases each is twice as fast as the other in turn.
+    near = {f"c{number}": 2 ** (-1) ** number for number in range(5)}
+    fast = [replace(each, wall_ms=each.wall_ms * near.get(each.case, 0.01)) for each in answers(100, cases=40)]
+    bench.cell("a", fast, cases=cases, in_looks=True)
+    bench.cell("b", answers(100, cases=40, seed=1), cases=cases, in_looks=True)
+    bench.write()
+    with open_results(bench.folder) as results:
+        again = Looks(make_plan(results.spec, Flags()).groups).next(results)
+    assert [group.sessions for group in again] == sessions
+
+
+def test_a_session_that_a_budget_broke_off_is_compared_on_all_its_cases(bench):
+    slow = [each if each.case == "c0" else replace(each, batch="later") for each in answers(500, sessions=1)]
+    bench.cell("a", answers(10, sessions=1), in_looks=True)
+    bench.cell("b", slow, in_looks=True)
+    time = decided(bench)["time"]
+    assert (time["winner"], "over 20 cases" in time["text"]) == ("a", True)
 
 
 def test_the_command_and_the_api_agree(bench, project):
