@@ -161,7 +161,9 @@ def test_a_comparison_that_is_open_only_in_a_stratum_gets_another_look(bench, ha
     cases = tuple(Case(f"c{number}", own, expect=Expect(("a.py",))) for number, own in enumerate(strata))
     # On the first five cases each is twice as fast as the other in turn.
     near = {f"c{number}": 2 ** (-1) ** number for number in range(5)}
-    fast = [replace(each, wall_ms=each.wall_ms * near.get(each.case, 0.01)) for each in answers(100, cases=40)]
+    fast = [
+        replace(each, wall_ms=each.wall_ms * near.get(each.case, 0.01)) for each in answers(100, cases=40)
+    ]
     bench.cell("a", fast, cases=cases, in_looks=True)
     bench.cell("b", answers(100, cases=40, seed=1), cases=cases, in_looks=True)
     bench.write()
