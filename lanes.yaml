@@ -135,6 +135,23 @@ backends:
               outline PATH                  a file's symbols
               tree                          the files
 
+  only-codedb-paths:
+    about: The agent of only-codedb, told that a search can leave out the text of its lines.
+    caveat: It needs a codedb that has --paths-only. An older one takes the flag for the query.
+    lane:
+      backends:
+        - backend: codedb-paths
+          command: [codedb, "{{ repo.dir }}"]
+          allow: [search, word, find, outline, tree]
+          usage: |
+            codedb.
+              search [--regex] QUERY        lines that match
+              search --paths-only QUERY     the same without their text, for when the places are enough
+              word IDENTIFIER               lines that hold a whole word
+              find NAME                     where a symbol is defined
+              outline PATH                  a file's symbols
+              tree                          the files
+
   only-codegraph-colby:
     about: An agent whose only tool is the command line of @colbymchenry/codegraph.
     lane:

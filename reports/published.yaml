@@ -73,5 +73,8 @@ reports:
   - title: Install footprint
     table:
       where: *cold
-      columns: backend
-      metric: install_bytes
+      rows: [repo, backend]
+      values:
+        - {metric: install_bytes}
+        - {metric: own_install_bytes}
+        - {metric: parts_install_bytes, label: language server and toolchain}

@@ -177,5 +177,8 @@ reports:
       and programs that the user supplied are not counted.
     table:
       where: *cold
-      columns: backend
-      metric: install_bytes
+      rows: [repo, backend]
+      values:
+        - {metric: install_bytes}
+        - {metric: own_install_bytes}
+        - {metric: parts_install_bytes, label: language server and toolchain}

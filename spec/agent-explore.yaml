@@ -13,4 +13,4 @@ include: [../lanes.yaml, ../reports/agents.yaml]
 matrix:
   - scenarios: [agent-exploration]
     repos: [react, regex, flask, gin]
-    backends: [only-ripgrep, only-fts5, only-lean-ctx, only-codedb, only-codegraph-colby]
+    backends: [only-ripgrep, only-fts5, only-lean-ctx, only-codedb, only-codedb-paths, only-codegraph-colby]

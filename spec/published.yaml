@@ -70,7 +70,7 @@ not_applicable:
 matrix:
   - scenarios: [published-answers]
     repos: [create-t3-turbo, code-du-travail-numerique, nx-examples, next.js]
-    backends: [codeindex, serena-1.6.1, graphify-0.9.26]
+    backends: [codeindex, codeindex-concise, serena-1.6.1, graphify-0.9.26]
   - scenarios: [published-calls]
     repos: &repos [ripgrep, gin, nx-examples, flask, code-du-travail-numerique, create-t3-turbo, next.js]
     backends: [codeindex, serena-1.6.1, graphify-0.9.26]

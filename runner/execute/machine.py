@@ -19,7 +19,15 @@ def this_machine() -> Machine:
     python = platform.python_version()
     # The memory that a system reports moves a little from boot to boot.
     identity = digest(platform.node(), system, cpu, cores, round(memory / 2**30), python)[:12]
-    return Machine(identity, system, cpu, cores, memory, python)
+    return Machine(identity, system, cpu, cores, memory, python, _node_version())
+
+
+def _node_version() -> str | None:
+    """Tools from npm run on it, unless they install their own."""
+    with suppress(OSError, subprocess.SubprocessError):
+        printed = subprocess.run(["node", "--version"], capture_output=True, check=True, timeout=10).stdout
+        return printed.decode(errors="replace").strip().removeprefix("v")[:40]
+    return None
 
 
 def _usable_cores() -> int:

@@ -188,6 +188,11 @@ _RESERVED = (
         option="tokenizer", spans_decades=True,
     ),
     Metric("install_bytes", "The size of all that was installed.", "bytes", "install size", "fact"),
+    Metric("own_install_bytes", "The size of the tool's own install, without its parts.", "bytes", "the tool", "fact"),
+    Metric(
+        "parts_install_bytes", "The size of the `parts` that the repo needs, such as a language server.", "bytes",
+        "its parts", "fact",
+    ),
     Metric("repo_files", "How many files the repo has.", "integer", "files", "fact", spans_decades=True),
     Metric("version", "The tool's version.", None, source="fact"),
     Metric("transport", "How the tool is asked.", None, source="fact"),

@@ -18,12 +18,13 @@ CellState = Literal["running", "done", "failed", "na"]
 
 @dataclass(frozen=True)
 class Machine:
-    id: str  # A digest of the rest and of the host's name.
+    id: str  # A digest of the rest, `node` apart, and of the host's name.
     system: str
     cpu: str
     cores: int
     memory_bytes: int
     python: str
+    node: str | None = None  # The version of Node.js on the PATH.
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ class Cell:
     version: str | None = None
     part_versions: Mapping[str, str] = field(default_factory=dict)
     install_bytes: int | None = None
+    parts_install_bytes: int | None = None  # Of those, what its parts take.
     packages: tuple[str, ...] = ()  # What its installs resolved to, each as name==version.
     model: FetchedModel | None = None
     repo_facts: RepoFacts | None = None

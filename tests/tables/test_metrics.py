@@ -83,6 +83,13 @@ def test_facts(bench):
     assert shown == ["1.50 MiB", "1,234", "1.0", "MCP over stdio", "cap: 50", "100"]
 
 
+@pytest.mark.parametrize(("parts", "shown"), [(1 << 20, ["2.00 MiB", "1.00 MiB"]), (None, ["n/a", "n/a"])])
+def test_a_tools_size_is_told_from_its_parts(bench, parts, shown):
+    bench.cell("x", calls("a", 1), install_bytes=3 << 20, parts_install_bytes=parts)
+    found = row(bench, "{metric: own_install_bytes}", "{metric: parts_install_bytes}")
+    assert [text[: len(start)] for text, start in zip(found, shown, strict=True)] == shown
+
+
 def test_no_label_hides_the_counter_or_the_source(bench):
     bench.backend("x", metrics={"engine_ms": "(.*)"})
     bench.cell("x", calls("a", 1, metrics={"engine_ms": 0.004}))

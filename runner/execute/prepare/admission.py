@@ -170,6 +170,7 @@ class Admitter:
             version=identity.version,
             part_versions=identity.part_versions,
             install_bytes=sum(installed.bytes for installed in installs) if installs else None,
+            parts_install_bytes=sum(place.toolchain.parts_bytes for place in places) if installs else None,
             packages=tuple(sorted({package for installed in installs for package in installed.packages})),
             model=workspace.toolchain.own.model if workspace.toolchain.own else None,
             repo_dir=str(workspace.repo_dir),

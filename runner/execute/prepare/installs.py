@@ -37,6 +37,10 @@ class Toolchain:
     installs: tuple[Installed, ...]  # The parts' first, so that their programs are found first.
     own: Installed | None
 
+    @property
+    def parts_bytes(self) -> int:
+        return sum(each.bytes for each in self.installs) - (self.own.bytes if self.own else 0)
+
 
 class Installs:
     def __init__(

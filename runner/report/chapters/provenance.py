@@ -155,6 +155,7 @@ def runner_version(run: Run) -> str:
 def _command(alike: Sequence[Run]) -> str:
     run, machine = alike[-1], alike[-1].machine
     when = run.started if len(alike) == 1 else f"{len(alike)} runs, {alike[0].started} to {run.started}"
+    node = f", Node.js {machine.node}" if machine.node else ""
     whose = "Floors" if len(alike) == 1 else "The last run's floors"
     floors = "; ".join(
         f"{formats.TRANSPORTS.get(transport, transport)} {formats.write(floor.median_ms, 'ms')}"
@@ -162,7 +163,7 @@ def _command(alike: Sequence[Run]) -> str:
         for transport, floor in run.floors.items()
     )
     return (
-        f"{when}: {shlex.join(run.command)} (bench-run {runner_version(run)}, Python {machine.python})"
+        f"{when}: {shlex.join(run.command)} (bench-run {runner_version(run)}, Python {machine.python}{node})"
         f" on {machine.cpu}, {formats.count(machine.cores, 'core')},"
         f" {formats.write(machine.memory_bytes, 'bytes')}, {machine.system}."
         + (f" {whose}, the time of a tool that does nothing: {floors}." if floors else "")

@@ -9,12 +9,12 @@ from runner.results.samples import Samples, Series
 from runner.results.selection import Slice
 from runner.spec.layout import Value
 from runner.spec.metrics import format_of, metric_of
+from runner.store.records import Cell
 from runner.tables import formats, states
 from runner.tables.model import Cause, Entry
 from runner.tables.wording import entries, marks
 
 _MISSING: dict[str, Cause] = {
-    "install_bytes": "not_installed",
     "tool_list_tokens": "no_tool_list",
     "traits": "no_traits",
 }
@@ -38,6 +38,8 @@ def cores(samples: Samples, every: Iterable[Series]) -> list[int]:
 
 
 def _missing(every: Sequence[Series], metric: str) -> Entry:
+    if metric.endswith("install_bytes") and all(series.cell.install_bytes is None for series in every):
+        return entries.lacking("not_installed")
     problems = (session.tools_problem for series in every for session in series.sessions)
     problem = next(filter(None, problems), None) if metric == "tool_list_tokens" else None
     return (
@@ -55,6 +57,12 @@ def _text(series: Series, metric: str) -> str | None:
     return formats.traits(series.action) if series.action else ""
 
 
+def _installed(cell: Cell, metric: str) -> int | None:
+    whole, parts = cell.install_bytes, cell.parts_install_bytes
+    own = None if whole is None or parts is None else whole - parts
+    return {"install_bytes": whole, "own_install_bytes": own, "parts_install_bytes": parts}[metric]
+
+
 def _number(samples: Samples, every: Sequence[Series], value: Value) -> Entry | None:
     numbers: set[float]
     if value.metric == "repo_files":
@@ -62,8 +70,8 @@ def _number(samples: Samples, every: Sequence[Series], value: Value) -> Entry | 
         numbers = {sum(files.values())} if files else set()
     elif value.metric == "cores":
         numbers = {*cores(samples, every)}
-    elif value.metric == "install_bytes":
-        numbers = {size for series in every if (size := series.cell.install_bytes) is not None}
+    elif value.metric.endswith("install_bytes"):
+        numbers = {size for series in every if (size := _installed(series.cell, value.metric)) is not None}
     else:
         lists = {session.tools for series in every for session in series.sessions if session.tools}
         counts = map(tokens.stored_counter(samples.results, value.tokenizer), lists)
