@@ -93,3 +93,12 @@ repos:
       sha256: e0f6f12e2551b1716a95a63a1366ca91bbcd7be059862c1b18f989b1da356cdd
     only: *shootout-files
     exclude: *shootout-folders
+
+  home-assistant:
+    about: >
+      The source release of Home Assistant 2025.10.4, which needs no git host. Of its 45,000 files, 8,500 are Python
+      and 36,000 are JSON, mostly translations.
+    source:
+      pypi: homeassistant==2025.10.4
+      sha256: 51ed406adf1a4845c7512225da38b5710699127551818efe3c11c1f6640127a2
+    language: python

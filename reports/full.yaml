@@ -55,3 +55,14 @@ reports:
         - {label: repeated builds, metric: determinism, where: *cold}
         - {label: install size, metric: install_bytes, where: *cold}
     chart: {kind: intervals}
+
+  - title: Declarations in a large repo
+    text: To save time, only a few tools are asked. The tables of text search have the same repo.
+    table:
+      where: {scenario: large-symbols}
+      rows: [repo, backend]
+      values:
+        - {metric: repo_files}
+        - {metric: answered}
+        - {label: time}
+        - {metric: tokens, statistic: mean}
