@@ -81,9 +81,8 @@ def against(task: TaskVerdicts, share: Entry, name: str, plain: str | None) -> E
         for side in (name, plain)
     )
     points = round((ours - theirs) * 100)
-    entry = replace(
-        share, text=f"{points:+} points".replace("-", "−") if points else "level", value=ours - theirs
-    )
+    text = "+−"[points < 0] + formats.count(abs(points), "point") if points else "level"
+    entry = replace(share, text=text, value=ours - theirs)
     return _led_by(entry, list(_ratios(parts, name, plain)))
 
 

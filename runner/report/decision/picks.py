@@ -75,7 +75,7 @@ def against(task: TaskVerdicts, picked: Pick, plain: str, pays_back: float | Non
     said = (
         "surely better answers"
         if is_better(task, picked.tool, plain)
-        else "answers that are not surely better"
+        else "its answers are not surely better"
     )
     if pays_back == math.inf:
         said += ", and no faster"
