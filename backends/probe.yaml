@@ -4,6 +4,7 @@ include: [../tasks.yaml]
 backends:
   probe:
     about: probe keeps no index. It scans the repo, cuts out whole blocks with tree-sitter, and ranks them by BM25.
+    caveat: It picks its results by rank, but prints them in the order of their paths. Scores by place understate its ranking.
     # Its npm package depends on a git repo, so bench-run takes `probe` from the PATH, or from --program.
     vars: {limit: 10}
     version: {run: [probe, --version], match: 'probe\S* (\S+)'}

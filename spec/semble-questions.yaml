@@ -3,7 +3,7 @@ format: 1
 name: semble-questions
 title: semble's published questions
 about: >
-  The questions that semble's makers publish for nine of their 63 repos, on the commits and folders that they index.
+  The questions that semble's makers publish for five of their 63 repos, on the commits and folders that they index.
   A model wrote the questions and chose the answers, most of which are whole files.
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
@@ -26,16 +26,6 @@ repos:
     only: [/src/]
   gin:
     source: {git: "https://github.com/gin-gonic/gin", commit: d3ffc9985281dcf4d3bef604cce4e662b1a327a6}
-  cobra:
-    source: {git: "https://github.com/spf13/cobra", commit: 61968e893eee2f27696c2fbc8e34fa5c4afaf7c4}
-  chi:
-    source: {git: "https://github.com/go-chi/chi", commit: a54874f0e2f12647a19e82ee70dfa8185014100c}
-  gson:
-    source: {git: "https://github.com/google/gson", commit: f4d371d29c04066dbe7fdb31f642831f9c7f40cd}
-    only: [/gson/]
-  sinatra:
-    source: {git: "https://github.com/sinatra/sinatra", commit: f891dd2b6f4911e356600efe6c3b82af97d262c6}
-    only: [/lib/]
 
 scenarios:
   published-questions:
@@ -50,12 +40,8 @@ scenarios:
       - {file: benchmarks/annotations/express.json, in_repo: annotations, repo: express, relevance: *alike}
       - {file: benchmarks/annotations/redux.json, in_repo: annotations, repo: redux, relevance: *alike}
       - {file: benchmarks/annotations/gin.json, in_repo: annotations, repo: gin, relevance: *alike}
-      - {file: benchmarks/annotations/cobra.json, in_repo: annotations, repo: cobra, relevance: *alike}
-      - {file: benchmarks/annotations/chi.json, in_repo: annotations, repo: chi, relevance: *alike}
-      - {file: benchmarks/annotations/gson.json, in_repo: annotations, repo: gson, relevance: *alike}
-      - {file: benchmarks/annotations/sinatra.json, in_repo: annotations, repo: sinatra, relevance: *alike}
 
 matrix:
   - scenarios: [published-questions]
-    repos: [flask, requests, express, redux, gin, cobra, chi, gson, sinatra]
+    repos: [flask, requests, express, redux, gin]
     backends: [bm25-chunks, minilm-chunks, semble, probe, blind-biggest-10]
