@@ -60,6 +60,12 @@ class Side:
     def failed_cases(self) -> set[str]:
         return {case for case, place in self.places.items() if self.series.outcomes[place] == FAILED}
 
+    @cached_property
+    def questions(self) -> dict[str, object]:
+        """What each case asks and expects."""
+        cases = (case for case in self.series.cases if case)
+        return {case.id: (case.inputs, case.repo_commit, case.expectation(self.series.task)) for case in cases}
+
     def inputs(self, case: str) -> object:
         known = self.series.cases[self.places[case]]
         return known and known.inputs
@@ -150,9 +156,8 @@ class Change:
         shared = [case for case in old.answered if case in also and old.inputs(case) == new.inputs(case)]
         if not shared:
             return None
-        # Or a build would seem to gain by putting its work off until the first question.
-        is_known = not any(lacks_ready_times(side.samples, [whole(side.series)]) for side in self.sides)
-        before, after = (side.time(shared, READY if is_known else TIME) for side in self.sides)
+        metric = time_metric(self.sides)
+        before, after = (side.time(shared, metric) for side in self.sides)
         spreads = (*before.spreads, *after.spreads) if before.spreads and after.spreads else None
         ratio = Ratio(after.value / before.value, spreads, interleaved=False)
         return Timing(before.value, after.value, len(shared), ratio)
@@ -225,6 +230,11 @@ class Change:
         return side.series.backend.family
 
 
+def time_metric(sides: Iterable[Side]) -> Metric:
+    """Until the first answer, where all know that, or a build would gain by putting its work off until then."""
+    return TIME if any(lacks_ready_times(side.samples, [whole(side.series)]) for side in sides) else READY
+
+
 def state(side: Side | None) -> Literal["absent", "n/a", "unfinished", "run"]:
     if side is None:
         return "absent"
@@ -237,7 +247,7 @@ def _only_in(one: Side, other: Side) -> list[str]:
     return [case for case in one.right if case in other.places and case not in answered]
 
 
-def _sides(samples: Samples) -> dict[Name, Side]:
+def sides_of(samples: Samples) -> dict[Name, Side]:
     """Without blind controls, which are wrong by design."""
     rules = samples.results.distinct("rules", having="grade")
     return {
@@ -248,7 +258,7 @@ def _sides(samples: Samples) -> dict[Name, Side]:
 
 
 def changes(old: Samples, new: Samples) -> list[Change]:
-    before, after = _sides(old), _sides(new)
+    before, after = sides_of(old), sides_of(new)
     return [Change(name, before.get(name), after.get(name)) for name in dict.fromkeys([*after, *before])]
 
 

@@ -24,7 +24,7 @@ def differences(every: Sequence[Change]) -> Iterator[str]:
         "The machines differ, so times may differ for that reason alone": moves(_machine, lambda _: ""),
         "The repos differ, so the tools did different work": moves(_repo, lambda s: f"{s.series.cell.repo} "),
         "The cases or their expected answers differ": differing(
-            _asked, lambda s: f"{s.series.cell.scenario} on {s.series.cell.repo}"
+            lambda s: s.questions, lambda s: f"{s.series.cell.scenario} on {s.series.cell.repo}"
         ),
         "The definitions differ": differing(
             lambda s: s.series.cell.definition, lambda s: s.series.cell.label
@@ -77,8 +77,3 @@ def _repo(side: Side) -> str | None:
 
 def _version(side: Side) -> str:
     return ", ".join(side.series.cell.versions)
-
-
-def _asked(side: Side) -> object:
-    cases = (case for case in side.series.cases if case)
-    return {case.id: (case.inputs, case.repo_commit, case.expectation(side.series.task)) for case in cases}

@@ -43,10 +43,7 @@ def in_words(regression: Regression) -> str:
     task, change = regression.task, regression.task.change
     match regression.kind:
         case "slower":
-            assert change.timing
-            assert task.ends
-            size = f"{_percent(change.timing.ratio.value)} ({' to '.join(map(_percent, task.ends))})"
-            return f"Slower: {change.label}: {size}."
+            return f"Slower: {change.label}: {time_moved(task)}."
         case "lost":
             return f"Lost right answers: {change.label}{_cases(change, change.lost)}."
         case "failure":
@@ -56,10 +53,10 @@ def in_words(regression: Regression) -> str:
         case "tokens":
             assert change.tokens
             most = _cases(change, change.tokens.risen, "; most in ")
-            return f"Longer replies: {change.label}: {_tokens(change.tokens)}{most}."
+            return f"Longer replies: {change.label}: {tokens_moved(change.tokens)}{most}."
         case "score":
             score = task.scores[regression.metric or ""]
-            return f"Lower {regression.metric}: {change.label}: {_score(score)}."
+            return f"Lower {regression.metric}: {change.label}: {score_moved(score)}."
 
 
 def _first(points: Sequence[str]) -> tuple[str, ...]:
@@ -144,7 +141,7 @@ def _notes(comparisons: int) -> tuple[str, ...]:
     )
 
 
-def _answered(side: Side) -> str:
+def share_answered(side: Side) -> str:
     right, graded = answers([whole(side.series)])
     return f"{right}/{graded}" if graded or not side.answered else "ungraded"
 
@@ -152,7 +149,7 @@ def _answered(side: Side) -> str:
 def _time_row(task: Compared) -> Row:
     change, ends = task.change, task.ends
     assert change.sides
-    answered = Entry("value", " → ".join(map(_answered, change.sides)))
+    answered = Entry("value", " → ".join(map(share_answered, change.sides)))
     if (timing := change.timing) is None:
         return Row(change.name, (_NOTHING, _NOTHING, Entry("na", "no answer in both"), _NOTHING, answered))
     ratio = Entry(
@@ -170,8 +167,8 @@ def _tokens_and_scores(tasks: Sequence[Compared]) -> tuple[Grid, ...]:
     metrics = dict.fromkeys(metric for task in tasks for metric in task.scores)
 
     def row(task: Compared) -> Row:
-        scores = (_score(task.scores[metric]) if metric in task.scores else "" for metric in metrics)
-        texts = (_tokens(task.change.tokens) if task.change.tokens else "", *scores)
+        scores = (score_moved(task.scores[metric]) if metric in task.scores else "" for metric in metrics)
+        texts = (tokens_moved(task.change.tokens) if task.change.tokens else "", *scores)
         return Row(task.change.name, tuple(Entry("value", text) for text in texts))
 
     rows = tuple(row(task) for task in tasks if task.change.tokens or task.scores)
@@ -195,12 +192,18 @@ def _cases(change: Change, cases: Sequence[str], opening: str = ": ") -> str:
     return opening + formats.listing(cases) if change.new and any(change.new.series.cases) else ""
 
 
-def _tokens(tokens: Shift) -> str:
+def time_moved(task: Compared) -> str:
+    assert task.change.timing
+    assert task.ends
+    return f"{_percent(task.change.timing.ratio.value)} ({' to '.join(map(_percent, task.ends))})"
+
+
+def tokens_moved(tokens: Shift) -> str:
     sizes = " → ".join(formats.write(mean, "integer") for mean in (tokens.old, tokens.new))
     return f"{sizes} ({_percent(tokens.new / tokens.old)})" if tokens.old else sizes
 
 
-def _score(score: Shift) -> str:
+def score_moved(score: Shift) -> str:
     return f"{score.old:.3f} → {score.new:.3f}"
 
 

@@ -1,7 +1,7 @@
 """Two result folders side by side, and whether the newer is a regression."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -82,26 +82,34 @@ def compare(old: Results, new: Results, gate: Gate) -> Comparison:
         raise UsageError(
             f"{old.folder} and {new.folder} share no cell; run the same scenario, repo and backend names in both"
         )
-    every = changes(load_samples(old), load_samples(new))
-    groups: dict[tuple[str, str], list[Change]] = defaultdict(list)
-    for change in every:
-        groups[change.name[:2]].append(change)
-    intervals = sum(bool(change.timing and change.timing.ratio.spreads) for change in every)
-    tasks = [
-        Compared(change, interval(change, groups[change.name[:2]], intervals), _scores(change, gate))
-        for change in every
-    ]
+    tasks = judged(changes(load_samples(old), load_samples(new)), gate)
     return Comparison(
         gate,
         tasks,
         [regression for task in tasks for regression in _regressions(task, gate)],
         changed_keys(old, new),
-        intervals,
+        _intervals(task.change for task in tasks),
         any(cell.state == "running" for cell in new.cells.values()),
     )
 
 
-def _scores(change: Change, gate: Gate) -> dict[str, Shift]:
+def judged(every: Sequence[Change], gate: Gate) -> list[Compared]:
+    """Changes between the same two folders, which share the chance of error and serve as each other's controls."""
+    groups: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    for change in every:
+        groups[change.name[:2]].append(change)
+    intervals = _intervals(every)
+    return [
+        Compared(change, interval(change, groups[change.name[:2]], intervals), scores(change, gate))
+        for change in every
+    ]
+
+
+def _intervals(every: Iterable[Change]) -> int:
+    return sum(bool(change.timing and change.timing.ratio.spreads) for change in every)
+
+
+def scores(change: Change, gate: Gate) -> dict[str, Shift]:
     """The task's own score, and those that the gate names."""
     own = change.new and change.new.samples.results.spec.tasks[change.new.series.task].score
     metrics = dict.fromkeys((own or _USUAL_SCORE, *gate.score_points))
