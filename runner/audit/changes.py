@@ -64,7 +64,9 @@ class Side:
     def questions(self) -> dict[str, object]:
         """What each case asks and expects."""
         cases = (case for case in self.series.cases if case)
-        return {case.id: (case.inputs, case.repo_commit, case.expectation(self.series.task)) for case in cases}
+        return {
+            case.id: (case.inputs, case.repo_commit, case.expectation(self.series.task)) for case in cases
+        }
 
     def inputs(self, case: str) -> object:
         known = self.series.cases[self.places[case]]

@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 import runner
-from runner.cli import audit, authoring, cache, compare, record, results, run, specs
+from runner.cli import audit, authoring, cache, compare, publish, record, results, run, specs
 from runner.cli.output import say
 from runner.errors import BenchRunError, UsageError
 
@@ -50,6 +50,7 @@ class _Commands(click.Group):
         audit.verify,
         audit.regrade,
         compare.compare,
+        publish.publish,
         record.record,
         record.ask_again,
         authoring.init,

@@ -131,6 +131,11 @@ class Page:
         legend = na_legend({why: mark for why, mark in self._marks.items() if why in reasons})
         return Markup(self._macro("card", "card", page_url)(card, contact, legend))
 
+    def decision(self, page_url: str) -> Markup:
+        """The tools to use, for another page."""
+        whole = self._report.decision
+        return Markup(self._macro("decision", "jobs", page_url)(whole) if whole else "")
+
     def chapter(self, chapter: Chapter) -> Markup:
         """For another page. Its figures open nothing."""
         return Markup(self._macro("chapter", "body", "")(chapter, 3))
