@@ -24,6 +24,8 @@ _LABELLED = re.compile(
     )(?!\d{{1,6}}\b|\{{[{{%]|--|[,:}}\]])[^\s"'\\]+""",
     re.I | re.X | re.M,
 )
+# Every label holds one of these. Seeking them is far quicker than the pattern, which most lines then skip.
+_LABEL_HINTS = ("token", "secret", "pass", "key", "credent", "bearer")
 # A shorter value would also match ordinary words.
 _SHORTEST_SOUGHT = 6
 
@@ -47,9 +49,17 @@ def mask_for(spec: Spec) -> Callable[[str], str]:
     def mask(text: str) -> str:
         for secret in longest_first:
             text = text.replace(secret, HIDDEN)
-        return _LABELLED.sub(rf"\g<label>{HIDDEN}", mask_credentials(text))
+        return _mask_labelled(mask_credentials(text))
 
     return mask
+
+
+def _mask_labelled(text: str) -> str:
+    if not any(map(text.casefold().__contains__, _LABEL_HINTS)):
+        return text
+    if "\n" in text:
+        return "\n".join(map(_mask_labelled, text.split("\n")))
+    return _LABELLED.sub(rf"\g<label>{HIDDEN}", text)
 
 
 def masked(value: T, mask: Callable[[str], str]) -> T:
