@@ -14,8 +14,8 @@ include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/retriev
 matrix:
   - scenarios: &both [history-queries, docstring-queries]
     repos: &repos [flask, gin, ripgrep]
-    backends: &tools [bm25-chunks, minilm-chunks, semble, probe, codegraph-optave-minilm, lean-ctx, codegraph-colby,
-                      code-review-graph, blind-biggest-10, blind-most-imported]
+    backends: &tools [bm25-chunks, minilm-chunks, semble, probe, probe-json, codegraph-optave-minilm, lean-ctx,
+                      codegraph-colby, code-review-graph, blind-biggest-10, blind-most-imported]
   # It needs no git host, and has no history.
   - {scenarios: [docstring-queries], repos: [flask-release], backends: *tools}
   - {scenarios: *both, repos: *repos, backends: &swept [bm25-chunks, semble, probe], vars: &fewer {limit: [3]}}
