@@ -12,8 +12,9 @@ ELSEWHERE = "/..."
 _PERSONAL = ("home", "Users", "root", "tmp", "private", "var", "opt", "mnt", "media", "srv", "Volumes")
 # These are the same on every machine, and say which program ran.
 _SYSTEM = re.compile(r"/(?:usr(?:/local)?)?|(?:/usr(?:/local)?)?/(?:s?bin|lib|etc|dev)(?:/.*)?")
+_NO_LABEL = "".join(f"(?<!<{label}>/)" for label in ("repo", "home", "work", "cache"))
 # Looks back from a slash: it starts a path, also after an escaped line end, a colour, `file://` or a flag.
-_STARTS = r"(?:(?<![\w.>}/~-]/)|(?<=\\[nrt]/)|(?<=[\d\[]m/)|(?<=:///)|(?<=\s-\w/))"
+_STARTS = _NO_LABEL + r"(?:(?<![\w.}/~-]/)|(?<=\\[nrt]/)|(?<=[\d\[]m/)|(?<=:///)|(?<=\s-\w/))"
 _NAME = r"""[^\s/\\"'`:;,|<>()\[\]{}\x1b]+"""
 _ENDS = r"(?![\w-]|\.\w)"
 _IN_WORKSPACE = re.compile(r"<work>/[\w-]+/(repo|home)(?![\w-])")

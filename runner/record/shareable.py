@@ -12,6 +12,7 @@ from runner.record import calls, quotes
 from runner.record.local_paths import LocalPaths
 from runner.results import tokens
 from runner.spec.benchmark import Spec
+from runner.spec.case import Case
 from runner.spec.redaction import HIDDEN, mask_for, masked
 from runner.store.columns import TEXT_COLUMNS, from_body, from_json, to_body, to_json
 from runner.store.database import new_draft
@@ -135,8 +136,13 @@ class _Copier:
     def _cell(self, cell: Cell, row: Row) -> Cell:
         if not self._keeps_words(row["id"]):
             cell = quotes.without_tools_words(cell)
-        cases = cell.cases if self._replies else tuple(map(quotes.case, cell.cases))
+        cases = tuple(map(self._case if self._replies else quotes.case, cell.cases))
         return replace(masked(replace(cell, cases=()), self._mask), cases=cases)
+
+    def _case(self, case: Case) -> Case:
+        """A generated answer may quote lines of the repo."""
+        expect, task_expects = masked((case.expect, case.task_expects), self._mask)
+        return replace(case, expect=expect, task_expects=task_expects)
 
     def _session(self, session: Session, row: Row) -> Session:
         keeps_words, tools = self._keeps_words(row["cell"]), session.tools
@@ -182,8 +188,9 @@ class _Copier:
             value = body.decode(errors="replace") if column == "raw_reply" else from_body(column, body)
             if asked and (value := self._unquoted(column, value, *asked)) is None:
                 return None
-            # The questions and answers of cases are the user's own, and must stay those of the cell's cases.
-            body = to_body(column, value if column in ("question", "expect") else masked(value, self._mask))
+            # Questions and answers must stay those of the cell's cases.
+            is_kept = column == "question" or (column == "expect" and not self._replies)
+            body = to_body(column, value if is_kept else masked(value, self._mask))
         return self._draft.text_id(self._paths.without(body.decode()).encode())
 
     def _unquoted(self, column: str, value: Any, cell: int, task: str, is_quoted: bool) -> object:

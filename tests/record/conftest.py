@@ -38,7 +38,8 @@ def command():
 @pytest.fixture(scope="package")
 def planted(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("PRIVATE_name") / "my project")
-    rows = json.dumps([{"id": "row", "query": "the QUOTE_row of a data set"}])
+    keyed = {"id": "keyed", "query": "alpha_one", "expect": {"contains": ['password="SECRET_value"']}}
+    rows = json.dumps([{"id": "row", "query": "the QUOTE_row of a data set"}, keyed])
     commit(project.repo, "Start", {"src/alpha.py": source(1), "rows.json": rows})
     commit(project.repo, "Count the QUOTE_subject twice", {"src/alpha.py": source(2)})
     lines = {

@@ -82,6 +82,8 @@ def test_a_call_loses_only_the_arguments_that_quote(planted):
         ("--repo gin=/big/disk/gin", "--repo gin=/.../gin"),
         (r"one\n/Users/bo/x/y.txt", r"one\n/.../y.txt"),
         ("-I/home/bo", "-I/..."),
+        ("2>/home/bo/log <path>/home/bo/x.py</path>", "2>/.../log <path>/.../x.py</path>"),
+        ("/data/ann/cache/work/0/ab12/repo/tmp/a.py", "<repo>/tmp/a.py"),
         ('@app.route("/home")', '@app.route("/home")'),
         ("src/tmp/a.py /usr/bin/git https://x.org/home/a", "src/tmp/a.py /usr/bin/git https://x.org/home/a"),
     ],

@@ -102,6 +102,8 @@ def _strengths(decision: Decision, name: str, answers: Sequence[Answers]) -> dic
             len(task.quality.order) > 1
             and task.quality.ranks.get(name, (0,))[0] == 1
             and name in task.time.order
+            # Ranks allow for the whole field, so they can miss a lead that the decision states.
+            and not (each.choice.beats_baseline and plain and plain.key == (name,))
         ):
             add("Among the best: no tool's answers are surely better", each.job.title, task.repos[0])
         for measure, beaten in each.beats.items():
