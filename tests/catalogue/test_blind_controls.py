@@ -32,6 +32,8 @@ NOT_ASKED = {
     "search-engine": "ungraded",
     "answer-question": "prose, which a judge scores",
     "find-changed": "its answers change with the repo, so tests/execute/test_freshness.py asks the controls",
+    "trace-calls": "only its makers' written cases, which time one tool against itself",
+    "trace-impact": "the same",
     "locate-bug": "only agents are asked it, each case on a commit of its own",
 }
 CASES = 25

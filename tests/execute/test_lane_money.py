@@ -9,7 +9,7 @@ from project import only
 
 from runner.errors import NotAvailableError
 from runner.execute.drive.spend_limit import SpendLimit
-from runner.execute.schedule.backend_session import BackendSession
+from runner.execute.schedule.allowance import Allowance
 from runner.load.loader import load_spec
 from runner.plan.matrix import Flags, make_plan
 from runner.spec.agent import FREE, VENDOR_URLS, Agent
@@ -96,7 +96,7 @@ def test_a_base_url_must_be_a_web_address(project):
 
 
 def test_a_paid_miss_is_kept_however_much_of_the_budget_it_took(project, monkeypatch):
-    monkeypatch.setattr(BackendSession, "_met_the_limit", lambda self: True)
+    monkeypatch.setattr(Allowance, "is_reached", True)
     with ModelServer([ANSWER]) as server:
         write(project, server, agent=QUICK, cases=[WHERE | {"expect": {"files": ["notes.md"]}}])
         rows = project.run(max_spend=1, budget=3600)

@@ -79,7 +79,7 @@ def test_verify_says_what_it_could_not_check(record, command):
     assert done.code == 0, done.text
     assert "from their stored locations, and recomputed report.md." in done.text
     assert "A record holds no replies, so this could not be checked" in done.text
-    assert "the grades of 15 samples, as the grade rests on text that the reply must hold" in done.text
+    assert "the grades of 17 samples, as the grade rests on text that the reply must hold" in done.text
 
 
 @pytest.mark.parametrize(

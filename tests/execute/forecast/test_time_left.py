@@ -85,7 +85,7 @@ def simulate(passes, costs, earlier=None, *, budget=None, pace=1.0):
     def ask(group, cases, backends, task):
         scenario = group.scenario
         warmups, runs = group.repeats(cases)
-        is_cycle, left = scenario.before_each or scenario.verify, {}
+        is_cycle, left = scenario.has_cycles, {}
         for backend in backends:
             build, _, call = costs(group, backend, task)
             allowed = [
