@@ -3,16 +3,16 @@
 A file is the site's own only if the folder's list has its name and its digest. No other is replaced or removed.
 """
 
-import fcntl
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from runner.errors import UsageError
+from runner.store import folder_lock
 
 LIST = "bench-run-site.sha256"
 _DRAFT = "bench-run-site.draft"
@@ -22,20 +22,8 @@ _LINE = re.compile(r"^([0-9a-f]{64})  (\w[\w.-]*(?:/\w[\w.-]*)*)$", re.MULTILINE
 _File = tuple[str, str]  # Its digest and its name.
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        raise UsageError(f"{folder}: cannot hold a site ({error.strerror}); choose another --out") from None
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    except BlockingIOError:
-        raise UsageError(f"{folder}: another bench-run is writing here; wait for it to end") from None
-    finally:
-        os.close(lock)
+def locked(folder: Path) -> AbstractContextManager[None]:
+    return folder_lock.locked(folder, holds="a site", if_busy="wait for it to end")
 
 
 def move_in(site: Path, folder: Path) -> list[Path]:

@@ -4,10 +4,8 @@ A sample's row is written at once but counts only when `saved` is set: with its 
 transaction, or on its own if it was too slow to repeat.
 """
 
-import fcntl
 import hashlib
 import json
-import os
 import sqlite3
 import time
 import zlib
@@ -17,10 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.errors import BenchRunError, UsageError
+from runner.errors import BenchRunError
 from runner.spec.benchmark import Spec
 from runner.store.columns import JSON_COLUMNS, TEXT_COLUMNS, VALUE_COLUMNS, from_json, to_body, to_json
 from runner.store.database import connect
+from runner.store.folder_lock import locked
 from runner.store.reader import Results
 from runner.store.records import Cell, CellName, Judgement, Run, Sample, Session
 
@@ -57,22 +56,14 @@ class StoreError(BenchRunError):
 def open_store(folder: Path) -> Iterator["Store"]:
     """The folder's store, for one run at a time."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        raise UsageError(f"{folder}: cannot hold results ({error.strerror}); choose another --out") from None
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with closing(connect(folder, to_write=True)) as connection:
+        with (
+            locked(folder, holds="results", if_busy="wait for it, or choose another --out"),
+            closing(connect(folder, to_write=True)) as connection,
+        ):
             yield Store(folder, connection)
-    except BlockingIOError:
-        message = f"{folder}: another bench-run is writing here; wait for it, or choose another --out"
-        raise UsageError(message) from None
     except sqlite3.DatabaseError as error:
         advice = "what was finished is kept: free some space or fix the cause, then run the same command"
         raise StoreError(f"{folder}: the results could not be written or read ({error}); {advice}") from None
-    finally:
-        os.close(lock)
 
 
 class Store:
