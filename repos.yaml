@@ -10,6 +10,14 @@ repos:
     language: python
     family: flask
 
+  flask-history:
+    about: Flask 3.1.2 from git, with the commits that led to it.
+    source:
+      git: https://github.com/pallets/flask
+      commit: 2c1b30d0503cfb064f1cb252e6614a06915a362a
+    language: python
+    family: flask
+
   ripgrep:
     about: A Rust workspace of several crates.
     source:

@@ -12,12 +12,12 @@ include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/freshne
 
 matrix:
   - scenarios: [freshness]
-    repos: [flask, gin, ripgrep, flask-release]
+    repos: [flask-release, gin, ripgrep]
     backends: [ripgrep, codedb, codeindex, codegraph-colby, codegraph-optave-watch, code-review-graph-watch,
                code-index-mcp-watch, code-context-sync, lean-ctx, lean-ctx-graph-watch, semble, serena, ctags,
                global, fts5-trigram-cli, blind-newest]
   # Each change costs it 20 s, with the undoing.
-  - {scenarios: [freshness], repos: &flask [flask, flask-release], backends: [graphify-watch]}
+  - {scenarios: [freshness], repos: &flask [flask-release], backends: [graphify-watch]}
   # Tools that have no watcher, and are meant to be run again.
   - {scenarios: [freshness-with-update], repos: *flask, backends: [ripgrep, ctags, global, fts5-trigram-cli]}
   # Tools for one language.

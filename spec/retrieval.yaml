@@ -12,11 +12,10 @@ seed: 1
 include: [../backends.yaml, ../repos.yaml, ../scenarios.yaml, ../reports/retrieval.yaml]
 
 matrix:
-  - scenarios: &both [history-queries, docstring-queries]
-    repos: &repos [flask, gin, ripgrep]
+  - scenarios: [history-queries]
+    repos: &with-history [flask-history, gin, ripgrep]
     backends: &tools [bm25-chunks, minilm-chunks, semble, probe, probe-json, codegraph-optave-minilm, lean-ctx,
                       codegraph-colby, code-review-graph, blind-biggest-10, blind-most-imported]
-  # It needs no git host, and has no history.
-  - {scenarios: [docstring-queries], repos: [flask-release], backends: *tools}
-  - {scenarios: *both, repos: *repos, backends: &swept [bm25-chunks, semble, probe], vars: &fewer {limit: [3]}}
-  - {scenarios: [docstring-queries], repos: [flask-release], backends: *swept, vars: *fewer}
+  - {scenarios: [docstring-queries], repos: &documented [flask-release, gin, ripgrep], backends: *tools}
+  - {scenarios: [history-queries], repos: *with-history, backends: &swept [bm25-chunks, semble, probe], vars: &fewer {limit: [3]}}
+  - {scenarios: [docstring-queries], repos: *documented, backends: *swept, vars: *fewer}
