@@ -207,6 +207,23 @@ fn go() { a.run«impl#[A][Run]run().»(); }
 
 
 @pytest.mark.parametrize(
+    ("file", "source", "expected"),
+    [
+        ("a.rs", "fn other() {}\n// Plain.\n// More.\nfn work«=work().»() {}\nfn go() { work«work().»(); }\n", "2-4"),
+        (
+            "A.java",
+            "class A {\n/** Doc. */\n// A note.\nvoid work«=A#work().»() {}\nvoid go() { work«A#work().»(); } }\n",
+            "2-4",
+        ),
+        ("a.go", "package a\nvar x int // x\n// A.\nfunc work«=work().»() {}\nfunc g() { work«work().»() }\n", "3-4"),
+        ("a.ts", "// A licence.\n\n// Doc.\nfunction work«=work().»() {}\nwork«work().»();\n", "3-4"),
+    ],
+)  # fmt: skip
+def test_a_definition_starts_at_any_comments_directly_above_it(ask, file, source, expected):
+    assert answer(ask("definitions", {file: source})[f"work@{file}:5"])[0] == f"{file}:{expected}"
+
+
+@pytest.mark.parametrize(
     "rest", ["work«work().»()\n" * (MOST_LOCATIONS + 1), "work«work().»()\nx.work()\ny.work()\n", ""]
 )
 def test_uses_are_not_asked_if_too_many_mostly_unknown_or_none(ask, rest):

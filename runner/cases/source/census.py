@@ -41,7 +41,7 @@ class Declaration:
     kind: Kind  # "other" is what tools may fairly leave out: locals, fields, aliases, object keys.
     top_level: bool
     at: Point = (0, 0)  # Of its name.
-    first_line: int = 0  # Of its documentation comment, decorators and modifiers.
+    first_line: int = 0  # Of the comments above it, its decorators and modifiers.
     last_line: int = 0
 
 
@@ -137,9 +137,11 @@ def _first_line(node: Node) -> int:
 
 
 def _documents(before: Node, node: Node) -> bool:
-    """Some tools give a declaration's place from the comment that documents it."""
+    """Some tools give a declaration's place from the comments directly above it."""
     is_attached = before.type.endswith("comment") and before.end_point[0] >= node.start_point[0] - 1
-    return is_attached and (before.text or b"").startswith((b"///", b"/**"))
+    earlier = before.prev_sibling
+    # A node that ends with its line break ends in the first column of the next line.
+    return is_attached and (earlier is None or earlier.end_point <= (before.start_point[0], 0))
 
 
 def _prose_words(source: bytes, prose: list[Node]) -> frozenset[bytes]:
