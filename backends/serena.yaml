@@ -123,6 +123,9 @@ backends:
         args:
           relative_path: "{{ case.file }}"
           regex: '\A(?:[^\n]*\n){{ "{%d}" % (case.line | int - 1) }}[^\n]{{ "{%d}" % (case.column | int - 1) }}(\w+)'
+        # It raises an error when the language server knows no declaration.
+        error_if: '\AError executing tool(?!.*No symbol declaration found)'
+        empty_if: '\AError executing tool.*No symbol declaration found'
         reply: {locations: {select: "{path: relative_path, line: body_location.start_line}", first_line: 0}}
       find-uses: &referencing
         # How it spells a name's path depends on the language server, so it is asked for that first.

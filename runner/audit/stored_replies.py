@@ -9,7 +9,7 @@ from runner.execute.drive.graded import check_fields, graded_fields, with_change
 from runner.execute.drive.steps import Exchange
 from runner.execute.drive.tool import Outcome
 from runner.grade.paths import PathFinder
-from runner.grade.reply import Rubric, decoded, read_replies
+from runner.grade.reply import Rubric, decoded, means_nothing_found, read_replies
 from runner.plan.question import Question, asked_texts
 from runner.spec.backend import Action
 from runner.spec.benchmark import Spec
@@ -102,14 +102,17 @@ class StoredReplies:
             raise UnreadableError("its raw reply is missing")
         if action.prompt:
             return (_said(stored.reply or "", raw),)
-        return self._call_blocks(stored.command or "", raw, root) if action.call else (decoded(raw),)
+        return (
+            self._call_blocks(stored.command or "", raw, root, [action]) if action.call else (decoded(raw),)
+        )
 
     def _earlier_blocks(self, call: Call, action: Action, root: str) -> Sequence[str]:
-        if any(each.call and call.command.startswith(f"{each.call} {{") for each in action.chain):
-            return self._call_blocks(call.command, call.raw_reply.encode(), root)
+        made_by = [each for each in action.chain if each.call and call.command.startswith(f"{each.call} {{")]
+        if made_by:
+            return self._call_blocks(call.command, call.raw_reply.encode(), root, made_by)
         return (call.raw_reply,)
 
-    def _call_blocks(self, command: str, raw: bytes, root: str) -> Sequence[str]:
+    def _call_blocks(self, command: str, raw: bytes, root: str, made_by: Sequence[Action]) -> Sequence[str]:
         try:
             if self._backend.speaks_lsp:
                 from runner.transport.lsp.results import stored_blocks  # Its types are slow to load.
@@ -118,9 +121,11 @@ class StoredReplies:
             result = json.loads(raw.decode(errors="surrogateescape"), strict=False)
         except ValueError:
             result = None
-        if not isinstance(result, dict) or result.get("isError"):
-            raise UnreadableError("its raw reply is an error, or no result")
-        return text_blocks(result)
+        if isinstance(result, dict):
+            blocks = text_blocks(result)
+            if not result.get("isError") or any(means_nothing_found(each, blocks) for each in made_by):
+                return blocks
+        raise UnreadableError("its raw reply is an error, or no result")
 
 
 def _said(answer: str, transcript: bytes) -> str:

@@ -181,6 +181,10 @@ def reported_error(action: Action, plain: str) -> str | None:
     return None
 
 
+def means_nothing_found(action: Action, blocks: Sequence[str]) -> bool:
+    return bool(_search(action.empty_if, without_colour("\n".join(blocks))))
+
+
 def _search(pattern: str | None, text: str) -> re.Match[str] | None:
     return None if pattern is None else re.search(pattern, text, re.MULTILINE)
 

@@ -1,6 +1,8 @@
 """Several calls for one answer."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -170,3 +172,20 @@ def test_every_call_is_shown_and_verified(project):
     printed("verify", project.out)
     (row,) = project.rows()
     assert [call["raw_reply"] for call in row["earlier_calls"]] == [first["run"][2], "src/alpha.py\n"]
+
+
+@pytest.mark.parametrize("in_chain", [False, True])
+@pytest.mark.parametrize(
+    ("empty_if", "outcome"), [("no index$", ("ok", "empty")), ("^nothing", ("error", None))]
+)
+def test_an_error_that_empty_if_knows_is_an_empty_answer(project, in_chain, empty_if, outcome):
+    action = {"call": "fail", "empty_if": empty_if}
+    if in_chain:
+        action = {"first": [{**action, "pick": {"pattern": "."}}], **FIND}
+    server = {"run": [sys.executable, str(Path(__file__).parents[1] / "programs/sdk_server.py")]}
+    project.write({"tool": project.server_backend(server=server, tasks={"find": action})})
+    project.run()
+    (row,) = project.rows()
+    assert (row["status"], row["grade"]) == outcome
+    verified = CliRunner().invoke(commands, ["verify", str(project.out)])
+    assert verified.exit_code == 0, verified.output

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from runner.errors import CellError
 from runner.execute.drive.tool import Outcome, Tool
 from runner.grade.escapes import without_colour
 from runner.grade.picking import matched, selected
-from runner.grade.reply import reported_error
+from runner.grade.reply import means_nothing_found, reported_error
 from runner.plan.question import Question, fill_call, pattern
 from runner.spec.backend import Action
 from runner.spec.placeholders import Values, holds
@@ -161,7 +160,7 @@ def _pick(call: Action, last: Action, outcome: Outcome, values: Values, *, is_ls
     text = without_colour("\n".join(outcome.blocks))
     if error := reported_error(call, text) or reported_error(last, text):
         raise CellError(error)
-    if call.empty_if and re.search(call.empty_if, text, re.MULTILINE):
+    if means_nothing_found(call, outcome.blocks):
         return []
     if pick.pattern:
         found = matched(pattern(pick.pattern, values), outcome.blocks)

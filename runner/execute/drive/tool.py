@@ -12,10 +12,10 @@ from runner.execute.drive.servers import start_server
 from runner.execute.drive.workspace import Workspace
 from runner.execute.progress import TimeAccount
 from runner.grade.escapes import without_colour
-from runner.grade.reply import decoded
+from runner.grade.reply import decoded, means_nothing_found
 from runner.plan.question import Question, fill_at, pattern
 from runner.processes.tree import Finished, Pace, ProcessTree, describe_exit
-from runner.spec.backend import Ready
+from runner.spec.backend import Action, Ready
 from runner.spec.change import FileChanges
 from runner.spec.placeholders import render_json
 from runner.store.records import AgentFacts, Status
@@ -200,7 +200,10 @@ class Tool:
         # Reading the CPU clock between calls would slow them, so a block's calls share its CPU time by their length.
         asked_ms = self._session.lead_in_ms + sum(answer.wall_ms for answer in answers)
         cpu_share = (after.cpu_ms - before.cpu_ms) / (asked_ms or 1)
-        outcomes = [_call_outcome(answer, cpu_share, after.peak_rss_bytes) for answer in answers]
+        outcomes = [
+            _unless_empty(_call_outcome(answer, cpu_share, after.peak_rss_bytes), question.rubric.action)
+            for answer, question in zip(answers, questions, strict=False)
+        ]
         if activating:
             outcomes = [replace(outcomes[0], wall_ms=(answers[0].ended_ns - self._session.started_ns) / 1e6)]
         if any(each.broke for each in outcomes):
@@ -266,6 +269,13 @@ def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outc
         cpu_ms=cpu_share * answer.wall_ms if peak_rss_bytes else None,
         peak_rss_bytes=peak_rss_bytes or None,
     )
+
+
+def _unless_empty(outcome: Outcome, action: Action) -> Outcome:
+    """Some servers flag "nothing found" as an error."""
+    if outcome.status == "error" and outcome.blocks and means_nothing_found(action, outcome.blocks):
+        return replace(outcome, status="ok", problem=None)
+    return outcome
 
 
 def _with_shares(outcomes: Sequence[Outcome], timed: Sequence[Answer | Finished]) -> list[Outcome]:
