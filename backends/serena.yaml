@@ -131,12 +131,17 @@ backends:
         # How it spells a name's path depends on the language server, so it is asked for that first.
         first:
           - call: find_symbol
-            args: {name_path_pattern: "{{ case.symbol }}", relative_path: "{{ case.file }}"}
+            args:
+              name_path_pattern: "{{ case.symbol }}"
+              relative_path: "{{ case.file }}"
+              # A generic Java type is named with its parameters, as Box<T>.
+              substring_matching: "{{ repo.language == 'java' and case.symbol[:1].isupper() }}"
             pick:
               select: "@"
               # A parameter may have its function's name.
               when: picked.body_location.start_line < case.line | int <= picked.body_location.end_line + 1
                     and picked.name_path.split("/")[-2:] != [case.symbol, case.symbol]
+                    and (repo.language != "java" or picked.name_path.split("/")[-1].split("<")[0].split("[")[0] == case.symbol)
         call: find_referencing_symbols
         args: {name_path: "/{{ picked.name_path }}", relative_path: "{{ case.file }}"}
         reply:
