@@ -125,21 +125,35 @@ class JavaKey extends TreePathScanner<Void, Void> {
   }
 
   void use(Tree tree, Name name) {
-    if (!isGuess(tree)) {
+    if (!isGuess(tree) && !isInLambdaOfUnknownCall()) {
       occurrence(end(tree) - name.length(), name, 0);
     }
   }
 
-  /** With an argument of an unknown type, javac takes any overload that the others allow. */
+  /** With an argument of an unknown type, javac takes any overload that the others allow, and any unknown parameter. */
   boolean isGuess(Tree tree) {
     TreePath parent = getCurrentPath().getParentPath();
     return parent.getLeaf() instanceof MethodInvocationTree call
         && call.getMethodSelect() == tree
         && trees.getElement(getCurrentPath()) instanceof ExecutableElement method
-        && namesakes(method).size() > 1
+        && (namesakes(method).size() > 1
+            || method.getParameters().stream().anyMatch(each -> each.asType().getKind() == TypeKind.ERROR))
         && call.getArguments().stream()
             .map(argument -> trees.getTypeMirror(new TreePath(parent, argument)))
             .anyMatch(type -> type == null || type.getKind() == TypeKind.ERROR);
+  }
+
+  /** Such a lambda has no type. javac resolves its body all the same, which Eclipse's compiler does not. */
+  boolean isInLambdaOfUnknownCall() {
+    for (TreePath path = getCurrentPath(); path.getParentPath() != null; path = path.getParentPath()) {
+      TreePath parent = path.getParentPath();
+      if (path.getLeaf() instanceof LambdaExpressionTree
+          && parent.getLeaf() instanceof MethodInvocationTree call
+          && !(trees.getElement(new TreePath(parent, call.getMethodSelect())) instanceof ExecutableElement)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A tree does not say where its name is: it is the first such word after `before`. */

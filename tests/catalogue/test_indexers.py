@@ -81,6 +81,18 @@ def test_the_packages_of_the_machines_python_are_no_part_of_a_key(project, tmp_p
     assert expect["locations"] == ["tests/test_walk.py:3"]
 
 
+def test_a_java_use_that_only_error_recovery_resolves_is_optional(project):
+    more = (
+        "import doors.*; import missing.M;\nclass More { void more() {\n"
+        "\tM.f(() -> new Door().open());\n\tnew Thread(() -> new Door().open());\n"
+        "\tjava.util.Optional.of(new Door()).map(door -> door.open());\n} }\n"
+    )
+    assert uses_of_open(project, {**JAVA, "app/More.java": more}) == {
+        "locations": ["app/More.java:4", "app/More.java:5", "app/Walk.java:3"],
+        "optional": ["app/More.java:3", "lib/doors/Door.java:2"],
+    }
+
+
 def uses_of_open(project, files):
     shutil.rmtree(project.repo)
     for name, text in files.items():
