@@ -1,6 +1,7 @@
 """What the steps of a scenario do, seen from the tools' side."""
 
 import json
+import time
 from itertools import groupby, pairwise
 
 import pytest
@@ -208,6 +209,15 @@ def test_no_rival_is_timed_while_a_question_has_left_a_server_busy(project, warm
     assert after_questions == ["busy settled"] * (warmup + 3)
     assert events.count("rival find") == warmup + 3
     assert project.summary.run.seconds["tools"] > 1.5  # The waits are the tool's time, not bench-run's.
+
+
+def test_a_server_that_is_measured_alone_is_not_said_to_disturb_rivals(project, monkeypatch):
+    monkeypatch.setattr("runner.execute.schedule.floors.FloorMeter.take_turn", lambda _: time.sleep(0.3))
+    busy = project.server_backend(tasks={"find": {"call": "find", "args": {"query": "churn:2"}}})
+    project.write({"busy": busy}, {"setup": ["start"], "runs": 4})
+    project.run()
+    assert project.cli("report", project.out).returncode == 0
+    assert (project.out / "report.md").read_text().count("A backend used CPU") == 0
 
 
 def test_a_reason_names_no_folder_of_the_workspace(project):

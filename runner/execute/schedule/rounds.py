@@ -204,6 +204,8 @@ def _take_turns(
                 if len(backends) > 1 and backend.is_restless is not False:
                     _let_servers_settle([backend])
                 group_run.floors.take_turn()
+                if len(backends) == 1:
+                    backend.forget_idling()  # It had no rival to slow down.
                 group_run.forecast.has_done_chores()
 
 
