@@ -11,8 +11,8 @@ about: >
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, retrieval.yaml, freshness.yaml, parallel.yaml,
-          agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
+include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, ../reports/retrieval.yaml, ../reports/freshness.yaml,
+          ../reports/parallel.yaml, agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
 
 scenarios:
   large-symbols:
@@ -27,6 +27,22 @@ scenarios:
     runs: 1
 
 matrix:
+  # These three suites take over two hours on all their repos, so here each scenario has one. Their own specs have the rest.
+  - scenarios: [docstring-queries]
+    repos: [flask-release]
+    backends: &describing [bm25-chunks, minilm-chunks, semble, probe, probe-json, codegraph-optave-minilm, lean-ctx,
+                           codegraph-colby, code-review-graph, blind-biggest-10]
+  - {scenarios: [docstring-queries], repos: [flask-release], backends: [bm25-chunks, semble], vars: {limit: [3]}}
+  - {scenarios: [history-queries], repos: [gin], backends: *describing}
+  - scenarios: [freshness]
+    repos: [flask-release]
+    backends: [ripgrep, codedb, codeindex, codegraph-colby, codegraph-optave-watch, code-review-graph-watch,
+               code-index-mcp-watch, code-context-sync, lean-ctx, lean-ctx-graph-watch, semble, serena, ctags, global,
+               fts5-trigram-cli, graphify-watch, pyright, ty, pyrefly, jedi-language-server, blind-newest]
+  - {scenarios: [freshness-with-update], repos: [flask-release], backends: [ripgrep, ctags, global, fts5-trigram-cli]}
+  - scenarios: [parallel-1, parallel-4, parallel-16]
+    repos: [flask-release]
+    backends: [ripgrep, ctags, codegraph-colby, serena, serena-http, pyright, pyrefly]
   # Of 45,000 files, so only a few tools, whose builds take minutes at most.
   - {scenarios: [search-generated], repos: [home-assistant], backends: [ripgrep, git-grep, fts5-trigram]}
   - {scenarios: [large-symbols], repos: [home-assistant], backends: [ripgrep, ctags, global]}
