@@ -216,6 +216,7 @@ fn go() { a.run«impl#[A][Run]run().»(); }
             "2-4",
         ),
         ("a.go", "package a\nvar x int // x\n// A.\nfunc work«=work().»() {}\nfunc g() { work«work().»() }\n", "3-4"),
+        ("a.rs", "//! The module.\n\n/// Doc.\nfn work«=work().»() {}\nfn go() { work«work().»(); }\n", "3-4"),
         ("a.ts", "// A licence.\n\n// Doc.\nfunction work«=work().»() {}\nwork«work().»();\n", "3-4"),
     ],
 )  # fmt: skip

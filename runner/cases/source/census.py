@@ -138,10 +138,15 @@ def _first_line(node: Node) -> int:
 
 def _documents(before: Node, node: Node) -> bool:
     """Some tools give a declaration's place from the comments directly above it."""
-    is_attached = before.type.endswith("comment") and before.end_point[0] >= node.start_point[0] - 1
     earlier = before.prev_sibling
-    # A node that ends with its line break ends in the first column of the next line.
-    return is_attached and (earlier is None or earlier.end_point <= (before.start_point[0], 0))
+    is_attached = before.type.endswith("comment") and _last_row(before) >= node.start_point[0] - 1
+    return is_attached and (earlier is None or _last_row(earlier) < before.start_point[0])
+
+
+def _last_row(node: Node) -> int:
+    """A node that ends with its line break ends in the first column of the next row."""
+    row, column = node.end_point
+    return row - (column == 0)
 
 
 def _prose_words(source: bytes, prose: list[Node]) -> frozenset[bytes]:
