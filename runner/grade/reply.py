@@ -94,13 +94,16 @@ def read_replies(
         plain = without_colour(whole)
         if error := reported_error(action, plain):
             return Reading(whole, error=error)
+        is_empty = means_nothing_found(action, blocks)
         chosen = action.reply.block if action.call else None
+        if chosen and chosen > len(blocks) and is_empty:
+            chosen = None
         if chosen and chosen > len(blocks):
             return Reading(
                 whole, error=f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
             )
         counted.append(_remove(rubric.drop, blocks[chosen - 1] if chosen else whole, ""))
-        if not _search(action.empty_if, plain):
+        if not is_empty:
             answers.append(_MEDIA.sub(" ", _remove(rubric.ignore, without_colour(counted[-1]), " ")))
         capped |= bool(_search(action.capped_if, plain))
     try:

@@ -179,9 +179,12 @@ def test_every_call_is_shown_and_verified(project):
     ("empty_if", "outcome"), [("no index$", ("ok", "empty")), ("^nothing", ("error", None))]
 )
 def test_an_error_that_empty_if_knows_is_an_empty_answer(project, in_chain, empty_if, outcome):
-    action = {"call": "fail", "empty_if": empty_if}
-    if in_chain:
-        action = {"first": [{**action, "pick": {"pattern": "."}}], **FIND}
+    call = {"call": "fail", "empty_if": empty_if}
+    action = (
+        {"first": [{**call, "pick": {"pattern": "."}}], **FIND}
+        if in_chain
+        else {**call, "reply": {"block": 2}}
+    )
     server = {"run": [sys.executable, str(Path(__file__).parents[1] / "programs/sdk_server.py")]}
     project.write({"tool": project.server_backend(server=server, tasks={"find": action})})
     project.run()
