@@ -31,7 +31,7 @@ matrix:
   - scenarios: [docstring-queries]
     repos: [flask-release]
     backends: &describing [bm25-chunks, minilm-chunks, semble, probe, probe-json, codegraph-optave-minilm, lean-ctx,
-                           codegraph-colby, code-review-graph, blind-biggest-10]
+                           codegraph-colby, code-review-graph, blind-biggest-10, blind-most-imported]
   - {scenarios: [docstring-queries], repos: [flask-release], backends: [bm25-chunks, semble], vars: {limit: [3]}}
   - {scenarios: [history-queries], repos: [gin], backends: *describing}
   - scenarios: [freshness]
