@@ -8,6 +8,7 @@ from runner.errors import BenchRunError
 from runner.execute.drive.graded import check_fields, graded_fields, with_change, with_checks
 from runner.execute.drive.steps import Exchange
 from runner.execute.drive.tool import Outcome
+from runner.grade.escapes import without_colour
 from runner.grade.paths import PathFinder
 from runner.grade.reply import Rubric, decoded, means_nothing_found, read_replies
 from runner.plan.question import Question, asked_texts
@@ -123,7 +124,10 @@ class StoredReplies:
             result = None
         if isinstance(result, dict):
             blocks = text_blocks(result)
-            if not result.get("isError") or any(means_nothing_found(each, blocks) for each in made_by):
+            if not result.get("isError"):
+                return blocks
+            plain = without_colour("\n".join(blocks))
+            if any(means_nothing_found(each, plain) for each in made_by):
                 return blocks
         raise UnreadableError("its raw reply is an error, or no result")
 

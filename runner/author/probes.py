@@ -20,7 +20,7 @@ from runner.execute.drive.tool import Tool
 from runner.execute.drive.workspace import Workspace
 from runner.grade.escapes import without_colour
 from runner.grade.paths import PathFinder
-from runner.grade.reply import read_replies
+from runner.grade.reply import means_nothing_found, read_replies
 from runner.report.chapters.disturbances import CACHE_FACTOR, LEAST_GAP_MS
 from runner.spec.case import Case
 from runner.spec.scenario import Step
@@ -73,8 +73,8 @@ def hidden_failure(step: Step, exchange: Exchange, occasion: str) -> Iterator[Fi
     if exchange.status != "ok" or not exchange.question:
         return
     question, outcome = exchange.calls[-1]
-    text, empty_if = without_colour("\n".join(outcome.blocks)), question.rubric.action.empty_if
-    if _FAILURE.search(text[:_OPENING]) and not (empty_if and re.search(empty_if, text, re.MULTILINE)):
+    text = without_colour("\n".join(outcome.blocks))
+    if _FAILURE.search(text[:_OPENING]) and not means_nothing_found(question.rubric.action, text):
         yield Finding(
             "failure reported as success",
             f"{occasion}, {step.name} succeeded and said: {_opening(text)}",

@@ -94,14 +94,13 @@ def read_replies(
         plain = without_colour(whole)
         if error := reported_error(action, plain):
             return Reading(whole, error=error)
-        is_empty = means_nothing_found(action, blocks)
+        is_empty = means_nothing_found(action, plain)
         chosen = action.reply.block if action.call else None
-        if chosen and chosen > len(blocks) and is_empty:
-            chosen = None
         if chosen and chosen > len(blocks):
-            return Reading(
-                whole, error=f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
-            )
+            if not is_empty:
+                error = f'"reply.block" asks for text block {chosen}, but the reply has {len(blocks)}'
+                return Reading(whole, error=error)
+            chosen = None
         counted.append(_remove(rubric.drop, blocks[chosen - 1] if chosen else whole, ""))
         if not is_empty:
             answers.append(_MEDIA.sub(" ", _remove(rubric.ignore, without_colour(counted[-1]), " ")))
@@ -184,8 +183,8 @@ def reported_error(action: Action, plain: str) -> str | None:
     return None
 
 
-def means_nothing_found(action: Action, blocks: Sequence[str]) -> bool:
-    return bool(_search(action.empty_if, without_colour("\n".join(blocks))))
+def means_nothing_found(action: Action, plain: str) -> bool:
+    return bool(_search(action.empty_if, plain))
 
 
 def _search(pattern: str | None, text: str) -> re.Match[str] | None:

@@ -160,7 +160,7 @@ def _pick(call: Action, last: Action, outcome: Outcome, values: Values, *, is_ls
     text = without_colour("\n".join(outcome.blocks))
     if error := reported_error(call, text) or reported_error(last, text):
         raise CellError(error)
-    if means_nothing_found(call, outcome.blocks):
+    if means_nothing_found(call, text):
         return []
     if pick.pattern:
         found = matched(pattern(pick.pattern, values), outcome.blocks)

@@ -273,7 +273,8 @@ def _call_outcome(answer: Answer, cpu_share: float, peak_rss_bytes: int) -> Outc
 
 def _unless_empty(outcome: Outcome, action: Action) -> Outcome:
     """Some servers flag "nothing found" as an error."""
-    if outcome.status == "error" and outcome.blocks and means_nothing_found(action, outcome.blocks):
+    is_flagged = outcome.status == "error" and outcome.blocks
+    if is_flagged and means_nothing_found(action, without_colour("\n".join(outcome.blocks))):
         return replace(outcome, status="ok", problem=None)
     return outcome
 

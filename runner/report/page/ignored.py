@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from runner.grade.escapes import COLOUR, without_colour
+from runner.grade.reply import means_nothing_found
 from runner.spec.backend import Action
 from runner.store.records import Asked, Call
 from runner.transport.content import text_blocks
@@ -26,7 +27,7 @@ def ignored(reply: str, action: Action, asked: Asked, earlier: Sequence[Call]) -
     is_hidden = np.arange(len(reply)) < start
     text, places = reply[start:], np.arange(start, len(reply))
     is_alone = not any(call.is_answer for call in earlier)
-    if is_alone and action.empty_if and re.search(action.empty_if, without_colour(text), re.MULTILINE):
+    if is_alone and means_nothing_found(action, without_colour(text)):
         is_hidden[:] = True
     # Each pattern sees what those before it left, as in grading.
     for pattern, filler in ((COLOUR.pattern, ""), *((each, " ") for each in asked.ignore)):
