@@ -21,6 +21,26 @@ def browser():
 
 
 @pytest.fixture
+def open_page(browser):
+    """Any error, breach of a page's policy, or request for an address that `own` does not start fails the test."""
+    problems, pages = [], []
+
+    def open_page(url, own, **options):
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.goto(url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert problems == []
+
+
+@pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
 

@@ -22,23 +22,9 @@ def hosted(planted):
 
 
 @pytest.fixture
-def visit(browser):
-    """Any error, breach of a page's policy, or request outside the site fails the test."""
-    problems, pages = [], []
-
-    def visit(root, name="index.html", **options):
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("request", lambda request: request.url.startswith(root) or problems.append(request.url))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.goto(root + name)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert problems == []
+def visit(open_page):
+    """Opens a page, which may ask for nothing outside the site."""
+    return lambda root, name="index.html", **options: open_page(root + name, root, **options)
 
 
 def test_a_change_leads_to_its_case_and_both_replies(visit, hosted, planted):
