@@ -3,7 +3,7 @@ format: 1
 name: full
 title: Code-search and code-index tools compared
 about: >
-  Seven suites over the whole catalogue: symbol tools, text search, shared names, descriptions in plain words,
+  Seven suites over the whole catalogue: shared names, text search, symbol tools, descriptions in plain words,
   freshness, several callers at once, and agents with and without an index.
   A wrong answer's time does not count, and a reply that no answer key covers is marked and not ranked.
   flask-release, django and home-assistant come from a package registry, so they give results where no git host can be reached.
@@ -11,7 +11,8 @@ about: >
 author: The bench-run maintainers
 interest: None. They maintain no benchmarked tool, apart from the adapters in adapters/.
 seed: 1
-include: [../reports/full.yaml, symbols.yaml, search.yaml, hard.yaml, ../reports/retrieval.yaml, ../reports/freshness.yaml,
+# A report takes the jobs in this order, so the questions that tell tools apart come first.
+include: [../reports/full.yaml, hard.yaml, search.yaml, symbols.yaml, ../reports/retrieval.yaml, ../reports/freshness.yaml,
           ../reports/parallel.yaml, agent-issues.yaml, agent-questions.yaml, agent-explore.yaml]
 
 scenarios:

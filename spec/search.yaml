@@ -28,6 +28,7 @@ scenarios:
     runs: 3
 
   search-queries:
+    title: for chosen strings
     about: Fifteen strings of nine kinds, from a language keyword to one that is nowhere, asked on a built index.
     setup: [make-git-repo, index, start]
     measure: [search-text]
@@ -39,6 +40,7 @@ scenarios:
     slow: &fewer [{over: 0.01, runs: 20}, {over: 0.15, runs: 5}]
 
   search-generated:
+    title: for strings drawn from the repo
     about: One string of each kind, drawn from the repo's own words, asked on a built index. It works on any repo.
     setup: [make-git-repo, index, start]
     measure: [search-text]
@@ -48,6 +50,7 @@ scenarios:
     slow: *fewer
 
   search-replays:
+    title: with an answer cache on
     about: The same question again and again, to a tool whose answer cache is left on.
     setup: [index, start]
     measure: [search-text]
