@@ -53,7 +53,14 @@ backends:
         caveat: Without its embedding model, which is a separate download.
       find-by-description:
         call: ctx_search
-        args: {action: semantic, mode: bm25, query: "{{ case.query }}", top_k: 10, _nonce: "{{ nonce }}"}
+        args:
+          action: semantic
+          mode: bm25
+          query: "{{ case.query }}"
+          # The task asks for code, and its rivals index nothing else.
+          languages: [python, go, rust, typescript, javascript, java, c, cpp, csharp, ruby]
+          top_k: 10
+          _nonce: "{{ nonce }}"
         error_if: *lean-ctx-stub
         reply: {locations: {pattern: '^--- Result \d+ .*\n(?P<path>.+?) :: .* \(L(?P<line>\d+)-(?P<end>\d+)\)$'}}
         traits: {match: BM25 over chunks, cap: 10 chunks}

@@ -16,6 +16,10 @@ backends:
           - --format=plain # Its default format gives no ranges, and its JSON takes several times the tokens.
           - --max-results={{ vars.limit }}
           - --allow-tests
+          # The task asks for code, and its rivals index nothing else.
+          - --ignore=*.md
+          - --ignore=*.rst
+          - --ignore=*.html
           - --
           # Its query is an expression, in which "and" demands both words and "-" forbids one. So it gets bare words.
           - &words >-
@@ -32,7 +36,8 @@ backends:
     caveat: Its JSON takes several times the tokens of its plain text.
     tasks:
       find-by-description:
-        run: [probe, search, --format=json, "--max-results={{ vars.limit }}", --allow-tests, --, *words, .]
+        run: [probe, search, --format=json, "--max-results={{ vars.limit }}", --allow-tests,
+              --ignore=*.md, --ignore=*.rst, --ignore=*.html, --, *words, .]
         reply:
           locations:
             pattern: null
