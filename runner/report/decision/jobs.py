@@ -117,9 +117,9 @@ class _Decisions:
 
 
 def _titles(samples: Samples, questions: Sequence[Question]) -> dict[Question, str]:
-    """Questions come before work on a whole repo. A scenario is named only to tell two jobs apart."""
+    """A scenario is named only to tell two jobs apart."""
     titles, spec = {}, samples.results.spec
-    for question in sorted(questions, key=lambda each: not each.series[0].scenario.has_cases):
+    for question in sorted(questions, key=_place):
         task, scenario = question.pooled, question.series[0].scenario
         known = _STRATA.get(task.stratum or "") if scenario.generators else None
         stratum = task.stratum and (known or f"{task.stratum} cases")
@@ -130,6 +130,12 @@ def _titles(samples: Samples, questions: Sequence[Question]) -> dict[Question, s
         question: title if uses[title] == 1 else f"{title} ({question.pooled.scenario})"
         for question, title in titles.items()
     }
+
+
+def _place(question: Question) -> tuple[bool, bool]:
+    """Questions come before work on a whole repo, and what only one tool was asked comes last."""
+    tools = {each.backend.family for each in question.series if not each.na_reason}
+    return len(tools) < 2, not question.series[0].scenario.has_cases
 
 
 def _about(task: Task, scenario: Scenario) -> str:

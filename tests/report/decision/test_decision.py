@@ -93,6 +93,13 @@ def test_a_lone_tool_is_no_winner(bench, taken, fields, name, said):
     assert said in to_markdown(report)
 
 
+def test_a_job_that_one_tool_was_asked_comes_last(bench):
+    bench.cell("x", answers(1), scenario="lone")
+    for name in "xy":
+        bench.cell(name, answers(1), scenario="race")
+    assert [job.verdicts.scenario for job in bench.report(NO_TABLES).decision.jobs] == ["race", "lone"]
+
+
 def test_a_lead_in_quality_that_may_be_chance_is_not_worth_a_far_slower_tool(bench):
     for name, taken in (("slow", answers(900)), ("quick", answers(8, 19)), ("also-quick", answers(9, 19))):
         bench.cell(name, taken)
