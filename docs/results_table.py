@@ -6,6 +6,7 @@ which a task or a stratum may narrow, as in `hard-uses/shared`. With none, the t
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from pathlib import Path
@@ -13,80 +14,80 @@ from pathlib import Path
 import click
 
 from runner.errors import UsageError
-from runner.report import verdicts
 from runner.report.chapters.questions import Question, decided
+from runner.report.decision.jobs import decision
+from runner.report.document import Choice, Job
 from runner.report.markdown import inline
 from runner.results.digest import samples_digest
 from runner.results.samples import load_samples
-from runner.spec.benchmark import Spec
-from runner.stats.verdicts import Verdict
 from runner.store.reader import Results, open_results
 from runner.tables import formats
-from runner.tables.verdicts import TaskVerdicts
+from runner.tables.model import Row
 
 ROOT = Path(__file__).parent.parent
 _MARKED = re.compile(r"(<!-- results:(?P<jobs>[^>]*)-->\n).*?(<!-- end of results -->)", re.DOTALL)
-_HEAD = "| Job | On | Most right | Fastest | Fewest tokens | Baseline |\n|---|---|---|---|---|---|\n"
+_HEAD = "| Job | On | Use | Right | Time | Tokens | Baseline |\n|---|---|---|--:|--:|--:|---|\n"
 
 
-def table(results: Results, jobs: Sequence[str]) -> str:
-    questions = decided(load_samples(results))
-    chosen = dict.fromkeys(each for job in jobs for each in _named(job, questions)) or questions
-    rows = "".join(f"| {' | '.join(row)} |\n" for each in chosen for row in _rows(results.spec, each))
-    return f"\n{_HEAD}{rows}\n{_source(results, questions)}\n\n"
+def table(results: Results, names: Sequence[str]) -> str:
+    samples = load_samples(results)
+    questions = decided(samples)
+    jobs = found.jobs if (found := decision(samples, questions)) else ()
+    chosen = [job for name in names for job in _named(name, jobs)] or jobs
+    rows = "".join(f"| {' | '.join(row)} |\n" for job in chosen for row in _rows(job))
+    return f"\n{_HEAD}{rows}\n{_source(results, questions, jobs)}\n\n"
 
 
-def _named(job: str, questions: Sequence[Question]) -> list[Question]:
-    scenario, *narrower = job.split("/")
+def _named(name: str, jobs: Sequence[Job]) -> list[Job]:
+    scenario, *narrower = name.split("/")
     found = [
-        each
-        for each in questions
-        if each.pooled.scenario == scenario and set(narrower) <= {each.pooled.task, each.pooled.stratum}
+        job
+        for job in jobs
+        if job.verdicts.scenario == scenario and set(narrower) <= {job.verdicts.task, job.verdicts.stratum}
     ]
     if not found:
-        known = ", ".join(dict.fromkeys(each.pooled.scenario for each in questions))
-        raise UsageError(f'the record has no results for "{job}"; its scenarios are {known}')
+        known = ", ".join(dict.fromkeys(job.verdicts.scenario for job in jobs))
+        raise UsageError(f'the record has no results for "{name}"; its scenarios are {known}')
     return found
 
 
-def _rows(spec: Spec, question: Question) -> Iterator[list[str]]:
-    job = question.pooled
-    words = (spec.tasks[job.task].title or job.task, spec.scenarios[job.scenario].title, job.stratum)
-    title = f"{inline(', '.join(filter(None, words)))} ({inline(job.scenario)})"
-    for place, part in enumerate(question.parts):
-        plain = [name for name in part.quality.order if spec.backends[name].baseline]
+def _rows(job: Job) -> Iterator[list[str]]:
+    for place, choice in enumerate(job.every_choice):
+        plain = choice.baseline
         yield [
-            "" if place else title,
-            inline(", ".join(part.repos)),
-            *(_outcome(part, verdict) for verdict in part),
-            _with_figure(part, part.quality, plain[0]) if plain else "",
+            "" if place else inline(job.title),
+            inline(choice.scope),
+            _tool(choice),
+            *(_figures(choice.tool) if choice.tool else ("", "", "")),
+            f"{inline(plain.key[0])}: {', '.join(filter(None, _figures(plain)[:2]))}" if plain else "",
         ]
 
 
-def _outcome(part: TaskVerdicts, verdict: Verdict) -> str:
-    if verdict.winner:
-        return f"**{_with_figure(part, verdict, verdict.winner)}**"
-    if not verdict.order:
-        return ""
-    open_to = formats.listing((name for name in verdict.order if verdict.ranks[name][0] == 1), 3)
-    return inline(f"No winner among {open_to}; at best {verdicts.figure(part, verdict, verdict.order[0])}")
+def _tool(choice: Choice) -> str:
+    if choice.tool is None:
+        return "none"
+    name = inline(choice.name)
+    return f"**{name}**" if choice.sureness == "sure" else f"{name} ({choice.sureness})"
 
 
-def _with_figure(part: TaskVerdicts, verdict: Verdict, backend: str) -> str:
-    return inline(f"{backend}, {verdicts.figure(part, verdict, backend)}")
+def _figures(row: Row) -> list[str]:
+    """How often it is right, its time and its tokens."""
+    return [inline(entry.text) if entry.state == "value" else "" for entry in row.entries[:3]]
 
 
-def _source(results: Results, questions: Sequence[Question]) -> str:
+def _source(results: Results, questions: Sequence[Question], jobs: Sequence[Job]) -> str:
     """It counts every job, so that a choice of rows cannot hide how many have no winner."""
-    parts = [part for each in questions for part in each.parts]
-    timed = [part.time for part in parts if part.time.order]
+    parts = [part for each in questions for part in each.parts if len(part.standings) > 1]
+    on_time = Counter(part.time.cause for part in parts)
+    choices = [choice for job in jobs for choice in job.choices if choice.baseline]
     runs = results.runs.values()
     machines = dict.fromkeys(f"{run.machine.cpu}, {formats.count(run.machine.cores, 'core')}" for run in runs)
     samples = formats.count(sum(1 for _ in results.rows(["seq"])), "sample")
     return (
-        f"A name in bold is surely ahead of every rival. The record has {formats.count(len(parts), 'such row')}:"
-        f" {sum(bool(part.quality.winner) for part in parts)} with a winner on quality, and"
-        f" {sum(bool(each.winner) for each in timed)} of the {len(timed)} timed ones with a winner on time."
+        f"Of all {formats.count(len(parts), 'comparison')} in the record, {on_time['won']} have a winner on time,"
+        f" and in {on_time['unopposed']} more only one tool was right often enough to be timed."
+        f" The baseline's answers are surely beaten in {sum(each.beats_baseline for each in choices)}"
+        f" of the {len(choices)} that it is in."
         f" They rest on {samples} (digest {samples_digest(results)[:12]}), measured on"
         f" {max(run.started for run in runs)[:10]} on {inline('; '.join(machines))}."
     )

@@ -37,12 +37,12 @@ def test_it_writes_the_chosen_rows_and_the_check_notices_an_edit(script, tmp_pat
     assert text.startswith("Before\n")
     assert text.endswith("-->\nAfter\n")
     (row,) = (line for line in text.splitlines() if line.startswith("| find"))
-    assert row.startswith(r"| find (ask) | r | **go\|od, 20 of 20 right** |")
-    assert "The record has 2 such rows: 1 with a winner on quality" in text
+    assert row.startswith(r"| find (ask) | r (python) | **go\|od** | 100% | 2.0 ms |")
+    assert "Of all 2 comparisons in the record, 0 have a winner on time, and in 1 more only one" in text
     assert "42 samples" in text
-    page.write_text(text.replace("20 of 20", "21 of 20"))
+    page.write_text(text.replace("2.0 ms", "1.9 ms"))
     done = script("--check")
-    assert (done.exit_code, "21 of 20" in done.output) == (1, True)
+    assert (done.exit_code, "1.9 ms" in done.output) == (1, True)
 
 
 def test_a_record_needs_a_table_and_a_table_a_record(script, tmp_path):
