@@ -33,7 +33,7 @@ def table(results: Results, names: Sequence[str]) -> str:
     samples = load_samples(results)
     questions = decided(samples)
     jobs = found.jobs if (found := decision(samples, questions)) else ()
-    chosen = [job for name in names for job in _named(name, jobs)] or jobs
+    chosen = {job.title: job for name in names for job in _named(name, jobs)}.values() or jobs
     rows = "".join(f"| {' | '.join(row)} |\n" for job in chosen for row in _rows(job))
     return f"\n{_HEAD}{rows}\n{_source(results, questions, jobs)}\n\n"
 

@@ -45,6 +45,12 @@ def test_it_writes_the_chosen_rows_and_the_check_notices_an_edit(script, tmp_pat
     assert (done.exit_code, "1.9 ms" in done.output) == (1, True)
 
 
+def test_a_job_that_two_words_name_is_shown_once(script, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(PAGE.format("ask ask/find"))
+    assert (script().exit_code, page.read_text().count("| find (ask) |")) == (0, 1)
+
+
 def test_a_record_needs_a_table_and_a_table_a_record(script, tmp_path):
     for text, record, said in (
         ("No table\n", "record", "needs the lines"),
