@@ -45,15 +45,18 @@ backends:
         traits: {cap: 20 symbols}
         caveat: A ranked search, which cannot be told where the name is used. Only whole matches are graded; all count as tokens.
       find-uses:
+        first:
+          - run: [printf, 'callers_of\nreferences_to\ninheritors_of\n']
+            pick: {pattern: '^(?P<kind>\w+)$', limit: 3}
         call: query_graph_tool
-        args: &declared {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
+        args: {pattern: "{{ picked.kind }}", target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
         capped_if: '"results_omitted":[1-9]'
         reply: &edges {locations: {select: "edges[].{path: file_path, line: line}"}}
-        traits: {cap: "1,000 calls"}
-        caveat: Lists calls only; subclasses and other uses are separate queries.
+        traits: {cap: "1,000 of each kind"}
+        caveat: Three queries, for calls, other references and subclasses. Its time also holds the start of `printf`, which lists them.
       find-callers:
         call: query_graph_tool
-        args: *declared
+        args: {pattern: callers_of, target: "{{ case.file }}::{{ case.qualified }}", max_results: 1000}
         capped_if: '"results_omitted":[1-9]'
         reply: *edges
         traits: {cap: "1,000 calls"}

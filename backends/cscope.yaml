@@ -20,7 +20,7 @@ backends:
           - "{{ programs.cscope }}"
       find-symbol: &cscope-declarations
         run: [cscope, -d, -q, -L, "-1{{ case.symbol }}"]
-        caveat: Matches by name. In Java it misses many methods, and takes imports and some assignments for declarations.
+        caveat: Matches by name. In Java it misses many methods, and takes imports, `throws`, `extends` and some assignments for declarations.
       go-to-definition: *cscope-declarations
       references: &cscope-uses
         run: [cscope, -d, -q, -L, "-0{{ case.symbol }}"]
@@ -33,3 +33,20 @@ backends:
         na: It has no query for what a file declares.
       search-text:
         na: Its text search reads only the source files that it has indexed.
+
+  cscope-updating:
+    extends: cscope
+    about: cscope without `-d`, so that each query first brings its index up to date with the files that it lists.
+    artifacts: [cscope.files, cscope.out, cscope.in.out, cscope.po.out]
+    tasks:
+      index:
+        run:
+          - sh
+          - -c
+          - find . -type f | grep -E '\.(c|h|cc|cpp|cxx|hh|hpp|hxx|java)$' | sort | sed 's/.*/"&"/' > cscope.files && "$0" -b -q -k
+          - "{{ programs.cscope }}"
+      find-symbol: &updated-declarations {run: [cscope, -k, -q, -L, "-1{{ case.symbol }}"]}
+      go-to-definition: *updated-declarations
+      references: &updated-uses {run: [cscope, -k, -q, -L, "-0{{ case.symbol }}"]}
+      find-uses: *updated-uses
+      find-callers: {run: [cscope, -k, -q, -L, "{{ '-0' if repo.language == 'java' else '-3' }}{{ case.symbol }}"]}

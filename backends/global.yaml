@@ -7,10 +7,11 @@ backends:
     install: {conda: [global=6.6.13, universal-ctags=6.2, pygments=2.19, python=3.12]}
     version: {run: [global, --version], match: '\(GNU Global\) ([\d.]+)'}
     files:
-      # Its own sample configuration leaves out .tsx, .jsx and .pyi files.
+      # Its own sample configuration leaves out .tsx, .jsx and .pyi files. TypeScript is read as JavaScript, since
+      # Pygments' own lexer for it takes the type in `x: Foo` for a keyword, and the plug-in keeps only names.
       .globalrc: |
         {%- set plugged = {"Python": ".py.pyi", "Go": ".go", "Rust": ".rs", "Ruby": ".rb", "C#": ".cs",
-                           "TypeScript": ".ts.tsx.mts.cts", "JavaScript": ".js.jsx.mjs.cjs"} -%}
+                           "JavaScript": ".js.jsx.mjs.cjs.ts.tsx.mts.cts"} -%}
         default:\
           :langmap=c\:.c.h,cpp\:.cc.cpp.cxx.hh.hpp.hxx,java\:.java:\
         {%- for language, suffixes in plugged.items() %}

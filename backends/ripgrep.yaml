@@ -25,6 +25,8 @@ backends:
               \b(class|interface|enum|record|struct) {{ name }}\b|^[\w \t.<>\[\]?,@&]*(\b(void|bool|boolean|byte|char|short|int|long|float|double|decimal|string|object|[A-Z]\w*)|[\w?]>+|\])\?? {{ name }}([(<;]| [({=]|\s*$)
             {%- elif repo.language in ["c", "cpp"] -%}
               \b(struct|class|union|enum|namespace) (\w+ )?{{ name }}\s*([{:]|final|$)|(^#\s*define|\busing|^\}|\btypedef\b.*)[ \t*]+{{ name }}\b|^(\w[\w:<>,*& \t]*[ \t*&:])?{{ name }} *[(=;\[]|^[\w \t:<>,*&]*(\b(void|bool|char|short|int|long|float|double|auto|\w+_t|[A-Z]\w*|\w+::\w+)|\w[>*&]+) [*&]?{{ name }} *\(
+            {%- elif repo.language == "python" -%}
+              ^[ \t]*(async )?(def|class|type) {{ name }}\b|^{{ name }}[ \t]*(:.*)?=[^=]
             {%- elif repo.language == "ruby" -%}
               ^\s*(\w+ )?(def (self\.)?|class |module )(\w+::)*{{ name }}(\W|$)|^\s*{{ name }} *=[^=~>]
             {%- else -%}

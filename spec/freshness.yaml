@@ -25,7 +25,7 @@ matrix:
   - {scenarios: [freshness], repos: [gin], backends: [gopls]}
   - {scenarios: [freshness], repos: [ripgrep], backends: [rust-analyzer]}
   - {scenarios: [freshness], repos: [rxjs], backends: [ripgrep, typescript-language-server]}
-  - {scenarios: [freshness], repos: [gson], backends: [ripgrep, jdtls, cscope]}
+  - {scenarios: [freshness], repos: [gson], backends: [ripgrep, jdtls, cscope-updating]}
   - {scenarios: [freshness-with-update], repos: [gson], backends: [ripgrep, cscope]}
   # These read their index once, or replay an answer, so most changes cost the whole limit.
   - {scenarios: [freshness], repos: [flask-release], backends: [bm25-chunks, lean-ctx-cached]}

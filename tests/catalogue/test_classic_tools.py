@@ -14,6 +14,10 @@ PYTHON = {
     "lib/my sum.py": "def add_up(a, b):\n    return a + b\n",
     "main.py": "# add_up\ndef run_all():\n    pass\n    return add_up(1, 2)\n",
 }
+TYPESCRIPT = {
+    "lib/sum.ts": "export interface add_up {\n  total: number;\n}\n",
+    "main.ts": "// add_up\n// Used only as a type.\nexport function runAll(\n  sum: add_up,\n) {}\n",
+}
 needs_cscope = pytest.mark.skipif(not shutil.which("cscope"), reason="needs cscope")
 
 
@@ -21,7 +25,8 @@ needs_cscope = pytest.mark.skipif(not shutil.which("cscope"), reason="needs csco
     ("backend", "files"),
     [
         pytest.param("cscope", C, marks=needs_cscope),
-        pytest.param("global", C | PYTHON, marks=pytest.mark.registry),
+        pytest.param("cscope-updating", C, marks=needs_cscope),
+        pytest.param("global", C | PYTHON | TYPESCRIPT, marks=pytest.mark.registry),
     ],
 )
 def test_it_builds_and_answers_by_line(project, backend, files):

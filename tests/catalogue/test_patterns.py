@@ -15,7 +15,7 @@ SOURCES = {
     "python": (
         "py",
         "class Pot:\n    def boil(self):\n        pass",
-        "def f(p):\n    # p.boil()\n    p.boil()",
+        "def f(p):\n    # p.boil() makes the static boil\n    p.boil()",
     ),
     "go": ("go", "package a\nfunc (p Pot) boil() {}", "package a\n// p.boil()\nfunc f(p Pot) { p.boil() }"),
     "rust": ("rs", "impl Pot {\n    pub fn boil(&self) {}\n}", "// p.boil()\nfn f(p: Pot) { p.boil(); }"),
