@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from runner.errors import BenchRunError, UsageError
+from runner.errors import UsageError
 from runner.store.reader import Results
 from runner.store.records import Cell, Sample
 
@@ -37,7 +37,8 @@ def repeated(results: Results, old: Answer) -> Answer:
     ]
     if not asked:
         reason = cell.na_tasks.get(wanted.task) or cell.reason or "the spec no longer measures this task"
-        raise BenchRunError(f"{cell.label}: could not be asked again: {reason}")
+        advice = "A copy of your own can be given with --repo N=PATH or --program NAME=PATH."
+        raise UsageError(f"{cell.label}: could not be asked again: {reason}\n{advice}")
     return Answer(cell, next((each for each in asked if each.first == wanted.first), asked[-1]))
 
 

@@ -54,7 +54,7 @@ def ask_again(
 ) -> int:
     """Ask the question of sample SEQ again, and say whether the reply is the same.
 
-    The reply goes to stdout. The exit code is 1 if it differs.
+    The reply goes to stdout. The exit code is 1 if it differs, and 2 if it could not be asked.
     """
     from runner.audit import asking_again
     from runner.cli.progress import show_progress

@@ -33,7 +33,10 @@ def export(folder: Path, format_: Any, replies: bool) -> None:
     help="Print the report, or as csv or json its tables, and write no file.",
 )
 @click.option(
-    "--out", metavar="FOLDER", type=click.Path(path_type=Path), help="Write the files here, not into DIR."
+    "--out",
+    metavar="FOLDER",
+    type=click.Path(path_type=Path),
+    help="Write the files here, and print nothing.",
 )
 def report(folder: Path, layout: str | None, format_: Any, out: Path | None) -> None:
     """Draw the report again from the stored results. That of a record is only printed, unless --out is given."""
@@ -46,7 +49,8 @@ def report(folder: Path, layout: str | None, format_: Any, out: Path | None) -> 
         results.show(layout=layout)
         say(f"{folder} is a record, and is left as it is. --out FOLDER writes report.md and report.html.")
     else:
-        say(f"Report: {', '.join(map(str, results.write_report(layout=layout, show=True, out=out)))}")
+        paths = results.write_report(layout=layout, show=out is None, out=out)
+        say(f"Report: {', '.join(map(str, paths))}")
 
 
 @click.command()

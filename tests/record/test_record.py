@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from project import only
 
 import runner
@@ -170,6 +171,14 @@ class TestAskingAgain:
         assert done.code == 1
         assert "The repo's files are not those that were measured." in done.text
         assert "The reply differs, but names the same places." in done.text
+
+    def test_a_tool_that_cannot_be_asked_is_not_taken_for_another_reply(self, planted, ask, tmp_path):
+        spec = yaml.safe_load(planted.path.read_text())
+        spec["repos"]["small"]["source"] = {"path": str(planted.repo)}
+        spec["backends"]["lines"]["version"] = {"run": ["no-such-program"]}
+        (tmp_path / "spec.yaml").write_text(json.dumps(spec))
+        with pytest.raises(UsageError, match=r"(?s)could not be asked again: .*--program NAME=PATH"):
+            ask("--spec", tmp_path / "spec.yaml", backend="lines", case="placed")
 
     def test_only_a_shipped_spec_runs_unasked(self, planted, ask, command):
         with pytest.raises(UsageError, match="give its file with --spec"):

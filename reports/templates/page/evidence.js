@@ -119,9 +119,12 @@ function unnamed(data, sample) {
   return missing.length > 0 && missing.length < expected.length && headed("Expected, and not named", found(missing.map(place)));
 }
 
+const holdsReplies = () => "replies" in main.dataset;
+const askingAgain = ({ seq }) => hint(`A record keeps only a reply's digest. bench-run ask-again DIR ${seq} asks the tool again, and prints its reply.`);
+
 function reply({ data, series }, sample, id, title) {
   const [body, cut] = data.texts[id] ?? [];
-  if (body === undefined) return text(data, id, title);
+  if (body === undefined) return id !== null && !holdsReplies() ? make("h4", title) : text(data, id, title);
   return [
     make("h4", title),
     markedReply(body, graded(data, sample), sample.ignored ?? [], series.firstLine),
@@ -140,6 +143,7 @@ function details(source, sample) {
     text(data, sample.expect, "Expected", worded(expectation)),
     unnamed(data, sample),
     reply(source, sample, isRaw ? sample.raw_reply : sample.reply, isRaw ? "Raw reply" : "Reply, as counted"),
+    !holdsReplies() && !sample.agent && askingAgain(sample),
     sample.status === "ok" && sample.reply === null && sample.raw_reply === null && hint("These results hold no text of this reply."),
     text(data, sample.locations, "Locations that the grader read", locations),
     text(data, sample.question, "Question", deadPaths),

@@ -105,7 +105,8 @@ class Page:
             name: base64.b64encode(zlib.compress(_json(content).encode())).decode()
             for name, content in self._parts(gathered)
         }
-        return self._index(Markup(), None, stored=Markup(_json(packed)), held=_held(gathered))
+        held = _held(gathered, "commands and replies" if self._samples.results.holds_replies else "commands")
+        return self._index(Markup(), None, stored=Markup(_json(packed)), held=held)
 
     def index(self, menu: Markup | None = None, base: str = "") -> str:
         """`base` leads from where this is put to the folder that holds `parts`."""
@@ -184,6 +185,7 @@ class Page:
                 options=self._options,
                 scopes=list(self._scopes),
                 backends=self.backends,
+                holds_replies=self._samples.results.holds_replies,
                 rivals=_rivals(report.decision) if report.decision else [],
                 chapters=self._chapters,
                 of_layout=len(report.chapters) + len(report.overview),
@@ -279,7 +281,7 @@ def _digest(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def _held(gathered: evidence.Evidence) -> str:
+def _held(gathered: evidence.Evidence, texts: str) -> str:
     shown = sum(map(len, gathered.records.values()))
     cut = sum(excerpt.cut_bytes > 0 for excerpt in gathered.texts.values())
     losses = (
@@ -288,5 +290,5 @@ def _held(gathered: evidence.Evidence) -> str:
         (cut, "long text", "cut short"),
     )
     missing = "; ".join(f"{formats.count(number, noun)} {fate}" for number, noun, fate in losses if number)
-    held = f"This page holds {formats.count(shown, 'sample')}, with their commands and replies."
+    held = f"This page holds {formats.count(shown, 'sample')}, with their {texts}."
     return f"{held} To keep it small: {missing}." if missing else f"{held} Nothing was left out."

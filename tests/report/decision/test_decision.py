@@ -74,6 +74,7 @@ def test_quality_decides_and_then_time_and_then_tokens(bench, x, y, sureness, sa
     choice = only_choice(bench)
     assert (choice.roles, choice.sureness) == ({"x": "use", "y": "runner-up"}, sureness)
     assert said in " ".join(choice.sentences)
+    assert ("| **x** |" in to_markdown(bench.report(NO_TABLES))) == (sureness == "sure")
 
 
 @pytest.mark.parametrize(

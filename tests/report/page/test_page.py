@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from stores import Bench, calls
 
+from runner.record.writing import write_record
 from runner.report.files import report_files
 from runner.report.page import evidence
 from runner.spec.case import Expect
@@ -161,6 +162,17 @@ def test_the_page_says_what_it_left_out_and_gives_its_tables(bench, visit, monke
     assert json.loads(download.value.path().read_text())[0]["value"] == 6
     shown = opened(page, "tool").text_content()
     assert all(words in shown for words in ("4 of 11 samples", "last 2 bytes", "export DIR --replies"))
+
+
+def test_a_records_page_says_how_to_get_a_reply(bench, visit, tmp_path):
+    bench.cell("tool", calls("a", 1, raw_reply=b"12345"))
+    bench.write()
+    assert "ask-again" not in opened(visit(bench.folder), "tool").text_content()
+    with open_results(bench.folder) as results:
+        write_record(results, tmp_path / "record")
+    page = visit(tmp_path / "record")
+    assert "a digest in place of each" in page.locator("#data").text_content()
+    assert "bench-run ask-again DIR 1 asks the tool again" in opened(page, "tool").text_content()
 
 
 def test_each_call_of_a_chain_and_each_location_that_was_read_are_shown(project, visit):
