@@ -1,7 +1,8 @@
 """What a release wrote must work in every later one. Add folders for each release, and never edit an old one.
 
-Release 0.1.0 wrote all of these. `format-1` holds each kind of cell and sample. `five-commands` was filled by the
-lines of its commands.txt, and holds replies that later graders read in another way.
+Release 0.1.0 wrote `format-1`, which holds each kind of cell and sample, and `five-commands`. That was filled by the
+lines of its commands.txt, and holds replies that later graders read in another way. Release 0.2.0 wrote `format-2`
+and its record.
 """
 
 import json
@@ -19,9 +20,14 @@ from runner.load.loader import load_spec
 HERE = Path(__file__).parent
 SHIPPED = json.loads((HERE / "shipped-0.1.0/names.json").read_text())
 SPECS = [name for name, held in SHIPPED.items() if held["cells"]]
+IN_THE_REPORT = {
+    "format-1": ("2/3", "identical", "no index", "Scripted model"),
+    "five-commands/out": ("dressed",),
+    "format-2": ("two-callers", "never", "It indexes declarations only"),
+}
 
 
-@pytest.fixture(params=["format-1", "five-commands/out"])
+@pytest.fixture(params=IN_THE_REPORT)
 def folder(request, tmp_path):
     shutil.copytree(HERE / Path(request.param).parts[0], tmp_path / Path(request.param).parts[0])
     return tmp_path / request.param
@@ -49,9 +55,9 @@ def holds(now, then):
     return now == then
 
 
-def changed_rows(project, folder):
+def changed_rows(project, folder, flags=("--replies",)):
     then = [json.loads(line) for line in beside(folder, "export.jsonl").read_text().splitlines()]
-    now = [json.loads(line) for line in project.cli("export", folder, "--replies").stdout.splitlines()]
+    now = [json.loads(line) for line in project.cli("export", folder, *flags).stdout.splitlines()]
     assert {"ok", "na"} <= {row["status"] for row in then}
     return [old for new, old in zip(now, then, strict=True) if not holds(new, old)]
 
@@ -70,11 +76,18 @@ def test_it_exports_every_field_as_it_did(project, folder):
     assert changed_rows(project, folder) == []
 
 
-def test_it_is_drawn_again_and_then_verified(project, folder):
+def test_it_is_drawn_again_and_then_verified(project, folder, tmp_path):
     assert project.cli("report", folder).returncode == 0
-    wanted = ("2/3", "identical", "no index", "Scripted model") if folder.name == "format-1" else ("dressed",)
+    wanted = IN_THE_REPORT[folder.relative_to(tmp_path).as_posix()]
     assert [text for text in wanted if text not in (folder / "report.md").read_text()] == []
     assert project.cli("verify", folder).returncode == 0
+
+
+def test_a_record_exports_every_field_as_it_did_and_is_verified(project, tmp_path):
+    record = shutil.copytree(HERE / "format-2/record", tmp_path / "record")
+    assert changed_rows(project, record, flags=()) == []
+    assert project.cli("report", record, "--out", record).returncode == 0
+    assert project.cli("verify", record).returncode == 0
 
 
 def test_its_spec_is_still_valid(project, folder):

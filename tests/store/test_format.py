@@ -124,7 +124,7 @@ def keys(value, path=()):
         yield from keys(item, path)
 
 
-@pytest.mark.parametrize("folder", ["format-1", "five-commands/out"])
+@pytest.mark.parametrize("folder", ["format-1", "five-commands/out", "format-2"])
 def test_no_field_that_a_release_stored_is_dropped_on_reading(folder, tmp_path):
     """Records are read by their fields' names, so renaming one needs a migration."""
     copy = shutil.copytree(RELEASED / folder, tmp_path / "old")

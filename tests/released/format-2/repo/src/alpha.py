@@ -1,0 +1,6 @@
+def alpha_one():
+    return 1
+
+
+class AlphaThing:
+    pass

@@ -1,0 +1,5 @@
+from alpha import AlphaThing
+
+
+def beta_two():
+    return AlphaThing()  # Café
