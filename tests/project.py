@@ -30,6 +30,7 @@ FILES = {
 ALPHA = {"id": "alpha", "query": "alpha_one", "expect": {"files": ["src/alpha.py"]}}
 BETA = {"id": "beta", "query": "beta_two", "expect": {"files": ["src/beta.py"]}}
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+needs_wheels = pytest.mark.skipif(sys.version_info >= (3, 15), reason="a tool's pins have no wheel for 3.15")
 
 
 class Project:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from project import needs_npm
+from project import needs_npm, needs_wheels
 
 from runner.provision.cache import Cache
 
@@ -27,8 +27,8 @@ compiles = pytest.mark.skipif(not os.environ.get("BENCH_RUN_TEST_COMPILING"), re
 @pytest.mark.parametrize(
     "backend",
     [
-        "bm25-chunks",
-        "minilm-chunks",
+        pytest.param("bm25-chunks", marks=needs_wheels),
+        pytest.param("minilm-chunks", marks=needs_wheels),
         "lean-ctx",
         "code-review-graph",
         pytest.param("codegraph-colby", marks=needs_npm),

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from project import needs_npm, only
+from project import needs_npm, needs_wheels, only
 
 from runner.provision.cache import Cache
 
@@ -14,6 +14,7 @@ TOOLS = ["ctags", "graphify", "serena"]
 
 
 @needs_npm
+@needs_wheels
 @pytest.mark.registry
 def test_the_real_tools_answer_what_the_compiler_says(project):
     if os.environ.get("BENCH_RUN_CACHE"):
