@@ -1,8 +1,8 @@
 import random
 
-import ir_measures
 import pytest
 from click.testing import CliRunner
+from ir_measures import RR, R, Success, calc_aggregate, nDCG
 
 import runner
 from runner.cli.audit import verify
@@ -16,8 +16,8 @@ from runner.spec.scenario import Task
 FINDER = PathFinder(["a.py", "b.py", "c.py"])
 CHUNKS = Task("find", overlap=True)
 REFERENCE = {
-    "ndcg@1": "nDCG@1", "ndcg@3": "nDCG@3", "ndcg@10": "nDCG@10", "recall@2": "R@2", "recall@10": "R@10",
-    "mrr": "RR", "hit@1": "Success@1", "hit@5": "Success@5",
+    "ndcg@1": nDCG@1, "ndcg@3": nDCG@3, "ndcg@10": nDCG@10, "recall@2": R@2, "recall@10": R@10,
+    "mrr": RR, "hit@1": Success@1, "hit@5": Success@5,
 }  # fmt: skip
 
 
@@ -63,8 +63,8 @@ def test_tables_equal_ir_measures_on_random_runs_with_empty_and_failed_replies(p
     results.write_report()
     (shown,) = results.tables.values()
     # Each span is five lines, so 100 tokens buy two.
-    measures = [ir_measures.parse_measure(name) for name in (*REFERENCE.values(), "R@2")]
-    theirs = ir_measures.calc_aggregate(measures, qrels, run)
+    measures = [*REFERENCE.values(), R @ 2]
+    theirs = calc_aggregate(measures, qrels, run)
     assert list(shown["value"]) == pytest.approx([theirs[each] for each in measures])
     assert CliRunner().invoke(verify, [str(project.out)]).exit_code == 0
 
