@@ -28,7 +28,7 @@ scenarios:
     runs: 1
 
 matrix:
-  # These three suites take over two hours on all their repos, so here each scenario has one. Their own specs have the rest.
+  # These three suites take over two hours on all their repos, so here they have few. Their own specs have the rest.
   - scenarios: [docstring-queries]
     repos: [flask-release]
     backends: &describing [bm25-chunks, minilm-chunks, semble, probe, probe-json, codegraph-optave-minilm, lean-ctx,
@@ -41,6 +41,7 @@ matrix:
                code-index-mcp-watch, code-context-sync, lean-ctx, lean-ctx-graph-watch, semble, serena, ctags, global,
                fts5-trigram-cli, graphify-watch, pyright, ty, pyrefly, jedi-language-server, blind-newest]
   - {scenarios: [freshness-with-update], repos: [flask-release], backends: [ripgrep, ctags, global, fts5-trigram-cli]}
+  - {scenarios: [freshness], repos: [gson], backends: [ripgrep, cscope-updating]} # It reads only C and Java.
   - scenarios: [parallel-1, parallel-4, parallel-16]
     repos: [flask-release]
     backends: [ripgrep, ctags, codegraph-colby, serena, serena-http, pyright, pyrefly]

@@ -70,6 +70,11 @@ def as_if_measured_here(folder):
     """Another machine's cells are rightly measured again, and the release ran on another machine."""
     with closing(sqlite3.connect(folder / "results.sqlite")) as db, db:
         db.execute("UPDATE cells SET record = json_set(record, '$.machine', ?)", (this_machine().id,))
+    # A row with no sample behind it takes its machine from the cell.
+    export = beside(folder, "export.jsonl")
+    rows = map(json.loads, export.read_text().splitlines())
+    moved = (row | {"machine": this_machine().id} if row["status"] == "na" else row for row in rows)
+    export.write_text("\n".join(map(json.dumps, moved)))
 
 
 def test_it_exports_every_field_as_it_did(project, folder):
